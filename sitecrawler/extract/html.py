@@ -1,0 +1,145 @@
+"""An HTML page's links, metadata and visible text."""
+
+import re
+from collections.abc import Iterable
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+from sitecrawler.extract.encoding import decode
+from sitecrawler.extract.links import MAX_LINKS, Resolver
+from sitecrawler.extract.text import one_line, visible_text
+from sitecrawler.items import Document, Link
+from sitecrawler.policy.terms import Reason
+
+MAX_NESTING = 10_000
+
+_FEED_TYPES = {"application/rss+xml", "application/atom+xml", "application/rdf+xml", "application/feed+json"}
+_REFRESH = re.compile(r"""\s*[\d.]+\s*(?:[;,]\s*|\s+)(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
+_CONTAINERS = (b"div", b"ul", b"ol", b"dl", b"section", b"blockquote")
+_ELEMENTS = "a[href],area[href],frame,iframe,meta,link,base,title,script,img"
+
+
+def is_too_deep(body: bytes) -> bool:
+    """A quick look for the usual runaway nesting, which takes the parser quadratic time."""
+    return any(body.count(b"<" + tag) - body.count(b"</" + tag) > MAX_NESTING for tag in _CONTAINERS)
+
+
+def refresh_target(content: str) -> str | None:
+    """The address in a Refresh header or meta tag."""
+    match = _REFRESH.match(content)
+    return (match[1] or match[2] or match[3]) if match else None
+
+
+def read_html(body: bytes, content_type: str | None, url: str, with_assets: bool = False) -> Document:
+    encoding, source = decode(body, content_type, url)
+    return parse_html(source, url, encoding, with_assets)
+
+
+def parse_html(source: str, url: str, encoding: str = "utf-8", with_assets: bool = False) -> Document:
+    tree = LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
+    page = _Page(tree.css(_ELEMENTS))
+    resolver = Resolver(url, encoding)
+    if base := resolver.web_url(next(iter(page.values("base", "href")), None)):
+        resolver = Resolver(base, encoding)
+
+    def urls(hrefs: Iterable[str]) -> tuple[str, ...]:
+        return tuple(filter(None, map(resolver.web_url, list(dict.fromkeys(hrefs))[:MAX_LINKS])))
+
+    links = (resolver.link(href, anchor, nofollow) for href, (anchor, nofollow) in page.hrefs.items())
+    images = page.values("img", "src")
+    assets = [*images, *page.values("script", "src"), *page.related("stylesheet")] if with_assets else []
+    meta = page.named_meta()
+    descriptions = (content for name, content in meta if name == "description")
+    root = tree.root.attributes if tree.root else {}
+    return Document(
+        title=one_line(page.title),
+        description=one_line(next(descriptions, None)),
+        lang=one_line(root.get("lang") or root.get("xml:lang") or page.http_equiv("content-language")),
+        canonical=next(iter(urls(page.related("canonical"))), None),
+        links=tuple(link for link in links if isinstance(link, Link)),
+        feeds=urls(page.feeds()),
+        assets=urls(assets),
+        images=tuple({source.partition("?")[0][:200] for source in images}),
+        meta=meta,
+        has_scripts=bool(page.elements["script"]),
+        problem=Reason.TOO_MANY_LINKS if page.has_more_links else None,
+        text=visible_text(tree),  # last, because it takes the tree apart
+    )
+
+
+class _Page:
+    """The elements that matter, gathered in one pass."""
+
+    def __init__(self, nodes: list[LexborNode]) -> None:
+        self.title: str | None = None
+        self.hrefs: dict[str, tuple[str | None, bool]] = {}  # anchor text and nofollow
+        self.has_more_links = False
+        self.elements: dict[str | None, list[dict[str, str | None]]] = {
+            tag: [] for tag in ("meta", "link", "base", "script", "img")
+        }
+        for node in nodes:
+            tag, attributes = node.tag, node.attributes
+            if tag == "a" or tag == "area":
+                href, mark, _ = (attributes.get("href") or "").partition("#")
+                if href or not mark:  # a bare fragment stays on this page
+                    rel = attributes.get("rel")
+                    self._add(href, node, bool(rel and "nofollow" in rel.lower().replace(",", " ").split()))
+            elif tag in self.elements:
+                self.elements[tag].append(attributes)
+            elif tag == "title":
+                if self.title is None and node.parent and node.parent.tag not in ("svg", "g", "symbol"):
+                    self.title = node.text()
+            elif source := attributes.get("src"):
+                self._add(source, None, False)
+        if target := refresh_target(self.http_equiv("refresh") or ""):
+            self._add(target, None, False)
+
+    def _add(self, href: str, node: LexborNode | None, nofollow: bool) -> None:
+        known = self.hrefs.get(href)
+        if known is None:
+            if len(self.hrefs) < MAX_LINKS:
+                self.hrefs[href] = _anchor_text(node), nofollow
+            else:
+                self.has_more_links = True
+        elif not known[0] or (known[1] and not nofollow):
+            self.hrefs[href] = known[0] or _anchor_text(node), known[1] and nofollow
+
+    def values(self, tag: str, name: str) -> list[str]:
+        return [value for element in self.elements[tag] if (value := element.get(name))]
+
+    def named_meta(self) -> tuple[tuple[str, str], ...]:
+        return tuple(
+            (name.strip().lower(), element.get("content") or "")
+            for element in self.elements["meta"]
+            if (name := element.get("name"))
+        )
+
+    def http_equiv(self, name: str) -> str | None:
+        for element in self.elements["meta"]:
+            if (element.get("http-equiv") or "").strip().lower() == name:
+                return element.get("content")
+        return None
+
+    def related(self, rel: str, types: set[str] | None = None) -> list[str]:
+        return [
+            href
+            for element in self.elements["link"]
+            if (href := element.get("href"))
+            and rel in (element.get("rel") or "").lower().split()
+            and (types is None or (element.get("type") or "").partition(";")[0].strip().lower() in types)
+        ]
+
+    def feeds(self) -> list[str]:
+        # JSON Feed 1.0 is announced as plain JSON, but so is each WordPress API address.
+        old_json = [href for href in self.related("alternate", {"application/json"}) if "feed" in href]
+        return [*self.related("alternate", _FEED_TYPES), *old_json]
+
+
+def _anchor_text(node: LexborNode | None) -> str | None:
+    if node is None:
+        return None
+    text = node.text_lexbor()
+    if text and not text.isspace():
+        return text
+    image = node.css_first("[alt]")
+    return image.attributes["alt"] if image else None

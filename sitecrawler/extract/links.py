@@ -1,0 +1,45 @@
+"""Turning a document's hrefs into links."""
+
+import re
+from functools import lru_cache
+
+from sitecrawler.items import Link
+from sitecrawler.policy.urls import WEB_SCHEMES, resolve
+
+MAX_LINKS = 50_000
+MAX_ANCHOR = 200
+
+_NOT_A_PLACE = re.compile(r"(?:mailto|tel|fax|sms|javascript|data|about|blob):")
+_NEEDS_WHOLE_BASE = re.compile(r"[\x00-\x20]*(?:https?:)?[\x00-\x20]*(?:[?#]|$)", re.IGNORECASE)
+_MAX_KEPT_HREF = 65536
+_MAX_CACHED = 400
+
+_resolve_cached = lru_cache(maxsize=20_000)(resolve)
+
+
+class Resolver:
+    def __init__(self, base: str, encoding: str = "utf-8") -> None:
+        self._base = base
+        self._encoding = encoding
+        # Most hrefs depend only on the folder, so a site's pages share the cache.
+        plain = base.partition("#")[0].partition("?")[0]
+        self._folder = plain[: plain.rfind("/") + 1] if plain.count("/") > 2 else base
+
+    def resolve(self, href: str) -> str | None:
+        if len(href) + len(self._folder) > _MAX_CACHED or _NEEDS_WHOLE_BASE.match(href):
+            return resolve(href[:_MAX_KEPT_HREF], self._base, self._encoding)
+        return _resolve_cached(href, self._folder, self._encoding)
+
+    def web_url(self, href: str | None) -> str | None:
+        url = self.resolve(href) if href and href.strip() else None
+        return url if url and url.startswith(WEB_SCHEMES) else None
+
+    def link(self, href: str, anchor: str | None, nofollow: bool = False) -> Link | None:
+        """None for mailto: and its like, which lead to no page."""
+        url = self.resolve(href)
+        anchor = " ".join(anchor.split())[:MAX_ANCHOR] if anchor else None
+        if url and url.startswith(WEB_SCHEMES):
+            return Link(url, anchor or None, nofollow)
+        if url and _NOT_A_PLACE.match(url):
+            return None
+        return Link(href[:_MAX_KEPT_HREF], anchor or None, nofollow, usable=False)

@@ -1,0 +1,93 @@
+"""A child process for bodies that could hang or crash a parser. Only the child is lost if they do."""
+
+import asyncio
+import os
+import pickle
+import resource
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+T = TypeVar("T")
+
+_MAX_MEMORY = 2 * 1024**3
+_HEADER = 8
+
+
+class WorkerDied(Exception):
+    """It ran out of time or memory, or crashed."""
+
+
+class ParserFailed(Exception):
+    pass
+
+
+class Worker:
+    def __init__(self) -> None:
+        self._process: asyncio.subprocess.Process | None = None
+        self._turn = asyncio.Lock()
+        self._closed = False
+
+    async def call(self, cpu_seconds: float, function: Callable[..., T], *arguments: object) -> T:
+        async with self._turn:
+            if self._closed:
+                raise WorkerDied
+            process = self._process = self._process or await _spawn()
+            assert process.stdin and process.stdout
+            message = pickle.dumps((cpu_seconds, function, arguments), pickle.HIGHEST_PROTOCOL)
+            try:
+                process.stdin.write(len(message).to_bytes(_HEADER) + message)
+                size = int.from_bytes(await process.stdout.readexactly(_HEADER))
+                worked, result = pickle.loads(await process.stdout.readexactly(size))
+            except (asyncio.IncompleteReadError, ConnectionError):
+                await self._end()
+                raise WorkerDied from None
+        if not worked:
+            raise ParserFailed(result)
+        return cast(T, result)
+
+    async def close(self) -> None:
+        self._closed = True
+        await self._end()
+
+    async def _end(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            if process.returncode is None:
+                with suppress(ProcessLookupError):
+                    os.kill(process.pid, signal.SIGKILL)  # process.kill() would race asyncio to reap it
+            await process.wait()
+
+
+async def _spawn() -> asyncio.subprocess.Process:
+    # Under Scrapyd the package is an egg that only this process has on its path.
+    code = f"import sys; sys.path[:] = {sys.path!r}; from sitecrawler.extract.worker import serve; serve()"
+    return await asyncio.create_subprocess_exec(
+        *(sys.executable, "-c", code),
+        stdin=asyncio.subprocess.PIPE,
+        stdout=asyncio.subprocess.PIPE,
+        stderr=asyncio.subprocess.DEVNULL,
+        start_new_session=True,  # Ctrl-C is for the parent
+        limit=1 << 22,
+    )
+
+
+def serve() -> None:
+    """Answer calls until the parent closes the pipe or dies."""
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_DATA, (_MAX_MEMORY, _MAX_MEMORY))
+    source, sink = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr
+    while header := source.read(_HEADER):
+        cpu_seconds, function, arguments = pickle.loads(source.read(int.from_bytes(header)))
+        signal.setitimer(signal.ITIMER_PROF, cpu_seconds)  # unhandled, so it ends us inside C code too
+        answer: tuple[bool, Any]
+        try:
+            answer = True, function(*arguments)
+        except BaseException as error:  # a Rust panic is no Exception
+            answer = False, repr(error)
+        message = pickle.dumps(answer, pickle.HIGHEST_PROTOCOL)
+        sink.write(len(message).to_bytes(_HEADER) + message)
+        sink.flush()

@@ -1,0 +1,49 @@
+"""What a public site names never leads to a loopback, private or link-local address."""
+
+import asyncio
+import socket
+from urllib.request import getproxies, proxy_bypass
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from sitecrawler.middlewares.commons import PUBLIC_ONLY, Middleware, Refused, web_host
+from sitecrawler.middlewares.manners import Wishes
+from sitecrawler.policy.scope import is_private
+from sitecrawler.policy.terms import Reason
+from sitecrawler.policy.urls import name_of
+
+_MAX_CACHED = 10_000
+
+
+class PrivateAddressMiddleware(Middleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._has_proxy = crawler.settings.getbool("HTTPPROXY_ENABLED") and bool({"http", "https"} & set(getproxies()))
+        self._resolves_privately: dict[str, bool] = {}
+
+    async def process_request(self, request: Request) -> None:
+        named_by, host = Wishes.of(request).named_by, web_host(request)
+        if named_by is None or host is None or named_by == host:
+            return
+        namer = name_of(named_by)
+        if await self._is_private(namer, proxied=self._has_proxy and not proxy_bypass(namer)):
+            return
+        proxied = bool(request.meta.get("proxy"))
+        if await self._is_private(name_of(host), proxied):
+            self.count("refused/private_address")
+            raise Refused(Reason.PRIVATE_ADDRESS, f"{named_by} is public, but {host} is a private address")
+        request.meta[PUBLIC_ONLY] = not proxied  # the name could resolve otherwise a moment from now
+
+    async def _is_private(self, name: str, proxied: bool) -> bool:
+        if proxied or is_private(name):
+            return is_private(name)
+        if name not in self._resolves_privately:
+            if len(self._resolves_privately) > _MAX_CACHED:
+                self._resolves_privately.clear()
+            try:
+                found = await asyncio.get_running_loop().getaddrinfo(name, None, type=socket.SOCK_STREAM)
+            except (OSError, UnicodeError):
+                return False
+            self._resolves_privately[name] = all(is_private(str(address[4][0])) for address in found)
+        return self._resolves_privately[name]

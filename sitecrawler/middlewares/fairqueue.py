@@ -1,0 +1,41 @@
+"""For the add-on: keeps a resting host's requests in the scheduler.
+
+Asleep in the downloader they would use up CONCURRENT_REQUESTS and hold up every other host.
+"""
+
+import time
+from collections import Counter
+
+from scrapy import Request
+from scrapy.pqueues import DownloaderAwarePriorityQueue
+
+from sitecrawler.middlewares.commons import Commons, web_host
+from sitecrawler.policy.urls import name_of
+
+
+class FairQueue(DownloaderAwarePriorityQueue):
+    def push(self, request: Request) -> None:
+        host = web_host(request)
+        if host and host != name_of(host) and name_of(host) not in self.crawler.settings["DOWNLOAD_SLOTS"]:
+            request.meta.setdefault("download_slot", host)  # another port is another site
+        super().push(request)
+
+    def pop(self) -> Request | None:
+        held = {slot: self.pqueues.pop(slot) for slot in self._full_slots() if slot in self.pqueues}
+        try:
+            return super().pop()
+        finally:
+            self.pqueues.update(held)
+
+    def _full_slots(self) -> set[str]:
+        commons, downloader = Commons.of(self.crawler), self.crawler.engine.downloader
+        taken: Counter[str] = Counter()
+        full = set()
+        for request in downloader.active:
+            if host := web_host(request):
+                slot, gate = downloader.get_slot_key(request), commons.gate(host)
+                taken[slot] += 1
+                is_asleep = commons.trip(request).asked_at is None and gate.ready_at() > time.time()
+                if is_asleep or taken[slot] >= gate.concurrency:
+                    full.add(slot)
+        return full

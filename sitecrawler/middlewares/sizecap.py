@@ -1,0 +1,159 @@
+"""Stops a download at the cap, counted in decoded bytes plus headers, and passes on what arrived."""
+
+import io
+from weakref import WeakKeyDictionary
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest, StopDownload
+from scrapy.http import Headers, Response, TextResponse
+from scrapy.http.request import NO_CALLBACK
+from scrapy.responsetypes import responsetypes
+
+from sitecrawler.extract.inflate import DamagedBody, Inflater
+from sitecrawler.extract.media import Media, declared_media
+from sitecrawler.extract.sitemaps import MAX_LISTING_BYTES
+from sitecrawler.middlewares.commons import Middleware, header, web_host
+from sitecrawler.middlewares.faults import Fault
+from sitecrawler.middlewares.manners import Wanted, Wishes
+from sitecrawler.policy.robots import MAX_ROBOTS_BYTES
+from sitecrawler.policy.terms import Reason
+from sitecrawler.policy.units import KB, MB
+
+_STATUS_LINE = len(b"HTTP/1.1 200 OK\r\n\r\n")
+_UNLIMITED = 1024 * MB
+
+
+class Meter:
+    """Counts one body as it arrives, and keeps its decoded form if it is compressed."""
+
+    def __init__(self, room: int, content_encoding: str) -> None:
+        self.room = room
+        self.is_cut = False
+        self.damage: DamagedBody | None = None
+        self._inflater = Inflater(content_encoding)
+        self._decoded = io.BytesIO()
+        self.received = 0
+
+    @property
+    def decodes(self) -> bool:
+        return self._inflater.is_needed
+
+    def feed(self, data: bytes) -> bool:
+        """False once no more is wanted."""
+        if self.is_cut or self.damage:
+            return False
+        self.received += len(data)
+        if not self.decodes:
+            self.is_cut = self.received > self.room
+            return not self.is_cut
+        try:
+            for piece in self._inflater.feed(data):
+                self._decoded.write(piece)
+                if self._decoded.tell() > self.room:
+                    self.is_cut = True
+                    break
+        except DamagedBody as damage:
+            self.damage = damage
+        self.is_cut |= self.received > 2 * self.room + 64 * KB  # a stream may unpack to nothing for ever
+        return not (self.is_cut or self.damage)
+
+    def body(self, raw: bytes) -> bytes:
+        if not self.decodes:
+            return raw[: self.room]
+        self._decoded.truncate(min(self.room, self._decoded.tell()))
+        return self._decoded.getvalue()
+
+
+class DamagedResponse(Fault, IgnoreRequest):
+    pass
+
+
+class SizeCapMiddleware(Middleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._compress = crawler.settings.getbool("COMPRESSION_ENABLED")
+        self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE") or _UNLIMITED
+        self._meters: WeakKeyDictionary[Request, Meter | None] = WeakKeyDictionary()
+        crawler.signals.connect(self._on_headers, signals.headers_received)
+        crawler.signals.connect(self._on_bytes, signals.bytes_received)
+
+    def process_request(self, request: Request) -> None:
+        if self._compress:
+            request.headers.setdefault(b"Accept-Encoding", b"gzip, deflate, br, zstd")
+
+    def _on_headers(self, headers: Headers, body_length: object, request: Request) -> None:
+        meter = self._meters[request] = self._meter(request, headers)
+        if meter is None and body_length != 0:
+            raise StopDownload(fail=False)
+
+    def _on_bytes(self, data: bytes, request: Request) -> None:
+        meter = self._meters.get(request)
+        if meter and not meter.feed(data):
+            raise StopDownload(fail=False)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if not web_host(request):
+            return response
+        meter = self._meters.pop(request) if request in self._meters else self._meter(request, response.headers)
+        if meter is None:
+            return response.replace(body=b"", flags=[*response.flags, "unread"])
+        if not meter.received:  # from a cache, or from a handler that sends no signals
+            meter.feed(response.body)
+        if meter.damage and 200 <= response.status < 300:
+            raise DamagedResponse(Reason.BAD_RESPONSE, str(meter.damage))
+        if meter.is_cut:
+            self.count("truncated")
+            response.flags.append("truncated")
+        elif not meter.decodes:
+            return response
+        body = meter.body(response.body)
+        if meter.decodes:
+            response.headers.pop(b"Content-Encoding", None)
+        kind = responsetypes.from_args(response.headers, response.url, body=body)
+        sniff_again = {"encoding": None} if issubclass(kind, TextResponse) else {}
+        if isinstance(response, TextResponse) and not sniff_again:
+            kind = type(response)
+        return response.replace(cls=kind, body=body, **sniff_again)
+
+    def _meter(self, request: Request, headers: Headers) -> Meter | None:
+        cap = self._cap(request, header(headers, b"Content-Type"))
+        if cap is None:
+            return None
+        if Wishes.of(request).wanted is not Wanted.ROBOTS:
+            cap -= _STATUS_LINE + sum(
+                len(name) + len(value) + 4 for name, values in headers.items() for value in values
+            )
+        return Meter(max(cap, 0), b",".join(headers.getlist(b"Content-Encoding")).decode("latin-1"))
+
+    def _cap(self, request: Request, content_type: str | None) -> int | None:
+        """None for a body that is not worth downloading."""
+        wanted, manners = Wishes.of(request).wanted, self.manners
+        if wanted is Wanted.STATUS:
+            return None
+        if wanted is Wanted.ROBOTS:
+            return MAX_ROBOTS_BYTES + 1
+        if wanted is Wanted.RESOURCE:
+            return manners.max_bytes
+        if own := request.meta.get("sitecrawler_max_bytes"):
+            return int(own)
+        if request.callback is NO_CALLBACK:  # a files or images pipeline wants the whole file
+            return int(request.meta.get("download_maxsize") or self._max_size)
+        media = declared_media(content_type, request.url)
+        if wanted is Wanted.LISTING:
+            # Sitemaps do get served as text/html.
+            return MAX_LISTING_BYTES if media is not Media.HTML or _named_as_listing(request.url) else manners.max_bytes
+        if media is Media.PDF:
+            return manners.max_pdf_bytes
+        if wanted is Wanted.SEED and (
+            media is Media.DATA or (media is not Media.HTML and _named_as_listing(request.url))
+        ):
+            return MAX_LISTING_BYTES
+        if wanted is Wanted.ANYTHING:
+            is_listing = media is Media.DATA and "json" not in (content_type or "")
+            return min(MAX_LISTING_BYTES if is_listing else manners.max_bytes, self._max_size)
+        return None if media in (Media.DATA, Media.OTHER) else manners.max_bytes
+
+
+def _named_as_listing(url: str) -> bool:
+    return "sitemap" in url.lower().split("/", 3)[-1] or url.endswith((".xml", ".gz"))

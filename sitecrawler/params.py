@@ -1,0 +1,197 @@
+"""The crawl's arguments. The spider, the command line and the fleet all read this one definition."""
+
+import difflib
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from sitecrawler.errors import BadArgument
+from sitecrawler.policy.revisit import Revisit
+from sitecrawler.policy.scope import Scope
+from sitecrawler.policy.units import KB, parse_duration, parse_size
+from sitecrawler.policy.urls import host_of, without_passwords
+from sitecrawler.seeds import Seed, parse_seed, read_seeds
+
+
+class Argument(NamedTuple):
+    parse: Callable[[str], Any]
+    default: str | None
+    metavar: str
+    help: str
+
+
+def _argument(parse: Callable[[str], Any], default: str | None, metavar: str, help: str) -> Any:
+    return field(metadata={"argument": Argument(parse, default, metavar, help)})
+
+
+def _choice(choices: str, help: str) -> Any:
+    """The first choice is the default."""
+
+    def parse(text: str) -> str:
+        if text.lower() not in choices.split("|"):
+            raise ValueError("expected " + " or ".join(choices.split("|")))
+        return text.lower()
+
+    return _argument(parse, choices.partition("|")[0], choices, help)
+
+
+def _whole(least: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not re.fullmatch(r"\d{1,12}", text) or int(text) < least:
+            raise ValueError(f"expected a whole number, {least} or more")
+        return int(text)
+
+    return parse
+
+
+def positive_duration(text: str) -> float:
+    if not (seconds := parse_duration(text)):
+        raise ValueError("expected a time above zero")
+    return seconds
+
+
+def _cap(text: str) -> int:
+    if (size := parse_size(text)) < KB:
+        raise ValueError("expected 1KB or more")
+    return size
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except (re.error, OverflowError) as error:
+        raise ValueError(f"not a regular expression: {error}") from None
+
+
+def _token(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", text):
+        raise ValueError("expected a name of letters, digits, - and _")
+    return text
+
+
+def _contact(text: str) -> str:
+    if not text.isprintable():
+        raise ValueError("expected a URL or an address on one line")
+    return text
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.replace(",", " ").split())
+
+
+def _checks(text: str) -> frozenset[str]:
+    if not _names(text) <= {"external", "assets"}:
+        raise ValueError("expected external, assets or external,assets")
+    return _names(text)
+
+
+def _path(text: str) -> Path:
+    try:
+        return Path(text).expanduser()
+    except RuntimeError:
+        raise ValueError("no such home folder") from None
+
+
+def _seeds(text: str) -> tuple[Seed, ...]:
+    return tuple(map(parse_seed, text.split()))
+
+
+@dataclass(frozen=True)
+class Params:
+    seed: tuple[Seed, ...] | None = _argument(_seeds, None, "URL", "Where to start; several go space-separated.")
+    seeds: Path | None = _argument(_path, None, "FILE", "A list or CSV file of seeds.")
+    db: Path | None = _argument(_path, None, "PATH", "The database. [default: HOST.db]")
+    contact: str | None = _argument(_contact, None, "TEXT", "Your URL or address, for the User-Agent.")
+    agent: str = _argument(_token, "sitecrawler", "NAME", "The crawler's name; robots rules go by it.")
+    delay: float = _argument(parse_duration, "1", "SECONDS", "Least time between two requests to a host.")
+    concurrency: int = _argument(_whole(1), "1", "N", "Most requests in flight per host.")
+    max_pages: int | None = _argument(_whole(1), None, "N", "This run's budget of page requests.")
+    max_time: float | None = _argument(positive_duration, None, "TIME", "This run's budget of time.")
+    max_wait: float = _argument(parse_duration, "5m", "TIME", "End the run if all work is further off.")
+    max_depth: int | None = _argument(_whole(0), None, "N", "Most links from a seed.")
+    include: re.Pattern[str] | None = _argument(_pattern, None, "REGEX", "Fetch only URLs that match.")
+    exclude: re.Pattern[str] | None = _argument(_pattern, None, "REGEX", "Skip URLs that match.")
+    allow_trap: re.Pattern[str] | None = _argument(_pattern, None, "REGEX", "URLs that match are no trap.")
+    max_bytes: int = _argument(_cap, "2MB", "SIZE", "Cut each answer here.")
+    max_pdf_bytes: int = _argument(_cap, "64MB", "SIZE", "Cut each PDF here.")
+    robots: str = _choice("obey|ignore", "Ignore robots.txt only on a site that you own.")
+    subdomains: str = _choice("record|reseed", "With reseed, crawl subdomains as sites of their own.")
+    sitemaps: str = _choice("on|off", "Whether to read sitemaps and feeds.")
+    trailing_slash: str = _choice("strip|keep", "Keep it where /a and /a/ differ. Stored with the database.")
+    drop_params: frozenset[str] = _argument(
+        _names, "", "NAMES", "More query parameters to ignore. Stored with the database."
+    )
+    refresh: str = _choice("due|all", "With all, revisit every known page now.")
+    revisit_min: float = _argument(positive_duration, "1h", "TIME", "Shortest revisit interval.")
+    revisit_max: float = _argument(positive_duration, "30d", "TIME", "Longest revisit interval.")
+    keep_history: float = _argument(positive_duration, "90d", "TIME", "How long fetches and changes are kept.")
+    check: frozenset[str] = _argument(_checks, "", "external,assets", "Also check outside links or assets.")
+    warc: Path | None = _argument(_path, None, "DIR", "Keep responses as WARC files in this folder.")
+    render: str = _choice("off|auto|always", "Run scripts in Chromium; auto does so for empty shells.")
+    given: frozenset[str] = frozenset()
+
+    @classmethod
+    def parse(cls, raw: Mapping[str, object]) -> Self:
+        for name in raw:
+            if name not in ARGUMENTS:
+                close = difflib.get_close_matches(name, ARGUMENTS, n=1)
+                hint = f"; did you mean {close[0]!r}?" if close else ""
+                raise BadArgument(f"unknown argument {without_passwords(name)!r}{hint}")
+        given = {name: str(value).strip() for name, value in raw.items() if value is not None}
+        values = {name: parse_argument(name, given.get(name)) for name in ARGUMENTS}
+        # One bound that is given moves the other's default out of its way.
+        if "revisit_min" not in given:
+            values["revisit_min"] = min(values["revisit_min"], values["revisit_max"])
+        elif "revisit_max" not in given:
+            values["revisit_max"] = max(values["revisit_min"], values["revisit_max"])
+        elif values["revisit_min"] > values["revisit_max"]:
+            raise BadArgument(f"revisit_min={given['revisit_min']!r} is above revisit_max={given['revisit_max']!r}")
+        params = cls(**values, given=frozenset(given))
+        if not params.all_seeds:
+            raise BadArgument("no seed: give one, as in seed=https://example.com, or a file, as in seeds=sites.txt")
+        return params
+
+    @cached_property
+    def all_seeds(self) -> tuple[Seed, ...]:
+        try:
+            return (*(self.seed or ()), *(read_seeds(self.seeds) if self.seeds else ()))
+        except ValueError as error:
+            raise BadArgument(f"bad seeds file {str(self.seeds)!r}: {error}") from None
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.max_depth, self.include, self.exclude)
+
+    @property
+    def revisit(self) -> Revisit:
+        return Revisit(self.revisit_min, self.revisit_max)
+
+    def database_path(self, data_dir: Path) -> Path:
+        if self.db:
+            return self.db.absolute()
+        stem = self.seeds.stem if self.seeds and not self.seed else file_stem(host_of(self.all_seeds[0].url))
+        return (data_dir / f"{stem}.db").absolute()
+
+
+ARGUMENTS: dict[str, Argument] = {f.name: f.metadata["argument"] for f in fields(Params) if f.metadata}
+
+
+def file_stem(host: str) -> str:
+    return host.replace(":", "_")
+
+
+def parse_argument(name: str, text: str | None) -> Any:
+    argument = ARGUMENTS[name]
+    text = argument.default if text is None else text
+    if text is None:
+        return None
+    try:
+        if not text and argument.default != "":
+            raise ValueError("it is empty")
+        return argument.parse(text)
+    except ValueError as error:
+        quoted = "" if name == "seed" and text else f"={text!r}"  # a seed's own error hides its password
+        raise BadArgument(f"bad {name}{quoted}: {error}") from None

@@ -1,0 +1,1 @@
+"""Pure decisions: no Scrapy, no SQL and no clock."""

@@ -1,0 +1,65 @@
+"""What robots meta tags and X-Robots-Tag headers ask of us."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from sitecrawler.policy.units import parse_date
+
+_WITH_VALUE = "unavailable_after|max-snippet|max-image-preview|max-video-preview"
+_VALUED = re.compile(rf"(?:{_WITH_VALUE})\s*:\s*[^\s,;]*")
+_ADDRESSEE = re.compile(rf"(?:^|,)\s*(?!{_WITH_VALUE})([a-z][\w*./-]*|\*)\s*:")
+# A date may hold one comma, after its weekday.
+_EXPIRY = re.compile(r"unavailable_after\s*:\s*((?:[a-z]{3,9},)?[^,;]*)")
+
+
+@dataclass(frozen=True)
+class Directives:
+    noindex: bool = False
+    nofollow: bool = False
+    noarchive: bool = False
+    expires_at: float | None = None
+
+    def __or__(self, other: "Directives") -> "Directives":
+        """The stricter of the two."""
+        expiries = [moment for moment in (self.expires_at, other.expires_at) if moment is not None]
+        return Directives(
+            self.noindex or other.noindex,
+            self.nofollow or other.nofollow,
+            self.noarchive or other.noarchive,
+            min(expiries, default=None),
+        )
+
+    def at(self, now: float) -> "Directives":
+        expired = self.expires_at is not None and self.expires_at <= now
+        return self | Directives(noindex=True) if expired else self
+
+
+def parse_directives(content: str) -> Directives:
+    content = content.lower()
+    words = set(re.split(r"[\s,;、，]+", _VALUED.sub("", content)))
+    expiries = [parse_date(date.upper()) for date in _EXPIRY.findall(content)]
+    return Directives(
+        noindex=bool(words & {"noindex", "none"}),
+        nofollow=bool(words & {"nofollow", "none"}),
+        noarchive="noarchive" in words,
+        expires_at=min((moment for moment in expiries if moment is not None), default=None),
+    )
+
+
+def from_meta(tags: Iterable[tuple[str, str]], agent: str) -> Directives:
+    found = Directives()
+    for name, content in tags:
+        if name.strip().lower() in ("robots", agent.lower()):
+            found |= parse_directives(content)
+    return found
+
+
+def from_headers(values: Iterable[str], agent: str) -> Directives:
+    """In a header, `name:` addresses what follows it to one crawler."""
+    found = Directives()
+    for value in values:
+        parts = ["robots", *_ADDRESSEE.split(value.lower())]
+        names = ("robots" if name == "*" else name for name in parts[::2])
+        found |= from_meta(zip(names, parts[1::2], strict=True), agent)
+    return found

@@ -1,0 +1,76 @@
+"""When a host may next be asked."""
+
+import math
+from collections import deque
+from dataclasses import dataclass, field
+from statistics import median_low
+
+from sitecrawler.policy.units import DAY, HOUR, parse_date
+
+SLOW_ANSWER = 0.5
+MAX_BACKOFF = HOUR
+MAX_RETRY_AFTER = 7 * DAY
+RETRY_AFTER = "Retry-After"
+
+
+@dataclass
+class Gate:
+    delay: float
+    concurrency: int
+    crawl_delay: float = 0.0
+    last_start: float = 0.0
+    jitter: float = 0.0  # the share of the gap that is added to the next one
+    not_before: float = 0.0
+    pause_reason: str | None = None
+    backoff: float = 0.0
+    _backoff_began: float = 0.0
+    _slowdown: float = 0.0
+    _latencies: deque[float] = field(default_factory=lambda: deque(maxlen=5))
+
+    @property
+    def gap(self) -> float:
+        return max(self.delay, self.crawl_delay, self._slowdown)
+
+    def ready_at(self, least_gap: float = 0.0, most_gap: float = math.inf) -> float:
+        gap = max(min(self.gap, most_gap), self.delay, least_gap)
+        return max(self.not_before, self.last_start + gap * (1 + self.jitter))
+
+    def why_waiting(self, now: float) -> str:
+        if self.not_before > now:
+            return self.pause_reason or "a pause"
+        if self.gap == self.delay:
+            return "delay"
+        return "Crawl-delay" if self.gap == self.crawl_delay else "a slow server"
+
+    def answered(self, latency: float) -> None:
+        self._latencies.append(latency)
+        typical = median_low(self._latencies)
+        self._slowdown = 2 * typical / self.concurrency if typical > SLOW_ANSWER else 0.0
+
+    def pause(self, until: float, reason: str) -> None:
+        if until > self.not_before:
+            self.not_before, self.pause_reason = until, reason
+
+    def back_off(self, now: float, asked_at: float, reason: str) -> None:
+        # Requests that were already in flight tell us nothing new.
+        if asked_at >= self._backoff_began:
+            self.backoff = min(max(1.0, 2 * self.backoff), MAX_BACKOFF)
+            self._backoff_began = now
+        self.pause(now + self.backoff, reason)
+
+    def succeeded(self, asked_at: float) -> None:
+        if asked_at >= self._backoff_began:
+            self.backoff = 0.0
+
+
+def retry_after(value: str, server_date: str, now: float) -> float | None:
+    """The seconds that a Retry-After header asks for (RFC 9110 section 10.2.3), if it asks for any."""
+    value = value.strip()
+    if value.isascii() and value.replace(".", "", 1).isdigit():
+        return float(value) or None
+    moment = parse_date(value)
+    if moment is None:
+        return None
+    # The server's clock may be wrong; wait as long as either clock says.
+    seconds = moment - min(now, parse_date(server_date) or now)
+    return seconds if seconds > 0 else None

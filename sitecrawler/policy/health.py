@@ -1,0 +1,29 @@
+"""Telling a host that has banned us, or is down, from one with a closed or broken corner."""
+
+from dataclasses import dataclass
+
+from sitecrawler.policy.terms import REFUSAL_STATUSES
+
+STREAK_BEFORE_PROBE = 20
+
+
+@dataclass
+class Health:
+    refusals: int = 0
+    faults: int = 0
+    worked: bool = False
+
+    def note(self, status: int | None) -> None:
+        """Count an answer, or None for a request that got none."""
+        if status in REFUSAL_STATUSES:
+            self.refusals += 1
+        elif status is None or status >= 500:
+            self.faults += 1
+        elif status != 429:
+            self.refusals = self.faults = 0
+            self.worked |= status < 400
+
+    @property
+    def in_doubt(self) -> bool:
+        """Whether to ask again for a page that worked."""
+        return max(self.refusals, self.faults) >= STREAK_BEFORE_PROBE

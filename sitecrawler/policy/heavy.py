@@ -1,0 +1,48 @@
+"""Pages that cost a site more than most."""
+
+import re
+from dataclasses import dataclass, field
+
+from sitecrawler.policy.traps import shape_of
+from sitecrawler.policy.urls import split
+
+HEAVY_DELAY_FACTOR = 5
+
+_SEARCH_OR_EXPORT = re.compile(
+    r"[?&](?:q|s|query|search|search_?(?:term|word|query)|keywords?|kw)=[^&]"
+    r"|[?&](?:export|(?:format|output|type|action)=(?:csv|tsv|xlsx?|export))(?![a-z])"
+    r"|/(?:search|kensaku)(?:\.\w+)?/?\?|/search/."
+    r"|/export(?:\.(?!html?)\w+)?(?:/?\?|$)|\.(?:csv|tsv|xlsx?)(?:\?|$)",
+    re.IGNORECASE,
+)
+_SAMPLES, _SLOW_SECONDS, _SLOW_RATIO = 3, 0.5, 3
+_MAX_FAMILIES = 1000
+
+
+def looks_heavy(url: str) -> bool:
+    return bool(_SEARCH_OR_EXPORT.search(url, url.index("//") + 2))
+
+
+def speed_family(url: str) -> str:
+    """URLs that one piece of server code probably answers."""
+    _, _, path, query = split(url)
+    folder = path.rpartition("/")[0]
+    return shape_of(path) + "?" if query else shape_of(folder + "/*" if folder else path)
+
+
+@dataclass
+class Speeds:
+    """One host's answer times, by family."""
+
+    _families: dict[str, tuple[int, float]] = field(default_factory=dict)
+
+    def is_slow_after(self, family: str, seconds: float) -> bool | None:
+        """Count an answer. None while there are too few to judge by."""
+        count, mean = self._families.pop(family, (0, 0.0))
+        count += 1
+        mean += (seconds - mean) / min(count, 5)
+        if len(self._families) >= _MAX_FAMILIES:
+            del self._families[next(iter(self._families))]
+        slow = mean > _SLOW_SECONDS and any(mean > _SLOW_RATIO * other for _, other in self._families.values())
+        self._families[family] = count, mean
+        return slow if count >= _SAMPLES else None

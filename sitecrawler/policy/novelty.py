@@ -1,0 +1,67 @@
+"""Whether a page says anything that its site has not said yet."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from sitecrawler.policy.traps import param_names
+
+_TOKEN = re.compile(r"\w+(?:[-.:/,]\w+)*")
+_WORD = re.compile(r"[^\W_]+")
+_JAPANESE_DATE = re.compile(r"(?:令和|平成|昭和)?\d+\s*[年月日時分秒]|[(（][月火水木金土日][)）]")
+_DATE_TOKEN = re.compile(
+    r"\d{1,4}([-/.])\d\d?\1\d{1,4}\S*|\d{4}[-/]\d\d?|\d\d?/\d\d?|\d\d?:\d\d\S*|\d\d?(?:st|nd|rd|th)"
+    r"|jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?"
+    r"|[月火水木金土日](?:曜日?)?"
+)
+_DAYS = frozenset(map(str, range(1, 32)))
+_SHORTEST_MONTH = frozenset(map(str, range(1, 29)))
+_NEW_WORDS, _NEW_LINES = 18, 60  # in letters; an ASCII word counts 6 at most, so one token can't pass
+_GENERATION = 100_000
+
+
+class Novelty:
+    """Remembers hashes of the lines and words of recent pages, in bounded memory."""
+
+    def __init__(self) -> None:
+        self._recent: set[int] = set()
+        self._older: set[int] = set()
+
+    def is_new(self, host: str, url: str, text: str, images: Iterable[str] = ()) -> bool:
+        """Judge a page and remember it."""
+        if len(self._recent) > _GENERATION:
+            self._older, self._recent = self._recent, set()
+        salt = hash(host)
+        new_images = self._unseen(images, salt)
+        lines = self._unseen(text.split("\n"), salt)
+        return self._says_more(lines, url, salt + 1) or bool(new_images)
+
+    def _unseen(self, pieces: Iterable[str], salt: int) -> list[str]:
+        by_key = {hash(piece) ^ salt: piece for piece in pieces}
+        recent, older = self._recent, self._older
+        unseen = [piece for key, piece in by_key.items() if key not in recent and key not in older]
+        recent.update(by_key)
+        return unseen
+
+    def _says_more(self, lines: list[str], url: str, salt: int) -> bool:
+        echoed = set(_WORD.findall(unquote(url).lower()))
+        # Known words in a new order are content too, except where filters reshuffle one list.
+        order_counts = len(param_names(url)) < 2
+        is_month_grid: bool | None = None
+        new_words = new_lines = 0
+        for line in lines:
+            tokens = _TOKEN.findall(_JAPANESE_DATE.sub(" ", line.lower()))
+            tokens = [token for token in tokens if token not in echoed and not _DATE_TOKEN.fullmatch(token)]
+            if not _DAYS.isdisjoint(tokens):
+                if is_month_grid is None:
+                    is_month_grid = _SHORTEST_MONTH.issubset(" ".join(lines[:200]).split())
+                if is_month_grid:
+                    tokens = [token for token in tokens if token not in _DAYS]
+            words = self._unseen(tokens, salt)
+            new_words += sum(min(len(word), 6) if word.isascii() else 2 * len(word) for word in words)
+            if order_counts:
+                new_lines += sum(map(len, self._unseen([" ".join(dict.fromkeys(tokens))], salt + 1)))
+            if new_words >= _NEW_WORDS or new_lines >= _NEW_LINES:
+                return True
+        return False

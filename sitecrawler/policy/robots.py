@@ -1,0 +1,131 @@
+"""robots.txt (RFC 9309). We pick the group; Protego matches its rules."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from protego import Protego
+
+from sitecrawler.policy.units import DAY, KB
+
+MAX_ROBOTS_BYTES = 500 * KB  # section 2.5
+MAX_ROBOTS_AGE = DAY  # section 2.4
+MAX_ROBOTS_REDIRECTS = 5  # section 2.3.1.2
+MAX_CRAWL_DELAY = DAY
+
+_FIELDS = {
+    "agent": r"user[- ]?agent",
+    "allow": r"allow",
+    "disallow": r"dis?sall?ow|diasllow|disallaw",
+    "noindex": r"noindex",
+    "delay": r"crawl[- ]?delay",
+    "sitemap": r"site-?maps?",
+}
+_LINE = re.compile(
+    "(?:" + "|".join(f"(?P<{name}>{pattern})" for name, pattern in _FIELDS.items()) + r")(?:\s*:|\s|$)", re.IGNORECASE
+)
+_TOKEN = re.compile(r"\*(?=\s|$)|[A-Za-z0-9_-]*")
+_NUMBER = re.compile(r"(?:\d+\.?\d*|\.\d+)(?:e\+?\d+)?", re.IGNORECASE)
+_HIGH_BYTE = re.compile(rb"[\x80-\xff]")
+_HIGH_ESCAPE = re.compile(r"%([89A-Fa-f][0-9A-Fa-f])")
+
+
+class Line(NamedTuple):
+    number: int
+    field: str
+    value: str
+
+    def __str__(self) -> str:
+        return f"line {self.number}: {self.field.capitalize()}: {self.value}"
+
+
+@dataclass(frozen=True)
+class RobotsFile:
+    """A copy of one origin's robots.txt. An empty body stands for a missing file too."""
+
+    origin: str
+    body: bytes
+    fetched_at: float
+
+
+class Robots:
+    """What one robots.txt asks of one product token."""
+
+    def __init__(self, body: bytes, agent: str) -> None:
+        lines = list(_lines(body))
+        agent = agent.lower()
+        self._rules = _group([line for line in lines if line.field not in ("delay", "sitemap")], agent)
+        self._noindex = [line for line in self._rules if line.field == "noindex"]
+        self._access = _matcher([line for line in self._rules if line.field != "noindex"])
+        self._unindexed = _matcher(self._noindex)
+        # A Crawl-delay ends a run of User-agent lines only for the purpose of Crawl-delay.
+        ours = _group([line for line in lines if line.field != "sitemap"], agent)
+        delays = [_NUMBER.match(line.value) for line in ours if line.field == "delay"]
+        self.asked_delay = max((float(delay[0]) for delay in delays if delay), default=0.0)
+        self.crawl_delay = min(self.asked_delay, MAX_CRAWL_DELAY)
+        self.sitemaps = [line.value for line in lines if line.field == "sitemap" and line.value]
+
+    def allows(self, url: str) -> bool:
+        return not self._rules or self._access.can_fetch(_opaque(url), "*")
+
+    def noindex_line(self, url: str) -> Line | None:
+        if not self._noindex or self._unindexed.can_fetch(_opaque(url), "*"):
+            return None
+        return _longest_match(self._noindex, url)
+
+    def deciding_line(self, url: str) -> Line | None:
+        field = "allow" if self.allows(url) else "disallow"
+        return _longest_match([line for line in self._rules if line.field == field], url)
+
+
+def _lines(body: bytes) -> Iterator[Line]:
+    if len(body) > MAX_ROBOTS_BYTES:
+        # Half a rule would say something that the whole one does not.
+        body = body[:MAX_ROBOTS_BYTES]
+        body = body[: max(body.rfind(b"\n"), body.rfind(b"\r")) + 1]
+    if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        body = body.decode("utf-16", "replace").encode()
+    for number, raw in enumerate(body.splitlines(), 1):
+        raw = raw.removeprefix(codecs.BOM_UTF8).partition(b"#")[0].strip()
+        text = _HIGH_BYTE.sub(lambda byte: b"%%%02X" % byte[0][0], raw).decode("ascii")
+        if match := _LINE.match(text):
+            yield Line(number, str(match.lastgroup), text[match.end() :].strip())
+
+
+def _group(lines: list[Line], agent: str) -> list[Line]:
+    """The lines of every group that names `agent`, or else of every `*` group (section 2.2.1)."""
+    groups: dict[str, list[Line]] = {}
+    current: set[str] = set()
+    naming = False
+    for line in lines:
+        if line.field == "agent":
+            if not naming:
+                current = set()
+            token = _TOKEN.findall(line.value)[0].lower()
+            if token in (agent, "*"):
+                current.add(token)
+                groups.setdefault(token, [])
+        else:
+            for token in current:
+                groups[token].append(line)
+        naming = line.field == "agent"
+    return groups.get(agent, groups.get("*", []))
+
+
+def _opaque(text: str) -> str:
+    """Hide non-ASCII escapes from Protego, which would turn every Shift_JIS byte into U+FFFD."""
+    return _HIGH_ESCAPE.sub(lambda match: "~" + match[1].upper(), text) if "%" in text else text
+
+
+def _matcher(rules: list[Line]) -> Protego:
+    lines = (f"{'Allow' if rule.field == 'allow' else 'Disallow'}: {_opaque(rule.value)}" for rule in rules)
+    return Protego.parse("\n".join(["User-agent: *", *lines]))
+
+
+def _longest_match(rules: list[Line], url: str) -> Line | None:
+    for rule in sorted(rules, key=lambda rule: -len(rule.value)):
+        if not _matcher([rule._replace(field="disallow")]).can_fetch(_opaque(url), "*"):
+            return rule
+    return None

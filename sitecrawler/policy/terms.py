@@ -1,0 +1,94 @@
+"""The words that the database, the log and the stats share."""
+
+from enum import IntEnum, StrEnum
+
+
+class Kind(StrEnum):
+    PAGE = "page"
+    SITEMAP = "sitemap"
+    FEED = "feed"
+    ASSET = "asset"
+    EXTERNAL = "external"
+    MALFORMED = "malformed"
+
+
+LISTINGS = (Kind.SITEMAP, Kind.FEED)
+CHECKS = (Kind.ASSET, Kind.EXTERNAL)
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    OK = "ok"
+    REDIRECT = "redirect"
+    GONE = "gone"
+    FAILED = "failed"
+    BLOCKED = "blocked"
+    SKIPPED = "skipped"
+
+
+class Outcome(StrEnum):
+    FINISHED = "finished"
+    BUDGET = "budget"
+    DEFERRED = "deferred"
+    FAILED = "failed"
+    INTERRUPTED = "interrupted"
+    CRASHED = "crashed"
+
+
+class Band(IntEnum):
+    """A host's queue is served band by band. NEW and REVISIT take turns."""
+
+    FIRST = 0  # seeds and the next hop of a redirect
+    LISTING = 1
+    NEW = 2
+    REVISIT = 3
+    RETRY = 4
+    HEAVY = 5
+    CHECK = 6
+
+
+class Reason(StrEnum):
+    meaning: str
+
+    def __new__(cls, code: str, meaning: str = "") -> "Reason":
+        member = str.__new__(cls, code)
+        member._value_ = code
+        member.meaning = meaning
+        return member
+
+    ROBOTS_TXT = "robots_txt", "robots.txt disallows it"
+    PRIVATE_ADDRESS = "private_address", "a public site named a private address"
+    MAX_DEPTH = "max_depth", "it is deeper than max_depth"
+    EXCLUDED = "excluded", "include or exclude rules it out"
+    NOFOLLOW = "nofollow", "only nofollow links lead to it"
+    TRAP = "trap", "it belongs to an endless family of URLs that gives no new content"
+    URL_TOO_LONG = "url_too_long", "the URL is too long"
+    OFF_SITE = "off_site", "it is on another site"
+    SITEMAPS_OFF = "sitemaps_off", "sitemaps and feeds are switched off"
+    REDIRECT_LOOP = "redirect_loop", "its redirects loop or go on for too long"
+    BAD_REDIRECT = "bad_redirect", "it redirects without a usable http or https address"
+    HTTP_ERROR = "http_error", "the server answered with an error"
+    DNS_ERROR = "dns_error", "the host name does not resolve"
+    TLS_ERROR = "tls_error", "the TLS handshake or the certificate failed"
+    TIMEOUT = "timeout", "the server took too long"
+    NETWORK_ERROR = "network_error", "the connection failed or broke off"
+    BAD_RESPONSE = "bad_response", "the answer is not valid HTTP, or its compression is damaged"
+    ROBOTS_UNAVAILABLE = "robots_unavailable", "robots.txt could not be read"
+    UNREADABLE = "unreadable", "the body is damaged or not in the expected format"
+    TOO_COMPLEX = "too_complex", "the body is nested too deeply or takes too long to parse"
+    TOO_MANY_LINKS = "too_many_links", "only its first links were taken"
+    RENDER_TIMEOUT = "render_timeout", "rendering took too long, so the raw HTML was used"
+    RENDER_FAILED = "render_failed", "the browser failed, so the raw HTML was used"
+
+
+#: Worth another try in the same run.
+PASSING_FAULTS = frozenset(
+    {Reason.DNS_ERROR, Reason.TLS_ERROR, Reason.TIMEOUT, Reason.NETWORK_ERROR, Reason.BAD_RESPONSE}
+)
+REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
+GONE_STATUSES = frozenset({404, 410})
+REFUSAL_STATUSES = frozenset({400, 401, 403})
+
+
+def is_overloaded(status: int) -> bool:
+    return status == 429 or status >= 500

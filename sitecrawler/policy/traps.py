@@ -1,0 +1,117 @@
+"""The shapes of endless URL spaces. A family is judged by what it gives, never by its size."""
+
+import re
+from collections import Counter
+from enum import IntEnum
+
+from sitecrawler.policy.urls import split
+
+#: Fetches in a row without new content that close a family.
+BARREN_LIMIT = 50
+#: Copies of known pages that show a parameter to be a session id.
+SESSION_EVIDENCE = 10
+#: The family of everything that is found only on a copy of the page above it.
+ECHOES = "echoes"
+
+_NUMBERED_SEGMENT = re.compile(r"[^/]*\d[^/]*")
+_NUMBER = re.compile(r"\d+")
+_ESCAPES = re.compile(r"(?:%[0-9A-F]{2})+")
+_DATE = re.compile(r"(?<!\d)[12]\d{3}[-/]?[01]?\d(?:[-/]?[0-3]?\d)?(?!\d)|[?&](?:date|day|month|year|ymd?)=")
+_REPEATED_BLOCK = re.compile(r"((?:/[^/]+){1,6}?)\1\1(?:/|$)")
+_REPEATED_NUMBER = re.compile(r"(/\d+)\1{6}")
+_MOST_PARAMS = 8
+
+
+class Lineage(IntEnum):
+    """How a URL was found, at best."""
+
+    LISTED = 0  # as a seed, or in a sitemap or feed
+    SOUND = 1  # on a page with new content
+    BARREN = 2  # on a page without
+    TWICE_BARREN = 3  # on a page without, itself found on one
+    ECHO = 4  # on a copy of the page before it
+
+
+def shape_of(path: str) -> str:
+    """A path with a star for each segment that holds a number."""
+    return _NUMBERED_SEGMENT.sub("*", _ESCAPES.sub("~", path))
+
+
+def param_names(url: str) -> list[str]:
+    query = url.partition("?")[2]
+    return [pair.partition("=")[0] for pair in query.split("&")] if query else []
+
+
+def families_of(url: str) -> list[str]:
+    """The patterns that a URL belongs to, narrowest first."""
+    _, _, path, query = split(url)
+    shape = shape_of(path)
+    names = sorted({_NUMBER.sub("#", name) for name in param_names(url)})
+    families = [f"{shape or '/'}?{'&'.join(names)}" if names else shape or "/"]
+    if _combines_filters(query):
+        families.append(f"{shape or '/'}?…")
+    if shape.count("/") >= 3 and "." not in path.rpartition("/")[2]:
+        families.append(f"/{shape.split('/')[1]}/…")
+    return families
+
+
+def _combines_filters(query: str) -> bool:
+    return "&" in query or "," in query or "%2C" in query
+
+
+def grows_from(url: str, parent_url: str) -> bool:
+    """Whether its path is longer than its parent's and keeps all of the parent's folders."""
+    path, parent_path = split(url)[2], split(parent_url)[2]
+    return len(path) > len(parent_path) and set(parent_path.split("/")[:-1]) <= set(path.split("/"))
+
+
+def families_charged(url: str, parent_url: str) -> list[str]:
+    """Those that a barren page counts against. A whole folder only pays for paths that keep growing."""
+    grows = grows_from(url, parent_url) and url.count("/") > parent_url.count("/")
+    return [family for family in families_of(url) if grows or not family.endswith("/…")]
+
+
+def is_suspect(url: str, lineage: int) -> bool:
+    """Whether its family's record may decide for this URL. A thin catalogue under thin lists is safe."""
+    if lineage != Lineage.BARREN:
+        return lineage > Lineage.BARREN
+    _, _, path, query = split(url)
+    return _combines_filters(query) or bool(_DATE.search(path + query))
+
+
+def most_repeats(url: str) -> int:
+    """How often the commonest word occurs among a path's segments."""
+    words = [segment for segment in split(url)[2].split("/") if segment and not segment.isdigit()]
+    return min(len(words), 1) if len(set(words)) == len(words) else max(Counter(words).values())
+
+
+def repeats_itself(url: str) -> bool:
+    """A path such as /help/faq/help/faq/help/faq, made by a relative link on a catch-all page."""
+    if url.count("/") < 5:
+        return False
+    repeats, path = most_repeats(url), split(url)[2]
+    return repeats >= 4 or bool((_REPEATED_BLOCK if repeats == 3 else _REPEATED_NUMBER).search(path))
+
+
+def describe_trap(url: str) -> str:
+    if most_repeats(url) > 1:
+        return f"/{split(url)[2].split('/')[1]}/… (repeating path)"
+    families = families_of(url)
+    return next((family for family in families if family.endswith("?…")), families[0])
+
+
+def session_candidates(url: str) -> list[str]:
+    return list(dict.fromkeys(param_names(url)))[:_MOST_PARAMS]
+
+
+def without_param(url: str, name: str) -> str:
+    start, _, query = url.partition("?")
+    kept = [pair for pair in query.split("&") if pair and pair.partition("=")[0] != name]
+    return f"{start}?{'&'.join(kept)}" if kept else start
+
+
+def param_value(url: str, name: str) -> str | None:
+    for pair in url.partition("?")[2].split("&"):
+        if pair.partition("=")[0] == name:
+            return pair.partition("=")[2]
+    return None

@@ -1,0 +1,74 @@
+"""Durations, sizes and dates, as people and servers write them."""
+
+import re
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+MINUTE, HOUR, DAY = 60, 3600, 86400
+KB, MB = 1024, 1024 * 1024
+
+_QUANTITY = re.compile(r"\s*(\d{1,12}(?:\.\d*)?|\.\d+)\s*([a-z]*)\s*", re.IGNORECASE)
+_TIME_UNITS = {"": 1, "s": 1, "m": MINUTE, "h": HOUR, "d": DAY}
+_SIZE_UNITS = {"": 1, "b": 1, "kb": KB, "mb": MB, "gb": 1024 * MB}
+_SLOPPY_DAY = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?(?![\d-])")
+_LONGEST = 36500 * DAY
+
+
+def _quantity(text: str, units: dict[str, int], examples: str) -> float:
+    match = _QUANTITY.fullmatch(text)
+    if not match or match[2].lower() not in units:
+        raise ValueError(f"expected {examples}")
+    return float(match[1]) * units[match[2].lower()]
+
+
+def parse_duration(text: str) -> float:
+    seconds = _quantity(text, _TIME_UNITS, "a time such as 0.5, 90, 30m, 2h or 7d")
+    if seconds > _LONGEST:
+        raise ValueError("expected at most 100 years")
+    return seconds
+
+
+def parse_size(text: str) -> int:
+    return int(_quantity(text, _SIZE_UNITS, "a size such as 500KB or 2MB"))
+
+
+def parse_date(text: str) -> float | None:
+    """Read an ISO 8601, W3C or HTTP date. Without a zone it is UTC."""
+    text = text.strip()
+    for parse in (datetime.fromisoformat, parsedate_to_datetime, _sloppy_day, _day_in_words):
+        try:
+            moment = parse(text)
+            return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        except (ValueError, OverflowError, IndexError):
+            continue
+    return None
+
+
+def _sloppy_day(text: str) -> datetime:
+    match = _SLOPPY_DAY.match(text)
+    if not match:
+        raise ValueError(text)
+    return datetime(int(match[1]), int(match[2] or 1), int(match[3] or 1))
+
+
+def _day_in_words(text: str) -> datetime:
+    return parsedate_to_datetime(text + " 00:00:00 GMT")
+
+
+def format_duration(seconds: float) -> str:
+    for unit, name in ((DAY, "d"), (HOUR, "h"), (MINUTE, "min")):
+        if seconds >= 1.5 * unit:
+            return f"{seconds / unit:.0f} {name}"
+    return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s"
+
+
+def format_size(size: float) -> str:
+    return f"{size / MB:.1f} MB" if size >= MB else f"{size / KB:.0f} KB"
+
+
+def format_time(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

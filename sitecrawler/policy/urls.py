@@ -1,0 +1,139 @@
+"""A URL's two forms: the spelling that we request, and its identity."""
+
+import re
+import string
+from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+import ada_url
+
+MAX_URL_LENGTH = 8192
+WEB_SCHEMES = ("http://", "https://")
+
+_DROPPED_PARAMS = re.compile(
+    r"(?:utm_[^=]*|gclid|gclsrc|dclid|gbraid|wbraid|gad_source|srsltid|fbclid|msclkid|yclid|twclid|ttclid"
+    r"|igshid|mc_cid|mc_eid|mkt_tok|_ga|_gl|_hsenc|_hsmi"
+    r"|phpsessid|jsessionid|aspsessionid[a-z]*|sessionid|cfid|cftoken|oscsid|zenid)(?:=|$)"
+    r"|sid=[0-9a-f]{32}$",  # a short sid is often a story's or a shop's number
+    re.IGNORECASE,
+)
+_PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE)
+_ESCAPE = re.compile(r"%([0-9A-Fa-f]{2})?")
+_NON_ASCII_ESCAPES = re.compile(r"(?:%[89A-Fa-f][0-9A-Fa-f])+")
+_UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")  # RFC 3986 section 2.3
+_TRAIL_BYTES = "@[\\]^`{|}$(!)*,/:?"  # ASCII inside a multi-byte character that browsers leave as it is
+_PARTS = re.compile(r"(https?://)(?:[^/]*@)?([^/?#]*)([^?#]*)(\?[^#]*)?")
+_PASSWORD = re.compile(r"(^|[\s/])[^\s/:]*:(?!//)\S*@")
+
+
+class Address(NamedTuple):
+    url: str
+    fetch_url: str
+    host: str
+
+
+def resolve(href: str, base: str | None = None, encoding: str = "utf-8") -> str | None:
+    """The URL that a browser makes of `href` (WHATWG URL), or None if it makes none."""
+    if "?" in href and not href.isascii() and not encoding.startswith(("utf", "replacement")):
+        href = _encode_query(href, encoding)
+    try:
+        return ada_url.URL(href, base).href
+    except ValueError:
+        return None
+
+
+def _encode_query(href: str, encoding: str) -> str:
+    start, mark, query = href.partition("#")[0].partition("?")
+
+    def escape(run: re.Match[str]) -> str:
+        # A character that the encoding lacks becomes an escaped "&#NNN;".
+        return quote(run[0].encode(encoding, "xmlcharrefreplace"), safe=_TRAIL_BYTES)
+
+    return start + mark + re.sub(r"[^\x00-\x7f]+", escape, query)
+
+
+def split(url: str) -> tuple[str, str, str, str]:
+    """Scheme with "://", host, path, and query with "?", of a resolved http(s) URL."""
+    match = _PARTS.match(url)
+    if not match:
+        raise ValueError(f"not an http or https URL: {url}")
+    return match[1], match[2], match[3], match[4] or ""
+
+
+def host_of(url: str) -> str:
+    return split(url)[1]
+
+
+def origin_of(url: str) -> str:
+    return "".join(split(url)[:2])
+
+
+def name_of(host: str) -> str:
+    """A host without its port or IPv6 brackets."""
+    return host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
+
+
+def _tidy_escape(match: re.Match[str]) -> str:
+    if not match[1]:
+        return "%25"
+    character = chr(int(match[1], 16))
+    return character if character in _UNRESERVED else match[0].upper()
+
+
+def _tidy(text: str) -> str:
+    return _ESCAPE.sub(_tidy_escape, text) if "%" in text else text
+
+
+@dataclass(frozen=True)
+class Normalizer:
+    keep_slash: bool = False
+    drop_params: frozenset[str] = frozenset()
+
+    def address(self, resolved: str) -> Address:
+        scheme, host, path, query = split(resolved)
+        fetch_url = scheme + host + (path or "/") + query
+        path = _tidy(path)
+        if ";" in path:
+            # Taking a session id out can leave a dot segment.
+            path = ada_url.URL("http://x" + _PATH_SESSION.sub("", path)).pathname
+        if not self.keep_slash or path == "/":
+            path = path.rstrip("/")
+        if query:
+            pairs = [pair for pair in _tidy(query[1:]).split("&") if pair and not self._drops(pair)]
+            pairs.sort(key=lambda pair: pair.partition("=")[0])
+            query = "?" + "&".join(pairs) if pairs else ""
+        return Address(scheme + host + path + query, fetch_url, host)
+
+    def has_noise(self, fetch_url: str) -> bool:
+        """Whether this spelling carries something that identity drops."""
+        _, _, path, query = split(fetch_url)
+        return bool(_PATH_SESSION.search(path)) or any(map(self._drops, _tidy(query[1:]).split("&")))
+
+    def _drops(self, pair: str) -> bool:
+        return bool(_DROPPED_PARAMS.match(pair)) or unquote(pair.partition("=")[0]) in self.drop_params
+
+
+def ends_in_slash(fetch_url: str) -> bool:
+    return split(fetch_url)[2].endswith("/")
+
+
+def decoded_forms(url: str) -> set[str]:
+    """The URL, and what its escapes spell in the encodings of Japanese sites."""
+    if "%" not in url:
+        return {url}
+    return {url, *(unquote(url, encoding) for encoding in ("utf-8", "cp932", "euc_jp"))}
+
+
+def readable(url: str) -> str:
+    """The URL for a person to read: UTF-8 escapes become letters, if they print safely."""
+
+    def decode(run: re.Match[str]) -> str:
+        text = unquote(run[0])
+        return text if text.isprintable() and "\ufffd" not in text else run[0]
+
+    return _NON_ASCII_ESCAPES.sub(decode, url)
+
+
+def without_passwords(text: str) -> str:
+    return _PASSWORD.sub(r"\1***@", text)
