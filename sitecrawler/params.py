@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
@@ -135,11 +135,7 @@ class Params:
 
     @classmethod
     def parse(cls, raw: Mapping[str, object]) -> Self:
-        for name in raw:
-            if name not in ARGUMENTS:
-                close = difflib.get_close_matches(name, ARGUMENTS, n=1)
-                hint = f"; did you mean {close[0]!r}?" if close else ""
-                raise BadArgument(f"unknown argument {without_passwords(name)!r}{hint}")
+        check_names(raw)
         given = {name: str(value).strip() for name, value in raw.items() if value is not None}
         values = {name: parse_argument(name, given.get(name)) for name in ARGUMENTS}
         # One bound that is given moves the other's default out of its way.
@@ -177,6 +173,17 @@ class Params:
 
 
 ARGUMENTS: dict[str, Argument] = {f.name: f.metadata["argument"] for f in fields(Params) if f.metadata}
+
+
+SCRAPYD_ARGUMENTS = ("_job", "_version")
+
+
+def check_names(names: Iterable[str]) -> None:
+    for name in names:
+        if name not in ARGUMENTS and name not in SCRAPYD_ARGUMENTS:
+            close = difflib.get_close_matches(name, ARGUMENTS, n=1)
+            hint = f"; did you mean {close[0]!r}?" if close else ""
+            raise BadArgument(f"unknown argument {without_passwords(name)!r}{hint}")
 
 
 def file_stem(host: str) -> str:

@@ -14,6 +14,7 @@ from twisted.python.failure import Failure
 
 from sitecrawler import logs
 from sitecrawler.errors import BadArgument, CrawlError
+from sitecrawler.params import check_names
 from sitecrawler.policy.terms import Outcome
 from sitecrawler.policy.urls import without_passwords
 
@@ -28,6 +29,8 @@ class Command(crawl.Command):
             _check_logging(self.settings)
             if len(args) > 1:
                 raise BadArgument(f"unexpected {without_passwords(args[-1])!r}: arguments go as -a NAME=VALUE")
+            if args == ["site"]:
+                check_names(opts.spargs)  # some would collide with Scrapy's own parameters
         except BadArgument as error:
             print(f"sitecrawler: {error}", file=sys.stderr)
             sys.exit(error.exit_status)

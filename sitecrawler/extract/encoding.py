@@ -12,6 +12,7 @@ from w3lib.encoding import (
 )
 
 _JIS_ESCAPE = re.compile(rb"\x1b\$[B@]")
+_KANA = re.compile("[ぁ-んァ-ヶ]{2}")
 
 
 def decode(body: bytes, content_type: str | None = None, url: str | None = None) -> tuple[str, str]:
@@ -28,8 +29,14 @@ def decode(body: bytes, content_type: str | None = None, url: str | None = None)
 def _evident_encoding(body: bytes) -> str | None:
     if body.isascii():
         return "iso2022_jp" if _JIS_ESCAPE.search(body) else None
+    if not _start_of(body, "utf-8").isascii():
+        return "utf-8"
+    return next((name for name in ("euc_jp", "cp932") if _KANA.search(_start_of(body, name))), None)
+
+
+def _start_of(body: bytes, encoding: str) -> str:
+    """The text less a last character that was cut in half, or nothing if the encoding doesn't fit."""
     try:
-        # The last character may have been cut in half.
-        return None if codecs.getincrementaldecoder("utf-8")().decode(body).isascii() else "utf-8"
+        return codecs.getincrementaldecoder(encoding)().decode(body)
     except UnicodeDecodeError:
-        return None
+        return ""

@@ -19,7 +19,7 @@ from sitecrawler.items import Capture, Document, Job, Redirect, Visit
 from sitecrawler.middlewares.commons import Commons, NotNow, Refused, header, location_of
 from sitecrawler.middlewares.faults import describe
 from sitecrawler.middlewares.manners import Manners, Wanted, Wishes, arguments_in, is_set
-from sitecrawler.params import Params
+from sitecrawler.params import SCRAPYD_ARGUMENTS, Params
 from sitecrawler.policy.terms import CHECKS, LISTINGS, PASSING_FAULTS, REDIRECT_STATUSES
 from sitecrawler.run import Run
 from sitecrawler.seeds import Seed
@@ -40,7 +40,7 @@ class SiteSpider(Spider):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **arguments: Any) -> Self:
-        scrapyd = {name: arguments.pop(name) for name in ("_job", "_version") if name in arguments}
+        scrapyd = {name: arguments.pop(name) for name in SCRAPYD_ARGUMENTS if name in arguments}
         params = Params.parse({**arguments_in(crawler.settings), **arguments})
         spider = super().from_crawler(crawler, *args, **scrapyd)
         spider.seeds = params.all_seeds

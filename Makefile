@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: crawl test lint bench
+
+# make crawl [SEED=URL] [ARGS='-a delay=2']
+crawl: export CRAWL_SEED := $(value SEED)
+crawl: .venv/.crawl
+ifdef SEED
+	@$(BIN)/scrapy crawl site -a "seed=$$CRAWL_SEED" $(ARGS)
+else
+	@$(BIN)/python -m tests.sample_site $(ARGS)
+endif
+
+test: .venv/.test
+	$(BIN)/pytest -n 4 $(ARGS)
+
+lint: .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.bench
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "sitecrawler needs Python 3.11 or later: set PYTHON=")'
+	$(PYTHON) -m venv .venv
+
+.venv/.crawl: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/.%: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	@touch $@

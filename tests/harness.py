@@ -1,0 +1,123 @@
+"""Running the product as a user does, and reading what it leaves behind."""
+
+import os
+import signal
+import socket
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+
+
+def clean_environment(**more):
+    kept = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+    kept.pop("SITECRAWLER_DATA_DIR", None)
+    return {**kept, "PYTHONPATH": str(ROOT), **{name: str(value) for name, value in more.items()}}
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return found
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def query(path, sql, *parameters):
+    with closing(sqlite3.connect(path)) as connection, connection:
+        rows = connection.execute(sql, parameters).fetchall()
+    return [row[0] if len(row) == 1 else row for row in rows]
+
+
+def descendants(pid):
+    listing = subprocess.run(["ps", "-eo", "pid=,ppid="], capture_output=True, text=True).stdout
+    pairs = [tuple(map(int, line.split())) for line in listing.splitlines()]
+    found = [pid]
+    for parent in found:
+        found += [child for child, of in pairs if of == parent]
+    return found[1:]
+
+
+def is_alive(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
+    return bool(state) and not state.startswith("Z")
+
+
+class Crawls:
+    """Crawls into one database. `crawl(seed, name=value)` is `scrapy crawl site -a seed=... -a name=value`."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.db = folder / "site.db"
+        self.environment = clean_environment(SCRAPY_SETTINGS_MODULE="sitecrawler.settings")
+        self._started = []
+
+    def start(self, seed, *options, before=None, **arguments):
+        arguments = {"seed": getattr(seed, "url", seed), "db": self.db, "delay": 0, **arguments}
+        command = [sys.executable, "-m", "scrapy", "crawl", "site", *map(str, options)]
+        for name, value in arguments.items():
+            command += ["-a", f"{name}={value}"] if value is not None else []
+        return self.spawn(command, preexec_fn=before)
+
+    def spawn(self, command, **more):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        more = {"cwd": self.folder, "env": self.environment, **pipes, **more}
+        self._started.append(subprocess.Popen(list(map(str, command)), start_new_session=True, **more))
+        return self._started[-1]
+
+    def finish(self, process, status=0):
+        out, err = process.communicate(timeout=180)
+        assert process.returncode == status, err
+        assert "Traceback" not in err, err
+        return subprocess.CompletedProcess(process.args, status, out, err)
+
+    def __call__(self, seed, *options, status=0, **arguments):
+        """Returns what it wrote to stderr."""
+        return self.finish(self.start(seed, *options, **arguments), status).stderr
+
+    def sql(self, sql, *parameters):
+        return query(self.db, sql, *parameters)
+
+    def urls(self, columns="state", where="kind = 'page'", view="urls"):
+        """Columns by path."""
+        rows = self.sql(f"SELECT url, {columns} FROM {view} WHERE {where}")
+        return {"/" + "".join(url.split("/", 3)[3:]): rest[0] if len(rest) == 1 else tuple(rest) for url, *rest in rows}
+
+    def pages(self, columns="title"):
+        return self.urls(columns, "1", "pages")
+
+    def changes(self):
+        return self.urls("change", "run = (SELECT max(id) FROM runs)", "changes")
+
+    @property
+    def outcomes(self):
+        return self.sql("SELECT outcome FROM runs ORDER BY id")
+
+    def age(self, seconds):
+        """Make everything stored that much older, as if the time had passed."""
+        times = {
+            "resources": "ready_at due_at fetched_at good_at changed_at first_seen",
+            "sites": "not_before last_start",
+            "run_log": "started_at alive_at finished_at",
+            "fetch_log": "at",
+            "change_log": "at",
+        }
+        for table, columns in times.items():
+            self.sql(f"UPDATE {table} SET " + ", ".join(f"{name} = {name} - ?1" for name in columns.split()), seconds)
+
+    def close(self):
+        for process in self._started:
+            if process.poll() is None:
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+                process.communicate()
