@@ -1,0 +1,3 @@
+from sitecrawler.cli import main
+
+main()

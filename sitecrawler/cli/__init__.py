@@ -1,0 +1,39 @@
+"""The `sitecrawler` command. Each of its commands has a file."""
+
+import io
+import sys
+
+import click
+
+from sitecrawler import __version__
+from sitecrawler.cli.crawl import crawl
+from sitecrawler.errors import CrawlError
+from sitecrawler.policy.text import terminal_safe
+
+
+@click.group(commands=[crawl], context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, message="sitecrawler %(version)s")
+def group() -> None:
+    """Crawl a site politely into one SQLite file, and ask that file questions."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        is_bare = sys.stdout.encoding.lower() in ("ascii", "ansi_x3.4-1968")  # as under cron
+        sys.stdout.reconfigure(encoding="utf-8" if is_bare else None, errors="backslashreplace")
+    try:
+        sys.exit(group.main(prog_name="sitecrawler", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(2)
+    except click.ClickException as error:
+        _fail(" ".join(error.format_message().split()), error.exit_code)
+    except CrawlError as error:
+        _fail(str(error), error.exit_status)
+    except click.Abort:
+        sys.exit(130)
+
+
+def _fail(message: str, status: int) -> None:
+    print(f"sitecrawler: {terminal_safe(message)}", file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,48 @@
+import os
+from collections.abc import Iterable, Mapping
+
+import click
+
+from sitecrawler.cli.options import crawl_options, given_arguments
+from sitecrawler.params import Params
+
+
+@click.command()
+@click.argument("urls", metavar="URL...", nargs=-1)
+@crawl_options()
+@click.option("-q", "--quiet", is_flag=True, help="Print nothing unless something fails.")
+@click.option("-L", "--loglevel", metavar="LEVEL", help="DEBUG, INFO, WARNING or ERROR. [default: INFO]")
+@click.option("--logfile", metavar="FILE", help="Write the log here instead of to stderr.")
+@click.option("-o", "--output", metavar="FILE", multiple=True, help="Append this run's pages to a .jsonl or .csv file.")
+@click.option("-O", "--overwrite-output", metavar="FILE", multiple=True, help="The same, replacing the file.")
+@click.option("-s", "--set", "settings", metavar="NAME=VALUE", multiple=True, help="A Scrapy setting.")
+def crawl(
+    urls: tuple[str, ...],
+    quiet: bool,
+    loglevel: str | None,
+    logfile: str | None,
+    output: tuple[str, ...],
+    overwrite_output: tuple[str, ...],
+    settings: tuple[str, ...],
+    **options: str | None,
+) -> None:
+    """Crawl the sites of these URLs, or go on where the last run stopped."""
+    arguments = given_arguments(urls, options)
+    Params.parse(arguments)  # a mistake shows before Scrapy has to load
+    flags = {
+        "loglevel": [loglevel or ("ERROR" if quiet and not logfile else None)],
+        "logfile": [logfile],
+        "output": output,
+        "overwrite-output": overwrite_output,
+        "set": settings,
+    }
+    run_scrapy(arguments, (f"--{flag}={value}" for flag, values in flags.items() for value in values if value))
+
+
+def run_scrapy(arguments: Mapping[str, str], flags: Iterable[str]) -> None:
+    """Become `scrapy crawl site`, whichever Scrapy project the current folder holds. Exits."""
+    from scrapy.cmdline import execute
+
+    os.environ["SCRAPY_SETTINGS_MODULE"] = "sitecrawler.settings"
+    pairs = (word for name, value in arguments.items() for word in ("-a", f"{name}={value}"))
+    execute(["sitecrawler", "crawl", "site", *pairs, *flags])

@@ -1,0 +1,89 @@
+import gzip
+import json
+import sys
+
+import pytest
+
+from tests.server import Reply, in_turn, page, plain, redirect
+
+SPIDER = """
+from scrapy.linkextractors import LinkExtractor
+from scrapy.spiders import CrawlSpider, Rule
+
+class Theirs(CrawlSpider):
+    name = "theirs"
+    custom_settings = {"ADDONS": {"sitecrawler.addon.Addon": 100}}
+    rules = [Rule(LinkExtractor(), "parse_item", follow=True)]
+
+    def __init__(self, urls):
+        super().__init__()
+        self.start_urls = urls.split()
+
+    def parse_item(self, response):
+        yield {"url": response.url, "size": len(response.body), "flags": response.flags}
+"""
+CLOSED = ["COOKIES_ENABLED=0", "TELNETCONSOLE_ENABLED=0", "REMOTE_CONTROL_ENABLED=0"]
+
+
+@pytest.fixture
+def their_crawl(crawl):
+    (crawl.folder / "theirs.py").write_text(SPIDER)
+    del crawl.environment["SCRAPY_SETTINGS_MODULE"]
+
+    def run(urls, *settings):
+        command = [sys.executable, "-m", "scrapy", "runspider", "theirs.py", "-a", f"urls={urls}", "-O", "items.json"]
+        log = crawl.finish(crawl.spawn([*command, *(f"--set={pair}" for pair in (*CLOSED, *settings))])).stderr
+        assert "Deprecat" not in log
+        assert not list(crawl.folder.glob("*.db"))
+        items = json.loads((crawl.folder / "items.json").read_text())
+        return {"/" + item["url"].split("/", 3)[3]: item for item in items}
+
+    return run
+
+
+def test_a_plain_crawlspider_gets_all_the_manners(serve, their_crawl):
+    big = gzip.compress(f'<a href="/early">a</a>{" " * 3_000_000}<a href="/late">b</a>'.encode())
+    pages = {
+        "/old": redirect("/shut/2"),
+        "/busy": in_turn(Reply(status=429, headers={"Retry-After": "2"}), page()),
+        "/noindex": page("/found", head='<meta name="robots" content="noindex">'),
+        "/nofollow": Reply(page("/lost"), headers={"X-Robots-Tag": "nofollow"}),
+        "/big": Reply(big, headers={"Content-Encoding": "gzip"}),
+    }
+    home = page(*pages, "/shut/1", text='<a href="/ad" rel="nofollow">ad</a>')
+    rules = plain("User-agent: *\nDisallow: /shut\nCrawl-delay: 0.3")
+    site = serve({"/robots.txt": rules, "/": home, **pages}, page())
+    items = their_crawl(" ".join([site.url, *(f"{site.url}/shut/{n}" for n in range(3, 10))]))
+    assert sorted(site.paths) == sorted(["/", *pages, "/busy", "/found", "/early"])
+    assert set(items) == {"/busy", "/nofollow", "/big", "/found", "/early"}
+    assert "truncated" in items["/big"]["flags"]
+    assert items["/big"]["size"] < 2 * 1024 * 1024
+    assert min(site.gaps) > 0.27
+    assert site.gaps[site.log.index(site.hits("/busy")[0])] >= 2
+    assert {hit.headers["User-Agent"].partition("/")[0] for hit in site.log} == {"sitecrawler"}
+
+
+def test_the_projects_own_settings_hold(serve, their_crawl):
+    rules = plain("User-agent: teabot\nDisallow: /shut")
+    site = serve({"/robots.txt": rules, "/": page("/a", "/b", "/shut")}, page())
+    their_crawl(site.url, "USER_AGENT=TeaBot/9", "DOWNLOAD_DELAY=0.4")
+    assert sorted(site.paths) == ["/", "/a", "/b"]
+    assert min(site.gaps) > 0.36
+    assert {hit.headers["User-Agent"] for hit in site.log} == {"TeaBot/9"}
+    their_crawl(site.url, "USER_AGENT=TeaBot/9", "ROBOTSTXT_OBEY=0")
+    assert "/shut" in site.paths
+
+
+def test_a_resting_host_does_not_hold_up_another(serve, their_crawl):
+    rest = Reply(status=429, headers={"Retry-After": "4"})
+    busy = serve({"/robots.txt": plain(""), "/": page(*(f"/{n}" for n in range(20)))}, in_turn(rest, page()))
+    other = serve({"/": Reply(page("/a"), wait=0.3), "/a": page("/b"), "/b": page()})
+    their_crawl(f"{busy.url} {other.url}", "CONCURRENT_REQUESTS=4", "CONCURRENT_REQUESTS_PER_DOMAIN=1")
+    assert other.hits("/b")[0].at < busy.log[3].at
+    assert len(busy.paths) == 22
+
+
+def test_an_unreadable_robots_txt_closes_the_site(serve, their_crawl):
+    site = serve({"/robots.txt": Reply(status=500), "/": page()})
+    their_crawl(site.url)
+    assert [hit.path for hit in site.log] == ["/robots.txt"] * 3
