@@ -8,7 +8,7 @@ from sitecrawler.policy.units import DAY, HOUR
 
 _MEMORY = 0.98  # the weight that older visits keep at each new one
 _PRIOR_CHANGES, _PRIOR_QUIET = 0.3, 0.3
-_SPACING = 0.95
+_SPACING = 0.82
 _EARLY_SHARE, _EARLY_MOST = 0.2, 6 * HOUR
 
 

@@ -1,0 +1,97 @@
+import gzip
+import json
+
+from sitecrawler.policy.units import DAY
+from tests.server import Reply, page, plain
+
+
+def sitemap(site, dates, root="urlset", entry="url"):
+    entries = (
+        f"<{entry}><loc>{site.url}{path}</loc><lastmod>2020-01-{day:02}T09:00:00Z</lastmod></{entry}>"
+        for path, day in dates.items()
+    )
+    return Reply(f"<{root}>{''.join(entries)}</{root}>", type="application/xml")
+
+
+def listed_site(serve, size=30):
+    site = serve({"/": page(), **{f"/p{n}": page(text=n) for n in range(size)}})
+    return site, {f"/p{n}": 1 for n in range(size)}
+
+
+def next_day(crawl, site):
+    crawl.age(DAY)
+    site.log.clear()
+    crawl(site)
+    return site.paths
+
+
+def test_an_index_named_in_robots_txt_leads_to_gzip_and_text_sitemaps(serve, crawl):
+    site = serve({"/": page(), "/a": page(), "/b": page()})
+    site.pages |= {
+        "/robots.txt": plain(f"Sitemap: {site.url}/index.xml"),
+        "/index.xml": sitemap(site, {"/one.gz": 1, "/two.txt": 1}, "sitemapindex", "sitemap"),
+        "/one.gz": Reply(gzip.compress(sitemap(site, {"/a": 1}).body.encode()), type="application/octet-stream"),
+        "/two.txt": plain(f"{site.url}/b\nhttp://elsewhere.invalid/c"),
+    }
+    crawl(site)
+    assert crawl.urls("depth") == {"/": 0, "/a": 1, "/b": 1}
+    assert not site.hits("/sitemap.xml")
+    site.log.clear()
+    crawl(site)
+    assert site.paths == ["/", "/index.xml"]
+
+
+def test_an_honest_sitemap_makes_a_quiet_day_cheap_and_a_change_prompt(serve, crawl):
+    site, dates = listed_site(serve)
+    site.pages["/sitemap.xml"] = sitemap(site, dates)
+    crawl(site)
+    assert len(next_day(crawl, site)) <= 4
+    site.pages |= {"/p20": page(text="news"), "/sitemap.xml": sitemap(site, dates | {"/p20": 2})}
+    assert len(next_day(crawl, site)) <= 5
+    assert crawl.changes() == {"/p20": "changed"}
+
+
+def test_dates_that_always_move_stop_being_believed(serve, crawl):
+    site, dates = listed_site(serve)
+    asked = []
+    for day in range(1, 4):
+        site.pages["/sitemap.xml"] = sitemap(site, dict.fromkeys(dates, day))
+        site.log.clear()
+        crawl(site)
+        asked.append(len(site.paths))
+    assert asked[0] == 31
+    assert 1 < asked[1] < 15
+    assert asked[2] == 1
+
+
+def test_a_sitemap_that_hides_changes_is_caught(serve, crawl):
+    site, dates = listed_site(serve)
+    site.pages["/sitemap.xml"] = sitemap(site, dates)
+    crawl(site)
+    site.pages |= {path: page(text="rewritten") for path in dates}
+    next_day(crawl, site)
+    assert len(crawl.changes()) == 30
+
+
+def test_a_seeds_feed_is_read_in_every_run_and_other_feeds_when_due(serve, crawl):
+    def with_feed(href, *links):
+        return page(*links, head=f'<link rel="alternate" type="application/feed+json" href="{href}">')
+
+    def feed(*paths):
+        items = [{"url": path} for path in paths]
+        return Reply(json.dumps({"version": "https://jsonfeed.org/version/1.1", "items": items}), type="text/plain")
+
+    site = serve({"/": with_feed("/feed"), "/feed": feed("/a"), "/a": with_feed("/comments"), "/comments": feed()})
+    crawl(site)
+    site.pages["/feed"] = feed("/a", "/b")
+    crawl(site)
+    assert site.paths == ["/", "/feed", "/a", "/comments", "/", "/feed", "/b"]
+
+
+def test_a_sitemap_can_be_the_seed_and_can_be_switched_off(serve, crawl):
+    site, dates = listed_site(serve, 2)
+    site.pages["/sitemap.xml"] = sitemap(site, dates)
+    crawl(site, sitemaps="off")
+    assert not site.hits("/sitemap.xml")
+    crawl(site.url + "/sitemap.xml")
+    assert set(crawl.pages()) == {"/", "/p0", "/p1"}

@@ -1,0 +1,95 @@
+import pytest
+
+from sitecrawler.policy.revisit import History, Revisit, ready_time
+from sitecrawler.policy.units import DAY, HOUR
+from tests.benchmarks.freshness import simulate
+from tests.server import Reply, page, plain, redirect
+
+
+def test_97_percent_of_pages_stay_fresh_for_a_fifth_of_the_requests():
+    fresh, cost = simulate(seed=0)
+    assert fresh >= 0.97
+    assert cost <= 0.2
+
+
+def test_intervals_stay_within_their_bounds_and_a_page_due_soon_does_not_slip_a_day():
+    revisit, busy, still = Revisit(2 * HOUR, 3 * DAY), History(), History()
+    for _ in range(200):
+        busy, still = busy.after(60, True), still.after(30 * DAY, False)
+    assert (revisit.interval(busy), revisit.interval(still)) == (2 * HOUR, 3 * DAY)
+    assert ready_time(fetched_at=600, due_at=600 + DAY) < DAY
+
+
+def test_only_seeds_and_due_pages_are_asked_and_a_304_keeps_everything(serve, crawl):
+    site = serve({"/": page("/a"), "/a": Reply(page("/", title="A"), headers={"ETag": '"1"', "Last-Modified": "then"})})
+    crawl(site)
+    crawl(site)
+    assert site.paths == ["/", "/a", "/"]
+    crawl.age(2 * DAY)
+    crawl(site)
+    revisit = site.hits("/a")[1]
+    assert (revisit.status, revisit.headers["If-Modified-Since"]) == (304, "then")
+    assert crawl.pages()["/a"] == "A"
+    assert len(crawl.sql("SELECT * FROM links")) == 2
+    assert crawl.changes() == {}
+
+
+def test_changes_are_judged_on_text_title_and_links(serve, crawl):
+    after = {
+        "/text": page(text="new"),
+        "/title": page(title="New"),
+        "/links": page("/added"),
+        "/noise": page(head="<script>token=2</script><!-- 12:00 -->", text='<input type="hidden" value="2">'),
+        "/moved": redirect("/text"),
+        "/gone": Reply(status=410),
+        "/hidden": page(head='<meta name="robots" content="noindex">'),
+        "/broken": Reply(status=500),
+        "/closed": Reply(status=403),
+    }
+    site = serve({"/": page(*after), **dict.fromkeys([*after, "/added"], page())})
+    crawl(site)
+    site.pages |= after
+    crawl(site, refresh="all")
+    assert crawl.changes() == {
+        **dict.fromkeys(["/text", "/title", "/links"], "changed"),
+        **{"/added": "added", "/moved": "moved", "/gone": "removed", "/hidden": "removed"},
+    }
+    crawl(site, refresh="all")
+    assert crawl.changes() == {"/closed": "removed"}
+    assert "/broken" in crawl.pages()
+
+
+def test_an_outage_removes_nothing(serve, crawl):
+    site = serve({"/": page("/a"), "/a": page()})
+    crawl(site)
+    site.close()
+    crawl(site, refresh="all", status=1)
+    assert set(crawl.pages()) == {"/", "/a"}
+
+
+def test_under_a_budget_new_urls_and_revisits_take_turns(serve, crawl):
+    old, new = [f"/old{n}" for n in range(10)], [f"/new{n}" for n in range(10)]
+    site = serve({"/": page(*old)}, page())
+    crawl(site)
+    site.pages["/"] = page(*old, *new)
+    site.log.clear()
+    crawl(site, refresh="all", max_pages=9)
+    assert (len(set(site.paths) & set(old)), len(set(site.paths) & set(new))) == (4, 4)
+
+
+def test_changed_rules_apply_to_what_is_stored(serve, crawl):
+    site = serve({"/robots.txt": plain("User-agent: *\nDisallow: /a"), "/": page("/a", "/b", "/c")}, page())
+    crawl(site, exclude="/c")
+    site.pages["/robots.txt"] = plain("User-agent: *\nDisallow: /b")
+    crawl(site)
+    assert crawl.changes() == {"/a": "added", "/b": "removed", "/c": "added"}
+    assert len(site.hits("/b")) == 1
+
+
+@pytest.mark.parametrize(("days", "asked"), [(2, 1), (8, 2)])
+def test_a_gone_page_is_rechecked_less_often(serve, crawl, days, asked):
+    site = serve({"/": page("/gone")})
+    crawl(site)
+    crawl.age(days * DAY)
+    crawl(site)
+    assert len(site.hits("/gone")) == asked

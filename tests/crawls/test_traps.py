@@ -1,0 +1,111 @@
+import itertools
+import random
+from datetime import date, timedelta
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+import pytest
+
+from tests.server import Reply, page
+
+
+def prose(seed, words=30):
+    source = random.Random(seed)
+    return " ".join("".join(source.choices("abcdefghijklmnop", k=6)) for _ in range(words))
+
+
+def months(hit):
+    year, month = map(int, hit.path.split("/")[2:4])
+    if hit.path.count("/") == 4:
+        return page(f"/cal/{year}/{month}", title=f"{year}年{month}月の予定", text="予定はありません")
+    near = [f"/cal/{n // 12}/{n % 12 + 1}" for n in (year * 12 + month - 2, year * 12 + month)]
+    days = "".join(f'<a href="/cal/{year}/{month}/{day}">{day}</a> ' for day in range(1, 29))
+    return page(*near, title=f"{year}年{month}月", text=days)
+
+
+def days(hit):
+    day = date.fromisoformat(hit.path[-10:])
+    return page(*(f"/events?date={day + timedelta(step)}" for step in (-1, 1)), text=f"No events on {day:%A %d %B %Y}")
+
+
+def filters(hit):
+    chosen = dict(parse_qsl(urlsplit(hit.path).query))
+    links = [f"/shop?{urlencode(chosen | {name: value})}" for name in "abcdef" for value in "wxyz"]
+    items = random.Random(hit.path).sample(range(20), 5)
+    return page(*links, text="".join(f"<p>{prose(item, 5)}</p>" for item in items))
+
+
+def sessions(hit, serial=itertools.count(10**9)):  # noqa: B008
+    token = next(serial)
+    return page(*(f"/board/{name}?visit={token:x}" for name in "abcde"), text=prose(urlsplit(hit.path).path))
+
+
+def repeats(hit):
+    return page("faq/", text="Help")
+
+
+@pytest.mark.parametrize(
+    ("start", "trap", "most"),
+    [
+        ("/cal/2026/1", months, 300),
+        ("/events?date=2026-01-01", days, 300),
+        ("/shop", filters, 300),
+        ("/board/a", sessions, 300),
+        ("/help/", repeats, 15),
+    ],
+)
+def test_a_trap_ends_by_itself_stays_ended_and_spares_the_rest(serve, crawl, start, trap, most):
+    story = {f"/story{n}": page(f"/story{min(n + 1, 9)}", text=prose(n)) for n in range(10)}
+    site = serve({"/": page(start, "/story0"), "/robots.txt": None, **story}, trap)
+    crawl(site, sitemaps="off", max_pages=1000)
+    assert len(site.paths) - 11 <= most
+    assert set(story) < set(crawl.pages())
+    known = len(crawl.urls())
+    site.log.clear()
+    crawl(site, sitemaps="off", max_pages=1000)
+    assert (site.paths, len(crawl.urls())) == (["/"], known)
+
+
+def test_a_trap_is_named_and_can_be_overridden(serve, crawl):
+    site = serve({"/": page("/events?date=2026-01-01"), "/robots.txt": None}, days)
+    assert "/events?date" in crawl(site, sitemaps="off")
+    assert "trap" in crawl.urls("reason").values()
+    crawl(site, sitemaps="off", allow_trap="/events", max_pages=200)
+    assert crawl.outcomes == ["finished", "budget"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        lambda n: prose(n),
+        lambda n: "".join(f"<tr><td>{x}<td>{x * 7 % 1000}.5" for x in random.Random(n).sample(range(10**5), 20)),
+        lambda n: "".join(random.Random(n).choices("日本語の本文を書きます。", k=80)),
+    ],
+    ids=["prose", "tables", "japanese"],
+)
+def test_long_real_pagination_is_no_trap(serve, crawl, content):
+    pages = {
+        f"/list?page={n}&s0rt=a": page(f"/list?page={n + 1}&s0rt=a", text=f"<table>{content(n)}") for n in range(500)
+    }
+    crawl(serve({"/": page("/list?page=0&s0rt=a"), **pages}))
+    assert len(crawl.pages()) == 501
+
+
+def test_a_catalogue_of_thin_pages_is_no_trap(serve, crawl):
+    lists = {f"/list/{n}": page(*(f"/item/{n * 100 + k}" for k in range(100))) for n in range(6)}
+    site = serve({"/": page(*lists), **lists}, lambda hit: page("/", title=f"Item {hit.path[6:]}", text="In stock"))
+    crawl(site, sitemaps="off", concurrency=4)
+    assert len(crawl.pages()) == 607
+
+
+def test_search_results_come_last_and_at_a_humans_pace(serve, crawl):
+    site = serve({"/": page("/search?q=a", "/data.csv", "/a"), "/a": page("/b")}, page())
+    crawl(site, delay=0.1, sitemaps="off")
+    assert site.paths == ["/", "/a", "/b", "/search?q=a", "/data.csv"]
+    assert min(site.gaps[-2:]) > 0.45
+
+
+def test_a_family_that_proves_slow_goes_behind_the_rest(serve, crawl):
+    slow, quick = [f"/report/{n}" for n in range(5)], [f"/page/{n}" for n in range(5)]
+    site = serve({"/": page(*slow, *quick), **dict.fromkeys(slow, Reply(page(), wait=0.6))}, page())
+    crawl(site, sitemaps="off")
+    assert site.paths == ["/", *slow[:3], *quick, *slow[3:]]
