@@ -1,4 +1,5 @@
 import os
+import shutil
 import ssl
 
 import pytest
@@ -60,3 +61,8 @@ def needs():
         return found
 
     return check
+
+
+@pytest.fixture(scope="session")
+def chromium(needs):
+    return needs(shutil.which("chromium"), "no browser: install chromium (on Debian, apt install chromium)")

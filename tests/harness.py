@@ -1,5 +1,6 @@
 """Running the product as a user does, and reading what it leaves behind."""
 
+import json
 import os
 import signal
 import socket
@@ -85,6 +86,14 @@ class Crawls:
         """Returns what it wrote to stderr."""
         return self.finish(self.start(seed, *options, **arguments), status).stderr
 
+    def ask(self, command, *arguments, status=0):
+        """Runs `sitecrawler COMMAND DB ...`, and returns what it printed: its stderr, if it is to fail."""
+        done = self.finish(self.spawn([sys.executable, "-m", "sitecrawler", command, self.db, *arguments]), status)
+        return done.stdout or done.stderr
+
+    def json(self, command, *arguments, status=0):
+        return json.loads(self.ask(command, *arguments, "--json", status=status))
+
     def sql(self, sql, *parameters):
         return query(self.db, sql, *parameters)
 
@@ -114,6 +123,19 @@ class Crawls:
         }
         for table, columns in times.items():
             self.sql(f"UPDATE {table} SET " + ", ".join(f"{name} = {name} - ?1" for name in columns.split()), seconds)
+
+    def multiply_pages(self, count):
+        """Add this many empty pages, far quicker than a crawl would."""
+        self.sql(
+            "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?) INSERT INTO resources (url, fetch_url,"
+            " site, kind, state, status, depth, followed, lineage, band, first_seen, first_run, verdict_run)"
+            " SELECT url || '/copy/' || i, url || '/copy/' || i, site, kind, state, 200, 1, 1, 1, 3, 0, 1, 1"
+            " FROM n, resources WHERE id = 1",
+            count,
+        )
+        copies = "FROM resources WHERE url LIKE '%/copy/%'"
+        self.sql(f"INSERT INTO contents (id, revision, added_run, text_run, canonical_run) SELECT id, id, 1, 1, 1 {copies}")
+        self.sql(f"INSERT INTO change_log SELECT 1, id, 'added', 0 {copies}")
 
     def close(self):
         for process in self._started:

@@ -1,5 +1,6 @@
 """A real web server on loopback, whose log is what the tests judge by. It also works as an HTTP proxy."""
 
+import random
 import threading
 import time
 from collections.abc import Iterable
@@ -40,6 +41,11 @@ class Hit:
 def page(*links, text="", title="Title", head=""):
     anchors = "".join(f'<a href="{link}">link</a> ' for link in links)
     return f"<!doctype html><html><head><title>{title}</title>{head}</head><body><p>{text}</p>{anchors}</body></html>"
+
+
+def prose(seed, words=30):
+    source = random.Random(seed)
+    return " ".join("".join(source.choices("abcdefghijklmnop", k=6)) for _ in range(words))
 
 
 def plain(text, **more):

@@ -6,12 +6,23 @@ import sys
 import click
 
 from sitecrawler import __version__
-from sitecrawler.cli.crawl import crawl
+from sitecrawler.cli import audit, changes, crawl, export, report, search, status, why
+from sitecrawler.cli.output import note
 from sitecrawler.errors import CrawlError
-from sitecrawler.policy.text import terminal_safe
+
+_COMMANDS = [
+    crawl.crawl,
+    status.status,
+    why.why,
+    changes.changes,
+    search.search,
+    audit.audit,
+    export.export,
+    report.report,
+]
 
 
-@click.group(commands=[crawl], context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(commands=_COMMANDS, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(__version__, message="sitecrawler %(version)s")
 def group() -> None:
     """Crawl a site politely into one SQLite file, and ask that file questions."""
@@ -35,5 +46,5 @@ def main() -> None:
 
 
 def _fail(message: str, status: int) -> None:
-    print(f"sitecrawler: {terminal_safe(message)}", file=sys.stderr)
+    note(message)
     sys.exit(status)

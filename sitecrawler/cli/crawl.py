@@ -26,7 +26,7 @@ def crawl(
     settings: tuple[str, ...],
     **options: str | None,
 ) -> None:
-    """Crawl the sites of these URLs, or go on where the last run stopped."""
+    """Crawl the sites of these URLs. A later run goes on where the last one stopped."""
     arguments = given_arguments(urls, options)
     Params.parse(arguments)  # a mistake shows before Scrapy has to load
     flags = {

@@ -10,7 +10,7 @@ from sitecrawler.extract.feeds import feed_entries
 from sitecrawler.extract.html import is_too_deep, read_html
 from sitecrawler.extract.media import Media, actual_media
 from sitecrawler.extract.text import tidy_lines
-from sitecrawler.extract.weight import weigh
+from sitecrawler.extract.weight import GOOGLEBOT_CAP, weigh
 from sitecrawler.extract.worker import ParserFailed, Worker, WorkerDied
 from sitecrawler.items import Document, Listing
 from sitecrawler.policy.terms import Kind, Reason
@@ -18,7 +18,6 @@ from sitecrawler.policy.units import KB, MB
 
 logger = logging.getLogger(__name__)
 
-GOOGLEBOT_CAP = 2 * MB
 
 # Below both, even the worst markup parses in about a second, so the worker is not worth its cost.
 _SMALL_BYTES, _SMALL_TAGS = 128 * KB, 4000

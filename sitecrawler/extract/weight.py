@@ -3,6 +3,9 @@
 import re
 
 from sitecrawler.items import Weight
+from sitecrawler.policy.units import MB
+
+GOOGLEBOT_CAP = 2 * MB
 
 _SIGNALS = {
     "title": rb"<title[\s>]",

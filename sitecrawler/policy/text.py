@@ -1,5 +1,6 @@
 """Crawled text stays text, wherever it is shown."""
 
+import json
 import re
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -8,6 +9,11 @@ _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
 def terminal_safe(text: str) -> str:
     return _CONTROLS.sub("\ufffd", text)
+
+
+def to_json(value: object) -> str:
+    """Japanese stays readable, while what could steer a terminal is escaped."""
+    return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
 
 
 def spreadsheet_safe(value: object) -> object:

@@ -70,5 +70,12 @@ def format_time(moment: float) -> str:
     return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
+def format_moment(time: str, now: float) -> str:
+    """An ISO time with its distance from now."""
+    seconds = (parse_date(time) or now) - now
+    distance = f"in {format_duration(seconds)}" if seconds > 0 else f"{format_duration(-seconds)} ago"
+    return f"{time[:16].replace('T', ' ')} UTC ({distance})"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -24,8 +24,8 @@ def explained(path: Path) -> Iterator[None]:
     """Turn a fault of the file or the disk into one line that names the file."""
     try:
         yield
-    except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
-        raise  # our mistake, not the file's
+    except (sqlite3.ProgrammingError, sqlite3.IntegrityError, BrokenPipeError):
+        raise  # not the file's fault
     except (sqlite3.Error, OSError) as error:
         cause = getattr(error, "strerror", None) or str(error)
         hint = " (is the disk full?)" if "I/O error" in cause else ""
@@ -63,6 +63,11 @@ class Database:
         with explained(self.path), self.connection:
             self.execute("BEGIN IMMEDIATE")
             yield
+
+    def look_again(self) -> None:
+        """For a reader: move on to what has been committed since its view began."""
+        self.execute("ROLLBACK")
+        self.execute("BEGIN")
 
     @property
     def is_being_crawled(self) -> bool:

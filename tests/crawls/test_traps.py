@@ -5,12 +5,9 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
 
-from tests.server import Reply, page
+from tests.server import Reply, page, prose
 
 
-def prose(seed, words=30):
-    source = random.Random(seed)
-    return " ".join("".join(source.choices("abcdefghijklmnop", k=6)) for _ in range(words))
 
 
 def months(hit):

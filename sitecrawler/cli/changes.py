@@ -1,0 +1,50 @@
+import time
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from sitecrawler.cli.output import database_argument, json_option, say, say_json
+from sitecrawler.errors import BadArgument
+from sitecrawler.policy.units import parse_date, parse_duration
+from sitecrawler.policy.urls import readable
+from sitecrawler.store.database import open_for_reading
+from sitecrawler.store.queries import tables
+from sitecrawler.store.queries.status import last_run
+
+_COLORS = {"added": "green", "changed": "yellow", "moved": "cyan", "removed": "red"}
+
+
+@click.command()
+@database_argument
+@click.option("--since", metavar="RUN|TIME", help="After this run, from this UTC date or time, or in the last 12h or 7d.")
+@json_option
+def changes(path: Path, since: str | None, as_json: bool) -> None:
+    """List the pages added, changed, moved and removed. By default, in the last run."""
+    with open_for_reading(path) as db:
+        last = (last_run(db) or {}).get("id", 1)
+        found = tables.changes(db, *_start(since, last))
+        if as_json:
+            say_json(list(found))
+            return
+        counts: Counter[str] = Counter()
+        for change in found:
+            counts[change["change"]] += 1
+            after = f"→ {readable(change['moved_to'])}" if change["moved_to"] else change["title"] or ""
+            line = f"run {change['run']}  {change['change']:<8} {readable(change['url'])}  {after}"
+            say(line.rstrip(), _COLORS[change["change"]])
+    totals = ", ".join(f"{counts[name]:,} {name}" for name in _COLORS if counts[name]) or "No changes"
+    say(f"{totals} {f'since {since}' if since else f'in run {last}'}.", bold=True)
+
+
+def _start(since: str | None, last: int) -> tuple[int, float]:
+    if since is None:
+        return last - 1, 0
+    if since.isascii() and since.isdigit():
+        if len(since) > 12 or int(since) > last:
+            raise BadArgument(f"bad --since {since!r}: the last run is {last}")
+        return int(since), 0
+    try:
+        return 0, parse_date(since) or time.time() - parse_duration(since)
+    except ValueError:
+        raise BadArgument(f"bad --since {since!r}: expected a run, a date such as 2026-01-31, or 7d") from None

@@ -1,0 +1,55 @@
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sitecrawler.cli.output import database_argument, json_option, say_facts, say_json
+from sitecrawler.policy.units import counted, format_duration, format_moment
+from sitecrawler.store.database import open_for_reading
+from sitecrawler.store.queries.status import status as status_of
+
+_HOSTS_SHOWN = 10
+
+
+@click.command()
+@database_argument
+@json_option
+def status(path: Path, as_json: bool) -> None:
+    """How the last run went, and what is left."""
+    now = time.time()
+    with open_for_reading(path) as db:
+        found = status_of(db, now)
+    say_json(found) if as_json else say_facts(_facts(found, now))
+
+
+def _facts(found: dict[str, Any], now: float) -> Iterator[tuple[str, str | None]]:
+    if run := found["last_run"]:
+        yield "Last run", f"{run['id']}: {run['outcome']}, started {format_moment(run['started_at'], now)}"
+        yield "", run["cause"]
+        yield "", f"{counted(run['fetched'], 'request')}, {counted(run['new_urls'], 'new URL')}"
+    if found["error_share"] is not None:
+        rate = f"{found['requests_per_second']:.2f} requests a second, " if found["requests_per_second"] else ""
+        yield "Load", f"{rate}{found['not_modified_share']:.0%} not modified, {found['error_share']:.0%} errors"
+    yield "Pages", f"{found['pages']:,}"
+    yield "URLs", ", ".join(f"{count:,} {state}" for state, count in found["states"].items())
+    left = f", about {format_duration(found['seconds_left'])} of crawling" if found["queued"] or found["due"] else ""
+    yield "To do", f"{found['queued']:,} queued, {found['due']:,} due for a revisit{left}"
+    yield "Next due", found["next_due_at"] and format_moment(found["next_due_at"], now)
+    hosts = sorted(found["hosts"], key=lambda host: (not host["trouble"], -host["seconds_left"]))
+    for position, host in enumerate(hosts[:_HOSTS_SHOWN]):
+        yield "" if position else "Hosts", f"{host['host']}: {_state_of(host, now)}"
+    if len(hosts) > _HOSTS_SHOWN:
+        yield "", f"and {len(hosts) - _HOSTS_SHOWN:,} more (--json lists all)"
+    if names := found["subdomains"]:
+        more = f" and {len(names) - _HOSTS_SHOWN:,} more" if len(names) > _HOSTS_SHOWN else ""
+        yield "Subdomains", f"ready to seed: {' '.join(names[:_HOSTS_SHOWN])}{more}"
+
+
+def _state_of(host: dict[str, Any], now: float) -> str:
+    parts = [host["trouble"]]
+    if host["not_before"]:
+        parts.append(f"paused until {format_moment(host['not_before'], now)} by {host['pause_reason']}")
+    parts.append(f"{format_duration(host['gap_seconds'])} between requests ({host['gap_reason'] or 'delay'})")
+    return "; ".join(filter(None, parts))

@@ -1,0 +1,36 @@
+"""Audits a site from what is stored. Each file holds the checks on one subject."""
+
+from dataclasses import dataclass
+
+from sitecrawler.store.audit import copies, indexing, links, weight
+from sitecrawler.store.audit.findings import Check, Finding
+from sitecrawler.store.database import Database
+
+_CHECKS = (
+    *(links.bad_links, links.malformed_links, links.redirects),
+    *(copies.duplicates, copies.canonical_conflicts),
+    *(indexing.sitemap_entries, indexing.sitemap_orphans, indexing.closed_to_googlebot, indexing.unreadable),
+    *(weight.slow_pages, weight.large_pages, weight.renderings),
+)
+
+
+@dataclass(frozen=True)
+class Audit:
+    run: int
+    queued: int  # while there are any, the audit is of part of the site
+    findings: dict[Check, list[Finding]]  # worst first, and within a check newest first
+
+    def is_new(self, finding: Finding) -> bool:
+        return finding.since_run == self.run
+
+
+def audit(db: Database) -> Audit:
+    found: dict[Check, list[Finding]] = {check: [] for check in Check}
+    for check in _CHECKS:
+        for finding in check(db):
+            found[finding.check].append(finding)
+    return Audit(
+        db.value("SELECT max(id) FROM run_log"),
+        db.value("SELECT count(*) FROM resources WHERE kind = 'page' AND state = 'queued'"),
+        {check: sorted(some, key=lambda one: (-one.since_run, one.url)) for check, some in found.items() if some},
+    )

@@ -1,0 +1,80 @@
+"""Pages that repeat one another, and their canonicals."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sitecrawler.policy.likeness import boilerplate_of, near_copies, shingles
+from sitecrawler.store.audit.findings import Check, Finding
+from sitecrawler.store.database import Database
+
+_SAMPLE = 300
+
+
+class _Page(NamedTuple):
+    id: int
+    url: str
+    canonical: str | None
+    digest: bytes
+    previous_digest: bytes | None
+    added_run: int
+    text_run: int
+    canonical_run: int
+
+    @property
+    def stands_for(self) -> str:
+        return self.canonical or self.url
+
+
+def duplicates(db: Database) -> Iterator[Finding]:
+    sites: dict[int, list[_Page]] = defaultdict(list)
+    for site, *values in db.execute(
+        "SELECT site, id, url, canonical, text_digest, previous_text_digest, added_run, text_run, canonical_run"
+        " FROM contents JOIN resources USING (id) WHERE text != '' ORDER BY id"
+    ):
+        sites[site].append(_Page(*values))
+    for pages in sites.values():
+        originals: dict[bytes, _Page] = {}
+        for page in pages:
+            original = originals.setdefault(page.digest, page)
+            if page.stands_for != original.stands_for:
+                yield _exact_copy(page, original)
+        yield from _near_copies(db, {page.id: page for page in originals.values()})
+
+
+def _exact_copy(page: _Page, original: _Page) -> Finding:
+    runs = [page.added_run, original.added_run, page.canonical_run, original.canonical_run]
+    if page.previous_digest != original.previous_digest:  # or they have merely changed together
+        runs += [page.text_run, original.text_run]
+    if page.canonical and original.canonical:
+        return Finding(Check.CANONICAL, page.url, "the same text under another canonical", max(runs), original.url)
+    return Finding(Check.DUPLICATE, page.url, "the same title and text", max(runs), original.url)
+
+
+def _near_copies(db: Database, pages: dict[int, _Page]) -> Iterator[Finding]:
+    def text_of(id: int) -> str:
+        return str(db.value("SELECT text FROM contents WHERE id = ?", id))
+
+    boilerplate = boilerplate_of([text_of(id) for id in list(pages)[:: len(pages) // _SAMPLE + 1]])
+    for id, other, likeness in near_copies(pages, lambda id: shingles(text_of(id), boilerplate)):
+        page, original = pages[id], pages[other]
+        if page.stands_for != original.stands_for:
+            run = max(page.added_run, original.added_run)  # old texts aren't kept, so an edit can't date it
+            yield Finding(Check.NEAR_DUPLICATE, page.url, f"{likeness:.0%} the same text", run, original.url)
+
+
+def canonical_conflicts(db: Database) -> Iterator[Finding]:
+    for url, canonical, state, noindex, onward, run in db.execute(
+        "SELECT r.url, c.canonical, t.state, t.noindex, nullif(tc.canonical, t.url),"
+        " max(c.canonical_run, t.verdict_run, coalesce(tc.canonical_run, 0))"
+        " FROM contents c JOIN resources r ON r.id = c.id JOIN resources t ON t.url = c.canonical"
+        " LEFT JOIN contents tc ON tc.id = t.id WHERE t.id != c.id"
+    ):
+        if state not in ("ok", "queued", "skipped") or noindex or onward:
+            fault = "names another canonical" if onward else f"is {describe(state, noindex)}"
+            yield Finding(Check.CANONICAL, url, f"its canonical {fault}", run, canonical)
+
+
+def describe(state: str, noindex: bool) -> str:
+    names = {"ok": "noindex" if noindex else "fine", "redirect": "a redirect", "blocked": "blocked by robots.txt"}
+    return names.get(state, "failing" if state == "failed" else state)

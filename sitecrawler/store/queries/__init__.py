@@ -1,0 +1,1 @@
+"""Questions about a database that was opened for reading."""

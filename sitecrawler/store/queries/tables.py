@@ -1,0 +1,58 @@
+"""Rows in bulk, streamed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sitecrawler.errors import BadArgument
+from sitecrawler.policy.urls import host_of, origin_of
+from sitecrawler.store.database import Database
+from sitecrawler.store.runs import stored_normalizer
+
+VIEWS = ("pages", "urls", "links", "fetches", "hosts", "runs", "changes", "checks")
+
+
+def view_rows(db: Database, view: str) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
+    if view not in VIEWS:
+        raise BadArgument(f"unknown view {view!r}: expected one of {', '.join(VIEWS)}")
+    cursor = db.execute(f"SELECT * FROM {view}")
+    return [column[0] for column in cursor.description], cursor
+
+
+def changes(db: Database, after_run: int, from_time: float = 0) -> Iterator[dict[str, Any]]:
+    cursor = db.execute(
+        "SELECT c.run, strftime('%Y-%m-%dT%H:%M:%SZ', c.at, 'unixepoch'), c.change, r.url, p.title,"
+        " CASE c.change WHEN 'moved' THEN r.redirect_to END"
+        " FROM change_log c JOIN resources r ON r.id = c.resource LEFT JOIN contents p ON p.id = r.id"
+        " WHERE c.run > ? AND c.at >= ? ORDER BY c.run, c.resource",
+        (after_run, from_time),
+    )
+    return (dict(zip(("run", "at", "change", "url", "title", "moved_to"), row, strict=True)) for row in cursor)
+
+
+def sitemap_entries(db: Database, host: str | None) -> Iterator[tuple[str, str | None]]:
+    """The pages that are their own canonical. A date is given only for a change that we saw."""
+    has_noise = stored_normalizer(db).has_noise
+    for url, fetch_url, modified in db.execute(
+        "SELECT url, fetch_url, CASE WHEN text_run > added_run THEN strftime('%Y-%m-%dT%H:%M:%SZ', changed_at,"
+        " 'unixepoch') END FROM contents JOIN resources USING (id) WHERE coalesce(canonical, url) = url"
+    ):
+        if host in (None, host_of(url)):
+            yield url if has_noise(fetch_url) else fetch_url, modified
+
+
+def only_origin(db: Database) -> str | None:
+    """The scheme and host of all stored pages, if they share one."""
+    ends = db.execute("SELECT min(url), max(url) FROM resources WHERE digest IS NOT NULL").fetchone()
+    return origin_of(ends[0]) if ends[0] and origin_of(ends[0]) == origin_of(ends[1]) else None
+
+
+def distributions(db: Database) -> dict[str, list[tuple[Any, ...]]]:
+    """The counts behind the report's charts."""
+    questions = {
+        "statuses": "SELECT coalesce(status, state), count(*) FROM resources WHERE kind = 'page' GROUP BY 1 ORDER BY 1",
+        "depths": "SELECT min(depth, 10), count(*) FROM resources WHERE kind = 'page' AND state = 'ok' GROUP BY 1",
+        "times": "SELECT (seconds >= 0.05) + (seconds >= 0.1) + (seconds >= 0.25) + (seconds >= 0.5) + (seconds >= 1)"
+        " + (seconds >= 3), count(*) FROM resources WHERE kind = 'page' AND seconds IS NOT NULL GROUP BY 1",
+        "runs": "SELECT id, started_at, outcome, fetched FROM runs ORDER BY id DESC LIMIT 10",
+    }
+    return {name: db.execute(sql).fetchall() for name, sql in questions.items()}

@@ -1,0 +1,118 @@
+"""Why a URL was or wasn't fetched."""
+
+import json
+import re
+from typing import Any
+
+from sitecrawler.errors import BadArgument
+from sitecrawler.policy.robots import Robots
+from sitecrawler.policy.scope import Scope
+from sitecrawler.policy.terms import CHECKS, Reason
+from sitecrawler.policy.traps import describe_trap
+from sitecrawler.policy.units import format_time
+from sitecrawler.policy.urls import Address, decoded_forms, origin_of, split
+from sitecrawler.seeds import parse_seed
+from sitecrawler.store.database import Database
+from sitecrawler.store.runs import stored_normalizer
+
+_FETCHES_SHOWN = 20
+_FLAGS = ("truncated", "noindex", "nofollow", "noarchive")
+
+
+def why(db: Database, spelling: str) -> dict[str, Any]:
+    address = _address(db, spelling.strip())
+    found = db.records("SELECT * FROM resources WHERE url = ?", address.url)
+    row = found[0] if found else {}
+    site = db.records("SELECT role, rules, crawled_run FROM sites WHERE host = ?", address.host)
+    is_crawled = bool(site and site[0]["crawled_run"])
+    rules = _rules(db, site[0]["crawled_run"] if is_crawled else None)
+    fetch_url = row.get("fetch_url", address.fetch_url)
+    robots = _robots(db, fetch_url, rules)
+    reason = row.get("reason") if row else _foreseen(address, rules, robots, is_crawled)
+    line = robots and ((row.get("noindex") and robots.noindex_line(fetch_url)) or robots.deciding_line(fetch_url))
+    return {
+        "url": address.url,
+        "fetch_url": fetch_url,
+        "known": bool(row),
+        **{name: row.get(name) for name in ("kind", "state", "status", "redirect_to", "content_type")},
+        **{name: bool(row.get(name)) for name in _FLAGS},
+        "in_pages": row.get("digest") is not None,
+        "reason": reason and str(reason),
+        "explanation": Reason(reason).meaning if reason else None,
+        "rule": _rule(reason, address, fetch_url, row.get("depth"), rules),
+        "robots_line": f"{origin_of(fetch_url)}/robots.txt {line}" if line else None,
+        "path": _path_from_seed(db, row.get("id")),
+        "fetches": db.records(
+            f"SELECT run, at, status, error, bytes, seconds FROM fetches WHERE url = ? ORDER BY at DESC"
+            f" LIMIT {_FETCHES_SHOWN}",
+            address.url,
+        ),
+        "due_at": _due_at(row),
+    }
+
+
+def _address(db: Database, spelling: str) -> Address:
+    """A bare path is on the first seed's site, and a URL without a scheme has the one that is known."""
+    if spelling.startswith("/"):
+        spelling = origin_of(db.value("SELECT url FROM resources ORDER BY id LIMIT 1") or "http://") + spelling
+    normalize = stored_normalizer(db).address
+    try:
+        address = normalize(parse_seed(spelling).url)
+    except ValueError as error:
+        raise BadArgument(str(error)) from None
+    if not spelling.lower().startswith("https:") and address.url.startswith("https:"):
+        plain = normalize(parse_seed("http://" + spelling).url)
+        return max(address, plain, key=lambda candidate: _familiarity(db, candidate.url))
+    return address
+
+
+def _familiarity(db: Database, url: str) -> tuple[bool, bool]:
+    is_known = db.value("SELECT 1 FROM resources WHERE url = ?", url)
+    return bool(is_known), bool(db.value("SELECT 1 FROM robots_files WHERE origin = ?", origin_of(url)))
+
+
+def _rules(db: Database, run: int | None) -> dict[str, Any]:
+    """The arguments of the run that last crawled the site, or else of the last run."""
+    text = db.value("SELECT arguments FROM run_log ORDER BY id IS ? DESC, id DESC LIMIT 1", run)
+    return dict(json.loads(text or "{}"))
+
+
+def _robots(db: Database, url: str, rules: dict[str, Any]) -> Robots | None:
+    body = db.value("SELECT body FROM robots_files WHERE origin = ?", origin_of(url))
+    return Robots(body, rules["agent"]) if body and rules["robots"] == "obey" else None
+
+
+def _foreseen(address: Address, rules: dict[str, Any], robots: Robots | None, is_crawled: bool) -> Reason | None:
+    """What would keep an unknown URL out, if something linked to it."""
+    if not is_crawled:
+        return Reason.OFF_SITE
+    include, exclude = (rules[name] and re.compile(rules[name]) for name in ("include", "exclude"))
+    blocked = Reason.ROBOTS_TXT if robots and not robots.allows(address.fetch_url) else None
+    return Scope(None, include, exclude).refusal(address.url, address.fetch_url, 1) or blocked
+
+
+def _rule(reason: str | None, address: Address, fetch_url: str, depth: int | None, rules: dict[str, Any]) -> str | None:
+    if reason == Reason.MAX_DEPTH:
+        return f"max_depth={rules['max_depth']}, and its depth is {depth}"
+    if reason == Reason.EXCLUDED:
+        forms = decoded_forms(address.url) | decoded_forms(fetch_url)
+        if rules["exclude"] and any(re.search(rules["exclude"], form) for form in forms):
+            return f"it matches exclude={rules['exclude']}"
+        return f"it does not match include={rules['include']}"
+    if reason == Reason.TRAP:
+        return f"the family {describe_trap(address.url)}; allow_trap=REGEX overrides this"
+    if reason == Reason.OFF_SITE:
+        return f"{split(address.url)[1]} is not among the seeds"
+    return None
+
+
+def _path_from_seed(db: Database, id: int | None) -> list[str]:
+    path: dict[int, str] = {}
+    while id is not None and id not in path:
+        path[id], id = db.execute("SELECT url, found_on FROM resources WHERE id = ?", (id,)).fetchone()
+    return list(path.values())[::-1]
+
+
+def _due_at(row: dict[str, Any]) -> str | None:
+    is_recorded_only = row.get("kind") in CHECKS and row.get("state") == "skipped"
+    return format_time(row["due_at"]) if row.get("due_at") and not is_recorded_only else None
