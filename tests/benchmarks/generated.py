@@ -1,0 +1,68 @@
+"""A site of any size, served from a process of its own: English and Japanese pages in a tree, with a menu."""
+
+import asyncio
+import json
+import random
+import signal
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from contextlib import contextmanager
+from itertools import accumulate
+
+from aiohttp import web
+
+from tests.benchmarks.measure import running
+from tests.harness import free_port
+
+_source = random.Random(0)
+_KANJI = [chr(code) for code in range(0x4E00, 0x5600)]
+ENGLISH = ["network", *("".join(_source.choices("abcdefghiklmnoprstu", k=6)) for _ in range(20_000))]
+JAPANESE = ["設定の", *("".join(_source.choices(_KANJI, k=2)) + _source.choice("のはをに。") for _ in range(20_000))]
+_ZIPF = list(accumulate(1 / rank for rank in range(1, len(ENGLISH) + 1)))
+_MENU = "".join(f'<li><a href="/page/{n}">Section {n}</a>' for n in range(10))
+
+
+def html(number, size, fan_out):
+    source = random.Random(number)
+    words, space = (JAPANESE, "") if number % 2 else (ENGLISH, " ")
+    title, *paragraphs = (space.join(source.choices(words, cum_weights=_ZIPF, k=k)) for k in (4, 100, 100, 100))
+    children = range(number * fan_out + 1, min((number + 1) * fan_out + 1, size))
+    targets = [*children, *(source.randrange(number + 1) for _ in range(5)), *[-number] * (number % 100 == 99)]
+    links = "".join(f'<li><a href="/page/{n}">Page {n}</a>' for n in targets)
+    return f"<!doctype html><title>{title}</title><ul>{_MENU}</ul><p>{'<p>'.join(paragraphs)}<ul>{links}</ul>"
+
+
+async def _serve(port, size, fan_out, addresses):
+    arrivals, stop = defaultdict(list), asyncio.Event()
+
+    async def answer(request):
+        arrivals[request.host].append(time.time())
+        number = request.path.removeprefix("/page/")
+        if not number.isdigit():
+            return web.Response(status=404)
+        return web.Response(text=html(int(number), size, fan_out), content_type="text/html")
+
+    loop = asyncio.get_running_loop()
+    loop.add_signal_handler(signal.SIGTERM, stop.set)
+    await loop.create_server(web.Server(answer, access_log=None), addresses, port)
+    print("ready", flush=True)
+    await stop.wait()
+    if len(addresses) > 1:
+        print(json.dumps(arrivals))
+
+
+@contextmanager
+def generated_site(size, fan_out=10, addresses=("127.0.0.1",)):
+    """Yields the seeds, and a dict that afterwards holds each host's arrival times, if there are several hosts."""
+    port, arrivals = free_port(), {}
+    with running(sys.executable, "-m", __name__, port, size, fan_out, *addresses, stdout=subprocess.PIPE) as server:
+        assert server.stdout.readline() == b"ready\n"
+        yield " ".join(f"http://{address}:{port}/page/0" for address in addresses), arrivals
+        server.terminate()
+        arrivals.update(json.loads(server.stdout.read() or "{}"))
+
+
+if __name__ == "__main__":
+    asyncio.run(_serve(*map(int, sys.argv[1:4]), sys.argv[4:]))

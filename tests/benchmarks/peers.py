@@ -1,0 +1,74 @@
+"""Four real sites, each crawled by us, stock Scrapy, Crawlee and wget2."""
+
+import shutil
+import socket
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import geometric_mean
+
+from tests.benchmarks.measure import measure, measure_crawl, running, scratch
+from tests.harness import free_port, wait_until
+
+SITES = {
+    "postgresql-doc-15": "/usr/share/doc/postgresql-doc-15/html",
+    "python3.11-doc": "/usr/share/doc/python3.11/html",
+    "apache2-doc": "/usr/share/doc/apache2-doc/manual",
+    "sqlite3-doc": "/usr/share/doc/sqlite3",
+}
+ROUNDS = 3
+WGET2 = ["wget2", "--no-config", "-q", "-r", "-l", "0", "--max-threads=16", "--follow-tags=a/href", "--delete-after"]
+CRAWLERS = {
+    "sitecrawler": lambda url, folder: measure_crawl(folder, seed=url),
+    "Scrapy": lambda url, folder: measure(sys.executable, "-m", "tests.benchmarks.peer_scrapy", url, folder=folder),
+    "Crawlee": lambda url, folder: measure(sys.executable, "-m", "tests.benchmarks.peer_crawlee", url, folder=folder),
+    "wget2": lambda url, folder: measure(*WGET2, url, folder=folder, statuses=(0, 8)),  # 8: a link was broken
+}
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def nginx(root):
+    with scratch() as folder:
+        port, kinds = free_port(), ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        (folder / "nginx.conf").write_text(
+            "daemon off; pid pid; events {} http { include /etc/nginx/mime.types;"
+            + "".join(f"{kind}_temp_path temp;" for kind in kinds)
+            + "log_format short '$status $sent_http_content_type $uri'; access_log log short;"
+            + f"server {{ listen 127.0.0.1:{port}; root {root}; }} }}"
+        )
+        with running(shutil.which("nginx") or "/usr/sbin/nginx", "-p", folder, "-c", "nginx.conf", "-e", "errors"):
+            wait_until(lambda: is_listening(port))
+            yield f"http://127.0.0.1:{port}/", folder / "log"
+
+
+def crawl_once(crawl, url, log):
+    log.write_text("")
+    with scratch() as folder:
+        cost = crawl(url, folder)
+    return cost, {line.split(" ", 2)[2] for line in log.read_text().splitlines() if line.startswith("200 text/html")}
+
+
+def main():
+    if not shutil.which("wget2") or not all(Path(root).exists() for root in SITES.values()):
+        sys.exit(f"First: apt install nginx-light wget2 {' '.join(SITES)}")
+    cpu, is_fair = {name: [] for name in CRAWLERS}, True
+    print(f"{'':<18}{'':<12}{'pages':>6}{'CPU s':>8}{'wall s':>8}{'MB':>6}   (the median of {ROUNDS} runs)")
+    for site, root in SITES.items():
+        with nginx(root) as (url, log):
+            rounds = [{name: crawl_once(crawl, url, log) for name, crawl in CRAWLERS.items()} for _ in range(ROUNDS)]
+        for name in CRAWLERS:
+            cost, pages = sorted((one[name] for one in rounds), key=lambda run: run[0].cpu)[ROUNDS // 2]
+            cpu[name].append(cost.cpu)
+            odd = pages ^ rounds[0]["sitecrawler"][1]
+            is_fair &= not odd
+            note = f"   differs in {len(odd)}, such as {min(odd)}" if odd else ""
+            print(f"{site:<18}{name:<12}{len(pages):>6}{cost.cpu:>8.2f}{cost.wall:>8.2f}{cost.megabytes:>6.0f}{note}")
+    ratios = {name: [a / b for a, b in zip(cpu[name], cpu["sitecrawler"], strict=True)] for name in CRAWLERS}
+    means = {name: geometric_mean(some) for name, some in ratios.items()}
+    print("CPU as a multiple of ours, geometric mean:", ", ".join(f"{name} {n:.2f}" for name, n in means.items()))
+    return is_fair and means["Scrapy"] >= 10 and means["Crawlee"] >= 3 and min(ratios["Crawlee"]) > 1
