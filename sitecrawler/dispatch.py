@@ -21,6 +21,7 @@ class Dispatch:
         self._by_site: dict[int, Lane] = {}
         self.deadline = store.context.started_at + (params.max_time or math.inf)
         self.pages_left: float = params.max_pages or math.inf
+        self.in_flight = 0
         self._heap: list[tuple[float, int, Lane]] = []
         self._wakes: dict[Lane, float] = {}  # heap entries that disagree with this are stale
         self._over_budget: set[Lane] = set()
@@ -50,6 +51,7 @@ class Dispatch:
 
     def settle(self, job: Job, requested: bool, recorded: bool) -> None:
         lane = self.lanes[job.host]
+        self.in_flight -= 1
         if recorded:
             del lane.out[job.id]
             lane.is_warm = True
@@ -81,6 +83,7 @@ class Dispatch:
                 self._look_at(lane, ready_at)
                 continue
             lane.hand_out(row, job, now)
+            self.in_flight += 1
             self.pages_left -= row.kind == Kind.PAGE
             if len(lane.out) < lane.gate.concurrency:
                 self._look_at(lane)

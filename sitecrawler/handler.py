@@ -9,6 +9,7 @@ import io
 import socket
 import ssl
 import time
+from functools import lru_cache
 from typing import Any
 
 import aiohttp
@@ -79,6 +80,11 @@ def _translated(error: Exception) -> Exception:
     if isinstance(error, aiohttp.ServerDisconnectedError):
         return Fault(Reason.NETWORK_ERROR, "the server hung up")
     return Fault(Reason.NETWORK_ERROR, str(error) or type(error).__name__)
+
+
+@lru_cache(maxsize=100)
+def _response_class(content_type: bytes | None) -> type[Response]:
+    return responsetypes.from_content_type(content_type) if content_type else Response
 
 
 class HttpHandler(BaseDownloadHandler):
@@ -162,8 +168,10 @@ class HttpHandler(BaseDownloadHandler):
                     deadline.reschedule((deadline.when() or 0) + len(data) / SLOWEST_RATE)
             if stopped:
                 answer.close()
-        kind = responsetypes.from_headers(received)
-        return kind(request.url, answer.status, received, body.getvalue(), ["download_stopped"] if stopped else None)
+        kind = _response_class(received.get(b"Content-Type"))
+        response = kind(request.url, answer.status, None, body.getvalue(), ["download_stopped"] if stopped else None)
+        response.headers = received  # the constructor would copy them
+        return response
 
     def _stops(self, signal: object, request: Request, **details: Any) -> bool:
         results = self.crawler.signals.send_catch_log(signal, request=request, spider=self.crawler.spider, **details)

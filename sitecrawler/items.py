@@ -23,8 +23,7 @@ class Weight(NamedTuple):
     offsets: dict[str, int]  # of the elements that search engines look for, if they arrived
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(NamedTuple):
     title: str | None = None
     description: str | None = None
     lang: str | None = None
@@ -77,8 +76,7 @@ class Chain:
     jar: Any = None
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(NamedTuple):
     """A row of the queue, handed out to be fetched."""
 
     id: int
@@ -150,7 +148,7 @@ class Visit:
         return f"HTTP {self.status}"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Exported:
     """What `-o` writes for a page."""
 

@@ -20,7 +20,9 @@ from sitecrawler.store.results import Result
 
 T = TypeVar("T")
 
+_Batch = list[tuple[Callable[[], Any], asyncio.Future[Any]]]
 _ENTRIES_PER_COMMIT = 2000
+_LONGEST_WAIT = 0.02
 
 
 class DatabasePipeline:
@@ -29,7 +31,7 @@ class DatabasePipeline:
         self._store = run.store
         self._normalize = run.store.context.normalizer.address
         self._normalize_link = lru_cache(maxsize=20_000)(self._normalize)
-        self._pending: list[tuple[Callable[[], Any], asyncio.Future[Any]]] = []
+        self._pending: _Batch = []
         self._archive = None
         if run.params.warc:
             from sitecrawler.warc import Archive
@@ -51,7 +53,7 @@ class DatabasePipeline:
         self._run.dispatch.settle(item.job, item.requested, recorded=True)
         if not result.is_final or result.row.kind != Kind.PAGE or (result.row.noindex and result.row.state == State.OK):
             raise DropItem("not a final answer for an indexable page")
-        return dict(ItemAdapter(self._exported(item, result)))
+        return self._exported(item, result)
 
     async def _store_visit(self, visit: Visit) -> Result:
         if visit.listing:
@@ -81,16 +83,20 @@ class DatabasePipeline:
                 raise DropItem("the run is over")
 
     async def _commit(self, work: Callable[[], T]) -> T:
-        """Whatever arrives in one turn of the loop shares a transaction."""
+        """A commit is costly, so it waits a moment if most of the jobs in flight have yet to share it."""
         loop = asyncio.get_running_loop()
-        if not self._pending:
-            loop.call_soon(self._flush)
         done: asyncio.Future[T] = loop.create_future()
         self._pending.append((work, done))
+        if len(self._pending) == 1:
+            loop.call_later(_LONGEST_WAIT, self._flush, self._pending)
+        if 2 * len(self._pending) >= self._run.dispatch.in_flight:
+            loop.call_soon(self._flush, self._pending)
         return await done
 
-    def _flush(self) -> None:
-        batch, self._pending = self._pending, []
+    def _flush(self, batch: _Batch) -> None:
+        if batch is not self._pending:
+            return
+        self._pending = []
         results = []
         if not self._run.has_failed:
             with self._run.failing_on_error():
@@ -102,21 +108,21 @@ class DatabasePipeline:
                 done.set_exception(DropItem("the run has failed"))
             else:
                 done.set_result(results[position])
+        batch.clear()  # a timer still holds it
 
     def _exported(self, visit: Visit, result: Result) -> Exported:
         row, document = result.row, visit.document
-        content: dict[str, Any] = {}
-        if row.state == State.OK and document:
-            content = {name: getattr(document, name) for name in ("title", "description", "lang")}
-            content["canonical"] = document.canonical and self._normalize_link(document.canonical).url
-            content["text"] = None if row.noarchive else document.text
-        elif row.state == State.OK:
-            content = self._store.contents.copy_of(row.id)
-        return Exported(
+        exported = Exported(
             *(row.url, row.fetch_url, visit.status, str(row.state), row.reason and str(row.reason)),
             *(row.redirect_to, row.content_type, bool(row.truncated), format_time(visit.at)),
-            **content,
         )
+        if row.state == State.OK and document:
+            exported.title, exported.description, exported.lang = document.title, document.description, document.lang
+            exported.canonical = document.canonical and self._normalize_link(document.canonical).url
+            exported.text = None if row.noarchive else document.text
+        elif row.state == State.OK:  # a 304
+            ItemAdapter(exported).update(self._store.contents.copy_of(row.id))
+        return exported
 
     def close_spider(self) -> None:
         if self._archive:

@@ -68,7 +68,7 @@ class Progress:
             left = min(min(queued, dispatch.pages_left) / rate, max(dispatch.deadline - now, 0))
             parts.append(f"about {format_duration(left)} left")
         lane = dispatch.next_lane()
-        if lane and not any(lane.out for lane in dispatch.lanes.values()) and dispatch.wake_at() > now:
+        if lane and not dispatch.in_flight and dispatch.wake_at() > now:
             wait = format_duration(dispatch.wake_at() - now)
             parts.append(f"waiting {wait} for {lane.host} ({lane.gate.why_waiting(now)})")
         return " · ".join(parts)

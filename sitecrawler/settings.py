@@ -1,5 +1,7 @@
 """Scrapy's settings for the `site` spider. The crawl's own options are its -a arguments."""
 
+from urllib.request import getproxies
+
 from sitecrawler.addon import MANNERS
 
 BOT_NAME = "sitecrawler"
@@ -17,10 +19,11 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
     "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": 750,
 }
+HTTPPROXY_ENABLED = not getproxies().keys().isdisjoint({"http", "https"})
 SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
 # No telnet console and no remote control: the crawler opens no port.
 EXTENSIONS_BASE = {
-    "scrapy.extensions.corestats.CoreStats": 0,
+    "sitecrawler.stats.RunStats": 0,
     "scrapy.extensions.closespider.CloseSpider": 0,
     "scrapy.extensions.feedexport.FeedExporter": 0,
     "sitecrawler.progress.Progress": 0,

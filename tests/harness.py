@@ -134,7 +134,9 @@ class Crawls:
             count,
         )
         copies = "FROM resources WHERE url LIKE '%/copy/%'"
-        self.sql(f"INSERT INTO contents (id, revision, added_run, text_run, canonical_run) SELECT id, id, 1, 1, 1 {copies}")
+        self.sql(
+            f"INSERT INTO contents (id, revision, added_run, text_run, canonical_run) SELECT id, id, 1, 1, 1 {copies}"
+        )
         self.sql(f"INSERT INTO change_log SELECT 1, id, 'added', 0 {copies}")
 
     def close(self):

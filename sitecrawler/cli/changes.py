@@ -17,7 +17,9 @@ _COLORS = {"added": "green", "changed": "yellow", "moved": "cyan", "removed": "r
 
 @click.command()
 @database_argument
-@click.option("--since", metavar="RUN|TIME", help="After this run, from this UTC date or time, or in the last 12h or 7d.")
+@click.option(
+    "--since", metavar="RUN|TIME", help="After this run, from this UTC date or time, or in the last 12h or 7d."
+)
 @json_option
 def changes(path: Path, since: str | None, as_json: bool) -> None:
     """List the pages added, changed, moved and removed. By default, in the last run."""

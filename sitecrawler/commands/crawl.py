@@ -48,6 +48,7 @@ class Command(crawl.Command):
         gc.set_threshold(20_000)
         self.crawler_process.start()
         self.exitcode = self._status(crawler, errors[0] if errors else None)
+        gc.freeze()  # nor on the way out
 
     def _status(self, crawler: Crawler, error: BaseException | None) -> int:
         run = getattr(crawler.spider, "run", None)

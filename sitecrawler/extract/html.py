@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from itertools import starmap
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from sitecrawler.extract.encoding import decode
 from sitecrawler.extract.links import MAX_LINKS, Resolver
-from sitecrawler.extract.text import one_line, visible_text
-from sitecrawler.items import Document, Link
+from sitecrawler.extract.text import SHAPING_TAGS, one_line, tag_ids, visible_text
+from sitecrawler.items import Document
 from sitecrawler.policy.terms import Reason
 
 MAX_NESTING = 10_000
@@ -16,11 +17,15 @@ MAX_NESTING = 10_000
 _FEED_TYPES = {"application/rss+xml", "application/atom+xml", "application/rdf+xml", "application/feed+json"}
 _REFRESH = re.compile(r"""\s*[\d.]+\s*(?:[;,]\s*|\s+)(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
 _CONTAINERS = (b"div", b"ul", b"ol", b"dl", b"section", b"blockquote")
-_ELEMENTS = "a[href],area[href],frame,iframe,meta,link,base,title,script,img"
+_ANCHORS = tag_ids("a area")
+_OTHERS = tag_ids("frame iframe meta link base title script img")
+_WANTED = frozenset(_ANCHORS | _OTHERS | SHAPING_TAGS)
 
 
 def is_too_deep(body: bytes) -> bool:
     """A quick look for the usual runaway nesting, which takes the parser quadratic time."""
+    if body.count(b"<") - 2 * body.count(b"</") <= MAX_NESTING:
+        return False
     return any(body.count(b"<" + tag) - body.count(b"</" + tag) > MAX_NESTING for tag in _CONTAINERS)
 
 
@@ -37,7 +42,8 @@ def read_html(body: bytes, content_type: str | None, url: str, with_assets: bool
 
 def parse_html(source: str, url: str, encoding: str = "utf-8", with_assets: bool = False) -> Document:
     tree = LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
-    page = _Page(tree.css(_ELEMENTS))
+    elements = [node for node in tree.root.traverse() if node.tag_id in _WANTED] if tree.root else []
+    page = _Page(elements)
     resolver = Resolver(url, encoding)
     if base := resolver.web_url(next(iter(page.values("base", "href")), None)):
         resolver = Resolver(base, encoding)
@@ -45,7 +51,6 @@ def parse_html(source: str, url: str, encoding: str = "utf-8", with_assets: bool
     def urls(hrefs: Iterable[str]) -> tuple[str, ...]:
         return tuple(filter(None, map(resolver.web_url, list(dict.fromkeys(hrefs))[:MAX_LINKS])))
 
-    links = (resolver.link(href, anchor, nofollow) for href, (anchor, nofollow) in page.hrefs.items())
     images = page.values("img", "src")
     assets = [*images, *page.values("script", "src"), *page.related("stylesheet")] if with_assets else []
     meta = page.named_meta()
@@ -56,14 +61,14 @@ def parse_html(source: str, url: str, encoding: str = "utf-8", with_assets: bool
         description=one_line(next(descriptions, None)),
         lang=one_line(root.get("lang") or root.get("xml:lang") or page.http_equiv("content-language")),
         canonical=next(iter(urls(page.related("canonical"))), None),
-        links=tuple(link for link in links if isinstance(link, Link)),
+        links=tuple(filter(None, starmap(resolver.link, page.hrefs.values()))),
         feeds=urls(page.feeds()),
         assets=urls(assets),
         images=tuple({source.partition("?")[0][:200] for source in images}),
         meta=meta,
         has_scripts=bool(page.elements["script"]),
         problem=Reason.TOO_MANY_LINKS if page.has_more_links else None,
-        text=visible_text(tree),  # last, because it takes the tree apart
+        text=visible_text(tree.body, elements, "hidden" in source or "HIDDEN" in source) if tree.body else "",
     )
 
 
@@ -72,37 +77,42 @@ class _Page:
 
     def __init__(self, nodes: list[LexborNode]) -> None:
         self.title: str | None = None
-        self.hrefs: dict[str, tuple[str | None, bool]] = {}  # anchor text and nofollow
+        self.hrefs: dict[str, tuple[str, str | None, bool]] = {}  # href, anchor text and nofollow
         self.has_more_links = False
-        self.elements: dict[str | None, list[dict[str, str | None]]] = {
+        self.elements: dict[str, list[dict[str, str | None]]] = {
             tag: [] for tag in ("meta", "link", "base", "script", "img")
         }
         for node in nodes:
-            tag, attributes = node.tag, node.attributes
-            if tag == "a" or tag == "area":
+            tag = node.tag_id
+            if tag in _ANCHORS:
+                attributes = node.attributes
                 href, mark, _ = (attributes.get("href") or "").partition("#")
-                if href or not mark:  # a bare fragment stays on this page
+                if href or (not mark and "href" in attributes):  # a bare fragment stays on this page
                     rel = attributes.get("rel")
-                    self._add(href, node, bool(rel and "nofollow" in rel.lower().replace(",", " ").split()))
-            elif tag in self.elements:
-                self.elements[tag].append(attributes)
-            elif tag == "title":
-                if self.title is None and node.parent and node.parent.tag not in ("svg", "g", "symbol"):
-                    self.title = node.text()
-            elif source := attributes.get("src"):
-                self._add(source, None, False)
+                    self._add(href, node, rel is not None and "nofollow" in rel.lower().replace(",", " ").split())
+            elif tag in _OTHERS:
+                self._take(_OTHERS[tag], node)
         if target := refresh_target(self.http_equiv("refresh") or ""):
             self._add(target, None, False)
+
+    def _take(self, tag: str, node: LexborNode) -> None:
+        if tag in self.elements:
+            self.elements[tag].append(node.attributes)
+        elif tag == "title":
+            if self.title is None and node.parent and node.parent.tag not in ("svg", "g", "symbol"):
+                self.title = node.text()
+        elif source := node.attributes.get("src"):
+            self._add(source, None, False)
 
     def _add(self, href: str, node: LexborNode | None, nofollow: bool) -> None:
         known = self.hrefs.get(href)
         if known is None:
             if len(self.hrefs) < MAX_LINKS:
-                self.hrefs[href] = _anchor_text(node), nofollow
+                self.hrefs[href] = href, _anchor_text(node), nofollow
             else:
                 self.has_more_links = True
-        elif not known[0] or (known[1] and not nofollow):
-            self.hrefs[href] = known[0] or _anchor_text(node), known[1] and nofollow
+        elif not known[1] or (known[2] and not nofollow):
+            self.hrefs[href] = href, known[1] or _anchor_text(node), known[2] and nofollow
 
     def values(self, tag: str, name: str) -> list[str]:
         return [value for element in self.elements[tag] if (value := element.get(name))]

@@ -14,7 +14,10 @@ _NEEDS_WHOLE_BASE = re.compile(r"[\x00-\x20]*(?:https?:)?[\x00-\x20]*(?:[?#]|$)"
 _MAX_KEPT_HREF = 65536
 _MAX_CACHED = 400
 
-_resolve_cached = lru_cache(maxsize=20_000)(resolve)
+
+@lru_cache(maxsize=20_000)
+def _resolve_in_folder(href: str, folder: str, encoding: str) -> str | None:
+    return None if _NEEDS_WHOLE_BASE.match(href) else resolve(href, folder, encoding)
 
 
 class Resolver:
@@ -24,11 +27,11 @@ class Resolver:
         # Most hrefs depend only on the folder, so a site's pages share the cache.
         plain = base.partition("#")[0].partition("?")[0]
         self._folder = plain[: plain.rfind("/") + 1] if plain.count("/") > 2 else base
+        self._room = _MAX_CACHED - len(self._folder)
 
     def resolve(self, href: str) -> str | None:
-        if len(href) + len(self._folder) > _MAX_CACHED or _NEEDS_WHOLE_BASE.match(href):
-            return resolve(href[:_MAX_KEPT_HREF], self._base, self._encoding)
-        return _resolve_cached(href, self._folder, self._encoding)
+        url = _resolve_in_folder(href, self._folder, self._encoding) if len(href) < self._room else None
+        return url or resolve(href[:_MAX_KEPT_HREF], self._base, self._encoding)
 
     def web_url(self, href: str | None) -> str | None:
         url = self.resolve(href) if href and href.strip() else None

@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
 _UNTYPED = ("", "application/octet-stream", "binary/octet-stream", "application/unknown")
 _HTML_START = re.compile(
@@ -19,6 +20,7 @@ class Media(Enum):
     OTHER = auto()
 
 
+@lru_cache(maxsize=64)
 def media_type(content_type: str | None) -> str:
     return re.split("[;,]", content_type or "", maxsplit=1)[0].strip().lower()
 

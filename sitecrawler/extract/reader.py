@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import replace
 
 from sitecrawler.extract import sitemaps
 from sitecrawler.extract.encoding import decode
@@ -60,7 +59,7 @@ class Reader:
             document = await self._in_worker(_cpu_allowance(body), _read_large_html, *arguments)
         else:
             document = _guarded(read_html, *arguments)
-        return replace(document, weight=weigh(body)) if cut or len(body) >= self._weigh_from else document
+        return document._replace(weight=weigh(body)) if cut or len(body) >= self._weigh_from else document
 
     async def listing(self, body: bytes, url: str) -> Listing | None:
         """None unless the body is a sitemap or a feed."""

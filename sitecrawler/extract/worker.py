@@ -1,6 +1,7 @@
 """A child process for bodies that could hang or crash a parser. Only the child is lost if they do."""
 
 import asyncio
+import gc
 import os
 import pickle
 import resource
@@ -78,6 +79,8 @@ def serve() -> None:
     """Answer calls until the parent closes the pipe or dies."""
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_DATA, (_MAX_MEMORY, _MAX_MEMORY))
+    gc.freeze()
+    gc.set_threshold(100_000)  # a large page is that many short-lived objects
     source, sink = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
     while header := source.read(_HEADER):

@@ -114,8 +114,8 @@ def web_host(request: Request) -> str | None:
 
 
 def header(headers: Headers, name: bytes) -> str | None:
-    value = headers.get(name)
-    return value.decode("latin-1") if value else None
+    values = headers.getlist(name)
+    return values[-1].decode("latin-1") or None if values else None
 
 
 def location_of(value: bytes | None) -> str | None:

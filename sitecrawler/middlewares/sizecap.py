@@ -121,9 +121,8 @@ class SizeCapMiddleware(Middleware):
         if cap is None:
             return None
         if Wishes.of(request).wanted is not Wanted.ROBOTS:
-            cap -= _STATUS_LINE + sum(
-                len(name) + len(value) + 4 for name, values in headers.items() for value in values
-            )
+            lines = [name + value for name, values in dict.items(headers) for value in values]
+            cap -= _STATUS_LINE + sum(map(len, lines)) + len(lines) * len(b": \r\n")
         return Meter(max(cap, 0), b",".join(headers.getlist(b"Content-Encoding")).decode("latin-1"))
 
     def _cap(self, request: Request, content_type: str | None) -> int | None:

@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from sitecrawler.policy.traps import shape_of
-from sitecrawler.policy.urls import split
+from sitecrawler.policy.urls import origin_of, split
 
 HEAVY_DELAY_FACTOR = 5
 
@@ -19,8 +20,9 @@ _SAMPLES, _SLOW_SECONDS, _SLOW_RATIO = 3, 0.5, 3
 _MAX_FAMILIES = 1000
 
 
+@lru_cache(maxsize=2048)  # asked when a URL is queued, handed out and rescheduled
 def looks_heavy(url: str) -> bool:
-    return bool(_SEARCH_OR_EXPORT.search(url, url.index("//") + 2))
+    return bool(_SEARCH_OR_EXPORT.search(url, len(origin_of(url))))
 
 
 def speed_family(url: str) -> str:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 from urllib.parse import unquote
 
 from sitecrawler.policy.traps import param_names
 
 _TOKEN = re.compile(r"\w+(?:[-.:/,]\w+)*")
+_SENTENCE_END = re.compile(r"\. |。")
 _WORD = re.compile(r"[^\W_]+")
 _JAPANESE_DATE = re.compile(r"(?:令和|平成|昭和)?\d+\s*[年月日時分秒]|[(（][月火水木金土日][)）]")
 _DATE_TOKEN = re.compile(
@@ -38,10 +40,12 @@ class Novelty:
         return self._says_more(lines, url, salt + 1) or bool(new_images)
 
     def _unseen(self, pieces: Iterable[str], salt: int) -> list[str]:
-        by_key = {hash(piece) ^ salt: piece for piece in pieces}
-        recent, older = self._recent, self._older
-        unseen = [piece for key, piece in by_key.items() if key not in recent and key not in older]
-        recent.update(by_key)
+        recent, older, unseen = self._recent, self._older, []
+        for piece in pieces:
+            if (key := hash(piece) ^ salt) not in recent:
+                recent.add(key)
+                if key not in older:
+                    unseen.append(piece)
         return unseen
 
     def _says_more(self, lines: list[str], url: str, salt: int) -> bool:
@@ -50,7 +54,7 @@ class Novelty:
         order_counts = len(param_names(url)) < 2
         is_month_grid: bool | None = None
         new_words = new_lines = 0
-        for line in lines:
+        for line in chain.from_iterable(map(_SENTENCE_END.split, lines)):  # the first may settle it
             tokens = _TOKEN.findall(_JAPANESE_DATE.sub(" ", line.lower()))
             tokens = [token for token in tokens if token not in echoed and not _DATE_TOKEN.fullmatch(token)]
             if not _DAYS.isdisjoint(tokens):

@@ -59,6 +59,11 @@ def _combines_filters(query: str) -> bool:
     return "&" in query or "," in query or "%2C" in query
 
 
+def stands_alone(url: str) -> bool:
+    """Whether it is the only URL of its families, which then can't be endless."""
+    return "?" not in url and families_of(url) == [split(url)[2] or "/"] and most_repeats(url) <= 1
+
+
 def grows_from(url: str, parent_url: str) -> bool:
     """Whether its path is longer than its parent's and keeps all of the parent's folders."""
     path, parent_path = split(url)[2], split(parent_url)[2]

@@ -67,7 +67,7 @@ def format_size(size: float) -> str:
 
 
 def format_time(moment: float) -> str:
-    return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return datetime.fromtimestamp(moment, UTC).isoformat(timespec="seconds")[:19] + "Z"
 
 
 def format_moment(time: str, now: float) -> str:

@@ -3,6 +3,7 @@
 import re
 import string
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -38,7 +39,7 @@ def resolve(href: str, base: str | None = None, encoding: str = "utf-8") -> str 
     if "?" in href and not href.isascii() and not encoding.startswith(("utf", "replacement")):
         href = _encode_query(href, encoding)
     try:
-        return ada_url.URL(href, base).href
+        return ada_url.join_url(base, href) if base else ada_url.URL(href).href
     except ValueError:
         return None
 
@@ -53,6 +54,7 @@ def _encode_query(href: str, encoding: str) -> str:
     return start + mark + re.sub(r"[^\x00-\x7f]+", escape, query)
 
 
+@lru_cache(maxsize=256)  # each stage of a fetch asks again
 def split(url: str) -> tuple[str, str, str, str]:
     """Scheme with "://", host, path, and query with "?", of a resolved http(s) URL."""
     match = _PARTS.match(url)

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import AsyncIterator
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 from scrapy import Request, Spider
@@ -144,7 +143,7 @@ class SiteSpider(Spider):
         document = await self._commons.document(request, response)
         target = refresh_target(location_of(response.headers.get(b"Refresh")) or "")
         if target and (link := Resolver(response.url).link(target, None)):
-            document = replace(document or Document(), links=(*(document.links if document else ()), link))
+            document = (document or Document())._replace(links=(*(document.links if document else ()), link))
         return {"document": document}
 
 

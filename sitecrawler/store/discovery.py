@@ -71,9 +71,10 @@ class Discovery:
                 row = self.meet(addresses[target], unfollowed if nofollow else followed)
                 id = row.id
                 self._remember(target, row)
-            if earlier := edges.get(id):
+            if id in edges:
+                earlier = edges[id]
                 anchor, nofollow = earlier[0] or anchor, bool(earlier[1]) and nofollow
-            edges[id] = anchor if with_anchors else None, int(nofollow)
+            edges[id] = anchor if with_anchors else None, 1 if nofollow else 0
         self.set_edges(page, edges)
         return list(edges)
 

@@ -18,6 +18,7 @@ SLOW = "slow"  # 1 if measured as slow
 
 _CLOSES_AT = {BARREN: BARREN_LIMIT, SESSION: SESSION_EVIDENCE, SLOW: 1}
 _MOST_DOUBT = -100
+_MAX_READ_LATELY = 5000
 
 
 def sibling_key(url: str, name: str) -> int:
@@ -33,6 +34,7 @@ class Patterns:
         self._closed: dict[tuple[int, str], set[str]] = defaultdict(set)
         self._speeds: dict[int, heavy.Speeds] = defaultdict(heavy.Speeds)
         self._novelty = Novelty()
+        self._read_lately: set[int | None] = set()  # the rows whose text it has seen
         #: Sites whose queue must be judged again by something just learnt.
         self.learnt: set[int] = set()
 
@@ -80,10 +82,16 @@ class Patterns:
 
     def judge(self, row: Row, document: Document, text_digest: bytes) -> None:
         """Weigh what a page gave, before its links are taken."""
+        if traps.stands_alone(row.url) and not any(self._scores[row.site, BARREN].values()):
+            row.barren = 0
+            return
         host = self._context.sites[row.site].host
         parent = self._context.rows.get(row.found_on) if row.found_on and row.lineage else None
-        if parent and parent.fetched_run != self._context.run:  # we don't remember pages of earlier runs
+        if parent and parent.id not in self._read_lately:
             self._novelty.is_new(host, parent.url, self._text_of(parent.id))
+        if len(self._read_lately) > _MAX_READ_LATELY:
+            self._read_lately.clear()
+        self._read_lately |= {row.id, row.found_on}
         text = f"{document.title or ''}\n{document.text}"
         if self._novelty.is_new(host, row.url, text, document.images) or row.depth == 0:
             row.barren = 0

@@ -1,7 +1,10 @@
 """python -m tests.benchmarks [NAME...] prints figures, and exits with 1 if one misses its target."""
 
+import compileall
 import importlib
 import sys
+
+from tests.harness import ROOT
 
 NAMES = ("peers", "freshness", "hosts", "memory", "questions", "scale")
 BY_NAME_ONLY = ("soak", "fuzz", "rendering", "fleet")
@@ -10,6 +13,7 @@ if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - {*NAMES, *BY_NAME_ONLY}:
         sys.exit(f"unknown benchmark {unknown.pop()!r}: expected some of {', '.join(NAMES + BY_NAME_ONLY)}")
     sys.stdout.reconfigure(line_buffering=True)
+    compileall.compile_dir(ROOT / "sitecrawler", quiet=1)  # as installing does
     missed = []
     for name in sys.argv[1:] or NAMES:
         print(f"\n== {name}")

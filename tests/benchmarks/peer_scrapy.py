@@ -2,13 +2,14 @@
 
 import sqlite3
 import sys
-from functools import lru_cache
 from urllib.parse import urlsplit
 
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.http import TextResponse
 from scrapy.linkextractors import LinkExtractor
 from scrapy.spiders import CrawlSpider, Rule
+
+LINKS = LinkExtractor()
 
 
 class Pipeline:
@@ -23,17 +24,6 @@ class Pipeline:
             self.db.execute("INSERT OR IGNORE INTO pages VALUES (:url, :title, :text)", item)
             self.db.executemany("INSERT INTO links VALUES (?, ?, ?)", item["links"])
         return item
-
-
-class Links(LinkExtractor):
-    """Extracts once for both the rule and the item, which is as cheap as a stock spider can be."""
-
-    @lru_cache(maxsize=64)  # noqa: B019 (there is one instance)
-    def extract_links(self, response):
-        return super().extract_links(response)
-
-
-LINKS = Links()
 
 
 class Spider(CrawlSpider):

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from tests.benchmarks.measure import measure, measure_crawl, running, scratch
-from tests.harness import free_port, wait_until
+from tests.harness import ROOT, free_port, wait_until
 
 SITES = {
     "postgresql-doc-15": "/usr/share/doc/postgresql-doc-15/html",
@@ -17,11 +17,12 @@ SITES = {
     "sqlite3-doc": "/usr/share/doc/sqlite3",
 }
 ROUNDS = 3
+CRAWLEE_PYTHON = ROOT / ".venv/crawlee/bin/python"  # apart, since Scrapy would load its pydantic
 WGET2 = ["wget2", "--no-config", "-q", "-r", "-l", "0", "--max-threads=16", "--follow-tags=a/href", "--delete-after"]
 CRAWLERS = {
     "sitecrawler": lambda url, folder: measure_crawl(folder, seed=url),
     "Scrapy": lambda url, folder: measure(sys.executable, "-m", "tests.benchmarks.peer_scrapy", url, folder=folder),
-    "Crawlee": lambda url, folder: measure(sys.executable, "-m", "tests.benchmarks.peer_crawlee", url, folder=folder),
+    "Crawlee": lambda url, folder: measure(CRAWLEE_PYTHON, "-m", "tests.benchmarks.peer_crawlee", url, folder=folder),
     "wget2": lambda url, folder: measure(*WGET2, url, folder=folder, statuses=(0, 8)),  # 8: a link was broken
 }
 

@@ -15,7 +15,7 @@ def test_csv_suits_excel_and_jsonl_keeps_everything(serve, crawl):
     with (crawl.folder / "out.csv").open(encoding="utf-8", newline="") as file:
         (row,) = csv.DictReader(file)
     assert next(iter(row)) == "\ufeffurl"
-    assert (row["title"], len(row["text"])) == ("'=HYPERLINK(\"x\")", 32_767)
+    assert (row["title"], len(row["text"])) == ('\'=HYPERLINK("x")', 32_767)
     row = json.loads(crawl.ask("export", "pages", "--format", "jsonl"))
     assert (row["title"], len(row["text"])) == ('=HYPERLINK("x")', 60_000)
 

@@ -41,7 +41,10 @@ def test_warc_files_mark_cut_pages_and_leave_out_what_may_not_be_kept(serve, cra
             if record.rec_type == "response":
                 assert "Set-Cookie" not in record.http_headers
                 facts = record.http_headers.get_statuscode(), record.rec_headers["WARC-Truncated"]
-                found[record.rec_headers["WARC-Target-URI"].removeprefix(site.url)] = *facts, record.raw_stream.read()[:9]
+                found[record.rec_headers["WARC-Target-URI"].removeprefix(site.url)] = (
+                    *facts,
+                    record.raw_stream.read()[:9],
+                )
     assert found == {
         "/": ("200", None, b"<!doctype"),
         "/big": ("200", "length", b"x" * 9),

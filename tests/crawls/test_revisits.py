@@ -26,7 +26,9 @@ def test_only_seeds_and_due_pages_are_asked_and_a_304_keeps_everything(serve, cr
     crawl(site)
     assert site.paths == ["/", "/a", "/"]
     crawl.age(2 * DAY)
-    crawl(site)
+    crawl(site, "-o", "out.jsonl")
+    assert '"status": 304, ' in (export := (crawl.folder / "out.jsonl").read_text())
+    assert '"title": "A"' in export
     revisit = site.hits("/a")[1]
     assert (revisit.status, revisit.headers["If-Modified-Since"]) == (304, "then")
     assert crawl.pages()["/a"] == "A"

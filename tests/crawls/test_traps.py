@@ -8,8 +8,6 @@ import pytest
 from tests.server import Reply, page, prose
 
 
-
-
 def months(hit):
     year, month = map(int, hit.path.split("/")[2:4])
     if hit.path.count("/") == 4:
