@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 _Batch = list[tuple[Callable[[], Any], asyncio.Future[Any]]]
 _ENTRIES_PER_COMMIT = 2000
+_MANY_LINKS = 1000
 _LONGEST_WAIT = 0.02
 
 
@@ -30,7 +31,7 @@ class DatabasePipeline:
         self._run = run
         self._store = run.store
         self._normalize = run.store.context.normalizer.address
-        self._normalize_link = lru_cache(maxsize=20_000)(self._normalize)
+        self._normalize_link = lru_cache(maxsize=8192)(self._normalize)
         self._pending: _Batch = []
         self._archive = None
         if run.params.warc:
@@ -58,14 +59,13 @@ class DatabasePipeline:
     async def _store_visit(self, visit: Visit) -> Result:
         if visit.listing:
             await self._store_entries(visit.job.id, visit.listing)
-        addresses = self._addresses(visit)
 
         def record() -> Result:
             if self._archive:
                 self._archive.keep(visit)
-            return self._run.record(visit, addresses)
+            return self._run.record(visit, self._addresses(visit))
 
-        return await self._commit(record)
+        return await self._commit(record, is_large=len(visit.document.links if visit.document else ()) > _MANY_LINKS)
 
     def _addresses(self, visit: Visit) -> dict[str, Address]:
         urls = [visit.redirect.target] if visit.redirect and visit.redirect.target else []
@@ -78,18 +78,18 @@ class DatabasePipeline:
         """In batches. The sitemap's own row stays due until the last, so a crash only repeats work."""
         while batch := list(islice(listing.entries, _ENTRIES_PER_COMMIT)):
             entries = [(self._normalize(entry.target), entry) for entry in batch]
-            await self._commit(partial(self._store.listings.take_entries, source, listing.kind, entries))
+            await self._commit(partial(self._store.listings.take_entries, source, listing.kind, entries), is_large=True)
             if self._run.is_aborted:
                 raise DropItem("the run is over")
 
-    async def _commit(self, work: Callable[[], T]) -> T:
+    async def _commit(self, work: Callable[[], T], is_large: bool) -> T:
         """A commit is costly, so it waits a moment if most of the jobs in flight have yet to share it."""
         loop = asyncio.get_running_loop()
         done: asyncio.Future[T] = loop.create_future()
         self._pending.append((work, done))
         if len(self._pending) == 1:
             loop.call_later(_LONGEST_WAIT, self._flush, self._pending)
-        if 2 * len(self._pending) >= self._run.dispatch.in_flight:
+        if is_large or 2 * len(self._pending) >= self._run.dispatch.in_flight:
             loop.call_soon(self._flush, self._pending)
         return await done
 

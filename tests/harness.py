@@ -34,6 +34,11 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def is_listening(port, address="127.0.0.1"):
+    with socket.socket() as probe:
+        return probe.connect_ex((address, port)) == 0
+
+
 def query(path, sql, *parameters):
     with closing(sqlite3.connect(path)) as connection, connection:
         rows = connection.execute(sql, parameters).fetchall()

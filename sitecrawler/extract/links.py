@@ -15,7 +15,7 @@ _MAX_KEPT_HREF = 65536
 _MAX_CACHED = 400
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=8192)
 def _resolve_in_folder(href: str, folder: str, encoding: str) -> str | None:
     return None if _NEEDS_WHOLE_BASE.match(href) else resolve(href, folder, encoding)
 

@@ -20,7 +20,7 @@ _DATE_TOKEN = re.compile(
 _DAYS = frozenset(map(str, range(1, 32)))
 _SHORTEST_MONTH = frozenset(map(str, range(1, 29)))
 _NEW_WORDS, _NEW_LINES = 18, 60  # in letters; an ASCII word counts 6 at most, so one token can't pass
-_GENERATION = 100_000
+_GENERATION = 60_000
 
 
 class Novelty:

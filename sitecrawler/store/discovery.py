@@ -15,7 +15,7 @@ from sitecrawler.store.patterns import Patterns
 from sitecrawler.store.rows import Row
 from sitecrawler.store.schedule import Schedule
 
-_MAX_CACHED = 30_000
+_MAX_CACHED = 16_000
 
 
 class Mention(NamedTuple):

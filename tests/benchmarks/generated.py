@@ -1,20 +1,15 @@
 """A site of any size, served from a process of its own: English and Japanese pages in a tree, with a menu."""
 
 import asyncio
-import json
 import random
-import signal
-import subprocess
 import sys
-import time
-from collections import defaultdict
 from contextlib import contextmanager
 from itertools import accumulate
 
 from aiohttp import web
 
 from tests.benchmarks.measure import running
-from tests.harness import free_port
+from tests.harness import free_port, is_listening, wait_until
 
 _source = random.Random(0)
 _KANJI = [chr(code) for code in range(0x4E00, 0x5600)]
@@ -34,35 +29,24 @@ def html(number, size, fan_out):
     return f"<!doctype html><title>{title}</title><ul>{_MENU}</ul><p>{'<p>'.join(paragraphs)}<ul>{links}</ul>"
 
 
-async def _serve(port, size, fan_out, addresses):
-    arrivals, stop = defaultdict(list), asyncio.Event()
-
+async def _serve(port, size, fan_out):
     async def answer(request):
-        arrivals[request.host].append(time.time())
         number = request.path.removeprefix("/page/")
         if not number.isdigit():
             return web.Response(status=404)
         return web.Response(text=html(int(number), size, fan_out), content_type="text/html")
 
-    loop = asyncio.get_running_loop()
-    loop.add_signal_handler(signal.SIGTERM, stop.set)
-    await loop.create_server(web.Server(answer, access_log=None), addresses, port)
-    print("ready", flush=True)
-    await stop.wait()
-    if len(addresses) > 1:
-        print(json.dumps(arrivals))
+    server = await asyncio.get_running_loop().create_server(web.Server(answer, access_log=None), "127.0.0.1", port)
+    await server.serve_forever()
 
 
 @contextmanager
-def generated_site(size, fan_out=10, addresses=("127.0.0.1",)):
-    """Yields the seeds, and a dict that afterwards holds each host's arrival times, if there are several hosts."""
-    port, arrivals = free_port(), {}
-    with running(sys.executable, "-m", __name__, port, size, fan_out, *addresses, stdout=subprocess.PIPE) as server:
-        assert server.stdout.readline() == b"ready\n"
-        yield " ".join(f"http://{address}:{port}/page/0" for address in addresses), arrivals
-        server.terminate()
-        arrivals.update(json.loads(server.stdout.read() or "{}"))
+def generated_site(size, fan_out=10):
+    port = free_port()
+    with running(sys.executable, "-m", __name__, port, size, fan_out):
+        wait_until(lambda: is_listening(port))
+        yield f"http://127.0.0.1:{port}/page/0"
 
 
 if __name__ == "__main__":
-    asyncio.run(_serve(*map(int, sys.argv[1:4]), sys.argv[4:]))
+    asyncio.run(_serve(*map(int, sys.argv[1:])))

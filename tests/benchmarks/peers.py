@@ -1,14 +1,13 @@
 """Four real sites, each crawled by us, stock Scrapy, Crawlee and wget2."""
 
 import shutil
-import socket
 import sys
-from contextlib import contextmanager
 from pathlib import Path
 from statistics import geometric_mean
 
-from tests.benchmarks.measure import measure, measure_crawl, running, scratch
-from tests.harness import ROOT, free_port, wait_until
+from tests.benchmarks.measure import measure, measure_crawl, scratch
+from tests.benchmarks.nginx import nginx
+from tests.harness import ROOT
 
 SITES = {
     "postgresql-doc-15": "/usr/share/doc/postgresql-doc-15/html",
@@ -27,26 +26,6 @@ CRAWLERS = {
 }
 
 
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
-@contextmanager
-def nginx(root):
-    with scratch() as folder:
-        port, kinds = free_port(), ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-        (folder / "nginx.conf").write_text(
-            "daemon off; pid pid; events {} http { include /etc/nginx/mime.types;"
-            + "".join(f"{kind}_temp_path temp;" for kind in kinds)
-            + "log_format short '$status $sent_http_content_type $uri'; access_log log short;"
-            + f"server {{ listen 127.0.0.1:{port}; root {root}; }} }}"
-        )
-        with running(shutil.which("nginx") or "/usr/sbin/nginx", "-p", folder, "-c", "nginx.conf", "-e", "errors"):
-            wait_until(lambda: is_listening(port))
-            yield f"http://127.0.0.1:{port}/", folder / "log"
-
-
 def crawl_once(crawl, url, log):
     log.write_text("")
     with scratch() as folder:
@@ -60,7 +39,8 @@ def main():
     cpu, is_fair = {name: [] for name in CRAWLERS}, True
     print(f"{'':<18}{'':<12}{'pages':>6}{'CPU s':>8}{'wall s':>8}{'MB':>6}   (the median of {ROUNDS} runs)")
     for site, root in SITES.items():
-        with nginx(root) as (url, log):
+        with nginx(root, "$status $sent_http_content_type $uri") as (port, log):
+            url = f"http://127.0.0.1:{port}/"
             rounds = [{name: crawl_once(crawl, url, log) for name, crawl in CRAWLERS.items()} for _ in range(ROUNDS)]
         for name in CRAWLERS:
             cost, pages = sorted((one[name] for one in rounds), key=lambda run: run[0].cpu)[ROUNDS // 2]

@@ -25,7 +25,7 @@ QUESTIONS = [
 def main():
     passed = True
     with scratch() as folder:
-        with generated_site(100_000) as (seed, _):
+        with generated_site(100_000) as seed:
             measure_crawl(folder, seed=seed)
         for (command, *rest), limit in QUESTIONS:
             cost = measure(sys.executable, "-m", "sitecrawler", command, "site.db", *rest, folder=folder)

@@ -10,7 +10,7 @@ from tests.harness import query
 def main():
     per_page, idle = {}, {}
     for size in (1, 50_000, 500_000):
-        with scratch() as folder, generated_site(size) as (seed, _):
+        with scratch() as folder, generated_site(size) as seed:
             cost = measure_crawl(folder, seed=seed)
             assert query(folder / "site.db", "SELECT count(*) FROM pages")[0] >= size
             per_page[size] = cost.wall / size

@@ -1,0 +1,80 @@
+"""A crawl of a hostile site, killed again and again, must end with the database of an undisturbed one."""
+
+import random
+import time
+from collections import Counter
+
+from tests.benchmarks.measure import scratch
+from tests.harness import Crawls, wait_until
+from tests.server import Raw, Reply, Site, page, plain, prose, redirect
+
+# All but times, history, and which of several pages a URL was first seen on.
+LASTING = (
+    "SELECT url, fetch_url, kind, state, reason, status, depth, redirect_to, bytes, truncated, noindex FROM urls",
+    "SELECT url, title, description, canonical, text FROM pages",
+    "SELECT * FROM links",
+)
+TROUBLES = (
+    Raw(),
+    Raw([b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 9999\r\n\r\n<title>Half"]),
+    Reply(wait=60),
+    Reply(status=429, headers={"Retry-After": "0.2"}),
+    Reply(status=500),
+    Reply(status=502),
+)
+
+
+def healthy(hit, size):
+    if not hit.path.startswith("/n/"):
+        return plain("User-agent: *\nDisallow: /n/*77$") if hit.path == "/robots.txt" else Reply(status=404)
+    number = int(hit.path[3:])
+    source = random.Random(number)
+    targets = [*range(3 * number + 1, min(3 * number + 4, size)), *source.sample(range(size), 3)]
+    if number % 19 == 18:
+        return redirect(f"/n/{targets[0]}") if number % 2 else Reply(status=410)
+    head = '<meta name="robots" content="noindex">' * (number % 23 == 22)
+    return page(*(f"/n/{target}" for target in targets), title=number, text=prose(number), head=head)
+
+
+def soak(folder, kills, size, seed=0):
+    """Returns the undisturbed crawl's rows, the disturbed one's, and how its runs ended."""
+    chance, options = random.Random(seed), ("-s", "DOWNLOAD_TIMEOUT=2", "-L", "ERROR")
+    site, calm, rough = Site(fallback=lambda hit: healthy(hit, size)), Crawls(folder), Crawls(folder)
+    calm.db, start = folder / "calm.db", site.url + "/n/0"
+
+    def hostile(hit):
+        is_troubled = random.Random(f"{seed} {hit.path} {asked[hit.path]}").random() < 0.1
+        asked[hit.path] += 1
+        trouble = TROUBLES[asked.total() % len(TROUBLES)]
+        return trouble if is_troubled and hit.path.startswith("/n/") else healthy(hit, size)
+
+    try:
+        calm(start, *options, concurrency=8)
+        asked, site.fallback = Counter(), hostile
+        for _ in range(kills):
+            goal = len(site.log) + chance.randrange(size // kills)
+            process = rough.start(start, *options, concurrency=8)
+            wait_until(lambda goal=goal, process=process: len(site.log) > goal or process.poll() is not None)
+            time.sleep(chance.uniform(0, 0.01))
+            process.kill()
+            process.communicate()
+        for _ in range(4):  # a URL that failed three times is due in the next run
+            rough(start, *options, concurrency=8, revisit_min=0.01)
+            if not rough.sql("SELECT 1 FROM urls WHERE state IN ('queued', 'failed')"):
+                break
+        assert rough.sql("PRAGMA integrity_check") == ["ok"]
+        return *([set(crawls.sql(sql)) for sql in LASTING] for crawls in (calm, rough)), Counter(rough.outcomes)
+    finally:
+        rough.close()
+        site.close()
+
+
+def main():
+    with scratch() as folder:
+        calm, rough, outcomes = soak(folder, kills=100, size=5000)
+    print(f"Runs: {dict(outcomes)}")
+    for name, expected, found in zip(("urls", "pages", "links"), calm, rough, strict=True):
+        print(
+            f"{name}: {len(expected):,} rows, {len(expected ^ found)} differ", *list(expected ^ found)[:6], sep="\n  "
+        )
+    return calm == rough
