@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+APP := tests/rendering/app
 
 .PHONY: crawl test lint bench
 
@@ -12,7 +13,7 @@ else
 	@$(BIN)/python -m tests.sample_site $(ARGS)
 endif
 
-test: .venv/.test
+test: .venv/.test $(if $(shell command -v npm),$(APP)/node_modules)
 	$(BIN)/pytest -n 4 $(ARGS)
 
 lint: .venv/.lint
@@ -31,6 +32,10 @@ $(BIN)/python:
 .venv/.crawl: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
 	@touch $@
+
+# Without it, one test skips.
+$(APP)/node_modules: $(APP)/package.json
+	-cd $(APP) && npm install --silent --no-package-lock --no-audit --no-fund --ignore-scripts && touch node_modules
 
 .venv/crawlee: | $(BIN)/python
 	$(PYTHON) -m venv $@

@@ -5,6 +5,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from sitecrawler.middlewares.commons import Middleware
+from sitecrawler.middlewares.manners import Wanted, Wishes
 from sitecrawler.policy.urls import host_of, origin_of
 
 
@@ -20,5 +21,8 @@ class SeedAuthMiddleware(Middleware):
             raise NotConfigured
 
     def process_request(self, request: Request) -> None:
+        wishes = Wishes.of(request)
+        if wishes.wanted is Wanted.RESOURCE and wishes.named_by != host_of(request.url):
+            return  # or one site's scripts could read another with our password
         if authorization := self._by_origin.get(origin_of(request.url)):
             request.headers[b"Authorization"] = authorization

@@ -77,6 +77,7 @@ class Reason(StrEnum):
     UNREADABLE = "unreadable", "the body is damaged or not in the expected format"
     TOO_COMPLEX = "too_complex", "the body is nested too deeply or takes too long to parse"
     TOO_MANY_LINKS = "too_many_links", "only its first links were taken"
+    TOO_MANY_RESOURCES = "too_many_resources", "only its first requests were answered while it was rendered"
     RENDER_TIMEOUT = "render_timeout", "rendering took too long, so the raw HTML was used"
     RENDER_FAILED = "render_failed", "the browser failed, so the raw HTML was used"
 

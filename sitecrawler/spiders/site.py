@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Self
 
 from scrapy import Request, Spider
@@ -81,7 +82,7 @@ class SiteSpider(Spider):
         return Wanted.LISTING if job.kind in LISTINGS else Wanted.SEED if job.is_seed else Wanted.PAGE
 
     async def parse(self, response: Response, job: Job) -> list[Visit]:
-        with self.run.failing_on_error():
+        with self.run.failing_on_error(), suppress(NotNow):
             visit = await self._visit(response, job)
             if not self.run.is_aborted:  # or its parser was stopped half-way
                 return [visit]

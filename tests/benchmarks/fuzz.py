@@ -1,4 +1,4 @@
-"""Runs atheris on each parser that we wrote. FUZZ_SECONDS sets the time for each; a crash leaves its input in a file."""
+"""Runs atheris on each parser that we wrote, for FUZZ_SECONDS each. A crash leaves its input in a file."""
 
 import os
 import subprocess

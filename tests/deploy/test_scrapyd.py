@@ -53,6 +53,12 @@ def scrapyd(crawl, clone, bare_python):
     return server
 
 
+def test_rendering_works_from_the_egg(serve, chromium, scrapyd):
+    site = serve({"/": "<script>document.title = 'Rendered'</script>"})
+    scrapyd.log_of_finished(scrapyd.schedule(site.url, render="auto"))
+    assert query(scrapyd.database(site), "SELECT title FROM pages") == ["Rendered"]
+
+
 def test_deploy_schedule_cancel_and_resume(serve, scrapyd):
     large = page(title="日本語", text="<i>large enough for the parser's child process</i>" * 5000)
     site = serve({"/%E6%97%A5%E6%9C%AC": large})

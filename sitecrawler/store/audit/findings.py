@@ -30,7 +30,7 @@ class Check(StrEnum):
     SLOW_PAGE = "slow_page", "warning", "Slow pages", "Crawlers visit a slow site less."
     BLOCKED_RESOURCE = "blocked_resource", "warning", "Resources that robots.txt blocks", "Allow what the page needs."
     CUT_RESOURCE = "cut_resource", "warning", "Resources cut at the size cap", "Split the file."
-    NOT_RENDERED = "not_rendered", "warning", "Pages that did not render", "Look for a script that never ends."
+    NOT_RENDERED = "not_rendered", "warning", "Pages not rendered in full", "Look for a runaway script."
     NEAR_DUPLICATE = "near_duplicate", "notice", "Near-duplicate pages", "Merge them, or give both one canonical."
     REFUSED_LINK = "refused_link", "notice", "Links that refuse crawlers", "Try the link in a browser."
     GOOGLEBOT = "closed_to_googlebot", "notice", "Closed to Googlebot", "Check that this is meant."

@@ -1,0 +1,125 @@
+"""Turns the visit of a page into the visit of that page after its scripts have run."""
+
+import asyncio
+import logging
+import re
+import time
+from dataclasses import replace
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from sitecrawler.errors import BadArgument
+from sitecrawler.extract.encoding import decode
+from sitecrawler.extract.media import Media, actual_media
+from sitecrawler.items import Document, Redirect, Rendering, Visit
+from sitecrawler.middlewares.commons import Commons, NotNow, aborting, header, is_closing
+from sitecrawler.middlewares.useragent import UserAgentMiddleware
+from sitecrawler.policy.directives import from_meta
+from sitecrawler.policy.terms import Reason
+from sitecrawler.rendering.resources import Resources
+
+try:
+    from sitecrawler.rendering.browser import Browser, find_browser
+    from sitecrawler.rendering.tab import MAX_REQUESTS, Tab
+except ModuleNotFoundError:
+    raise BadArgument("render needs Playwright: in sitecrawler's folder, run pip install '.[render]'") from None
+
+logger = logging.getLogger(__name__)
+
+_TABS = 4
+_TICK = 0.1
+_GROWTH = 4  # the rendered HTML may be this many times the size cap
+_SHELL_TEXT = 200
+_EMPTY_MOUNT = re.compile(
+    rb"""<(?:(?:div|main)\b[^<>]{0,200}\bid=["']?(?:root|app|__next|__nuxt|___gatsby)\b|app-root)[^<>]{0,200}>\s*</"""
+)
+# Python's names that are no labels to a browser.
+_LABELS = {"cp932": "shift_jis", "iso2022_jp": "iso-2022-jp", "cp949": "euc-kr", "big5hkscs": "big5"}
+
+
+def looks_like_a_shell(document: Document, body: bytes) -> bool:
+    return document.has_scripts and (len(document.text) < _SHELL_TEXT or bool(_EMPTY_MOUNT.search(body)))
+
+
+class Renderer:
+    def __init__(self, crawler: Crawler, commons: Commons, always: bool) -> None:
+        self._crawler, self._commons, self._always = crawler, commons, always
+        self._seconds = crawler.settings.getfloat("SITECRAWLER_RENDER_TIMEOUT")
+        path = find_browser(crawler.settings["SITECRAWLER_BROWSER"])
+        self._browser = Browser(path, UserAgentMiddleware(crawler).user_agent)
+        self._resources = Resources(crawler, commons)
+        self._seats = asyncio.Semaphore(_TABS)
+        self._is_aborted = self._has_warned = False
+        crawler.signals.connect(self._abort, aborting)
+        crawler.signals.connect(self._browser.close, signals.spider_closed)
+
+    def _abort(self) -> None:
+        self._is_aborted = True
+
+    async def rendered(self, visit: Visit, response: Response) -> Visit:
+        """Raises NotNow if the crawl stops first."""
+        raw, declared = visit.document, header(response.headers, b"Content-Type")
+        if not (raw and raw.is_readable and actual_media(declared, response.url, response.body) is Media.HTML):
+            return visit
+        if not self._always and not looks_like_a_shell(raw, response.body):
+            return visit
+        # An unchanged shell says nothing about what its scripts will fetch, so it is never asked for conditionally.
+        visit = replace(visit, etag=None, last_modified=None)
+        encoding = decode(response.body, declared, response.url)[0]
+        content_type = f"text/html; charset={_LABELS.get(encoding, encoding.replace('_', '-'))}"
+        tab = Tab(response.url, response.body, content_type, self._resources, self._commons.manners.concurrency)
+        async with self._seats:
+            outcome = await self._in_time(tab)
+        if is_closing(self._crawler):  # its requests were turned away, so it may be incomplete
+            raise NotNow("the crawl is stopping")
+        self._crawler.stats.inc_value("sitecrawler/render/pages")
+        rendering = Rendering(blocked=tuple(sorted(tab.blocked)), cut=tuple(sorted(tab.cut)))
+        if tab.navigated_to and not visit.directives.nofollow:
+            return replace(visit, redirect=Redirect(tab.navigated_to), document=None)
+        if tab.navigated_to:
+            return visit
+        if isinstance(outcome, Reason):
+            return replace(visit, rendering=rendering._replace(problem=outcome))
+        html, url = outcome
+        document = await self._commons.reader.document(html.encode(encoding, "xmlcharrefreplace"), content_type, url)
+        if not (document and document.is_readable):
+            return replace(visit, rendering=rendering._replace(problem=Reason.RENDER_FAILED))
+        problem = Reason.TOO_MANY_RESOURCES if tab.requests > MAX_REQUESTS else None
+        return self._merged(visit, raw, document, rendering._replace(problem=problem))
+
+    def _merged(self, visit: Visit, raw: Document, rendered: Document, rendering: Rendering) -> Visit:
+        directives = visit.directives | from_meta(rendered.meta, self._commons.manners.agent)
+        unfollowed = {link.target for link in raw.links if link.nofollow}
+        unfollowed -= {link.target for link in raw.links if not link.nofollow}
+        links = tuple(link._replace(nofollow=link.nofollow or link.target in unfollowed) for link in rendered.links)
+        raw_lines = set(raw.text.split("\n"))
+        return replace(
+            visit,
+            directives=directives.at(time.time()),
+            document=rendered._replace(links=links, weight=raw.weight),
+            rendering=rendering._replace(
+                new_links=len({link.target for link in links} - {link.target for link in raw.links}),
+                new_text=sum(len(line) for line in rendered.text.split("\n") if line not in raw_lines),
+            ),
+        )
+
+    async def _in_time(self, tab: Tab) -> tuple[str, str] | Reason:
+        if is_closing(self._crawler):
+            return Reason.RENDER_FAILED
+        try:
+            async with self._browser.context() as context:
+                task = asyncio.create_task(tab.run(context, _GROWTH * self._commons.manners.max_bytes))
+                left = self._seconds
+                while not task.done() and left > 0 and not self._is_aborted:
+                    await asyncio.wait([task], timeout=_TICK)
+                    left -= 0 if tab.waits_for_its_turn else _TICK
+                tab.is_over = True
+                return Reason.RENDER_TIMEOUT if task.cancel() else task.result()
+        except Exception as error:  # when its driver dies, Playwright raises plain ones
+            if not self._has_warned and not is_closing(self._crawler):
+                self._has_warned = True
+                cause = str(error).partition("\n")[0][:200]
+                logger.warning("The browser failed on %s, so the raw HTML is used: %r", tab.url, cause)
+            return Reason.RENDER_FAILED
