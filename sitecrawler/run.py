@@ -52,7 +52,8 @@ class Run:
         folder = self._settings["SITECRAWLER_DATA_DIR"] or os.environ.get("SITECRAWLER_DATA_DIR", "")
         if params.warc:
             _make_folder("warc", params.warc)
-        self.store = Store(params.database_path(Path(folder).expanduser()), params)
+        path = params.database_path(Path(folder).expanduser())
+        self.store = Store(path, params, is_continuing=self._settings.getbool("SITECRAWLER_CONTINUING"))
         self.outcome: Outcome | None = None
         self.is_aborted = False
         self.before_summary: list[Callable[[], None]] = []

@@ -20,11 +20,11 @@ def clean_environment(**more):
     return {**kept, "PYTHONPATH": str(ROOT), **{name: str(value) for name, value in more.items()}}
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition, seconds=60, pause=0.02):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.02)
+        time.sleep(pause)
     return found
 
 

@@ -6,7 +6,7 @@ import sys
 import click
 
 from sitecrawler import __version__
-from sitecrawler.cli import audit, changes, crawl, export, report, search, status, why
+from sitecrawler.cli import audit, changes, crawl, export, fleet, report, search, status, why
 from sitecrawler.cli.output import note
 from sitecrawler.errors import CrawlError
 
@@ -19,6 +19,7 @@ _COMMANDS = [
     audit.audit,
     export.export,
     report.report,
+    fleet.fleet,
 ]
 
 

@@ -1,9 +1,7 @@
-import os
-from collections.abc import Iterable, Mapping
-
 import click
 
 from sitecrawler.cli.options import crawl_options, given_arguments
+from sitecrawler.launch import run_scrapy
 from sitecrawler.params import Params
 
 
@@ -37,12 +35,3 @@ def crawl(
         "set": settings,
     }
     run_scrapy(arguments, (f"--{flag}={value}" for flag, values in flags.items() for value in values if value))
-
-
-def run_scrapy(arguments: Mapping[str, str], flags: Iterable[str]) -> None:
-    """Become `scrapy crawl site`, whichever Scrapy project the current folder holds. Exits."""
-    from scrapy.cmdline import execute
-
-    os.environ["SCRAPY_SETTINGS_MODULE"] = "sitecrawler.settings"
-    pairs = (word for name, value in arguments.items() for word in ("-a", f"{name}={value}"))
-    execute(["sitecrawler", "crawl", "site", *pairs, *flags])

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sitecrawler.items import Chain
 from sitecrawler.params import Params
+from sitecrawler.policy.terms import State
 from sitecrawler.policy.traps import describe_trap
 from sitecrawler.policy.urls import host_of
 from sitecrawler.store import runs
@@ -29,7 +30,9 @@ from sitecrawler.store.schedule import Schedule
 
 
 class Store:
-    def __init__(self, path: Path, params: Params) -> None:
+    def __init__(self, path: Path, params: Params, is_continuing: bool = False) -> None:
+        """A fleet's later slices continue: they leave alone the seeds that the first has fetched."""
+        self._is_continuing = is_continuing
         self.db = open_for_writing(path)
         try:
             with self.db.transaction():
@@ -65,6 +68,10 @@ class Store:
         #: When each site's least recently fetched seed was fetched.
         self.seed_ages: dict[int, float] = {}
         for seed, address in addresses.items():
+            known = self._is_continuing and context.rows.find(address.url)
+            if known and known.state == State.OK and known.depth == 0 and not schedule.is_due(known):
+                self.seed_ages.setdefault(known.site, now)
+                continue
             row = discovery.seed(address)
             redirects.chains[row.id] = Chain((*redirects.chains.get(row.id, Chain()).seeds, seed))
             self.seed_ages[row.site] = min(row.fetched_at or 0, self.seed_ages.get(row.site, now))
