@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Callable
 
-from sitecrawler.extract import sitemaps
+from sitecrawler.extract import child, sitemaps
 from sitecrawler.extract.encoding import decode
 from sitecrawler.extract.feeds import feed_entries
-from sitecrawler.extract.html import is_too_deep, read_html
+from sitecrawler.extract.html import read_html
 from sitecrawler.extract.media import Media, actual_media
 from sitecrawler.extract.text import tidy_lines
 from sitecrawler.extract.weight import GOOGLEBOT_CAP, weigh
@@ -26,18 +26,6 @@ def _cpu_allowance(body: bytes) -> float:
     return 5 + 2 * len(body) / MB
 
 
-def _read_pdf(body: bytes, url: str) -> Document:
-    from sitecrawler.extract.pdf import read_pdf  # PDFium loads in the worker only
-
-    return read_pdf(body, url)
-
-
-def _read_large_html(body: bytes, content_type: str | None, url: str, with_assets: bool) -> Document:
-    if len(body) > 256 * KB and is_too_deep(body):
-        return Document(problem=Reason.TOO_COMPLEX)
-    return read_html(body, content_type, url, with_assets)
-
-
 class Reader:
     def __init__(self, cap: int = GOOGLEBOT_CAP, with_assets: bool = False) -> None:
         self._weigh_from = 0.75 * min(cap, GOOGLEBOT_CAP)
@@ -48,7 +36,7 @@ class Reader:
         """None for a kind of body that we don't read."""
         media = actual_media(content_type, url, body)
         if media is Media.PDF:
-            return await self._in_worker(30 + _cpu_allowance(body), _read_pdf, body, url)
+            return await self._in_worker(30 + _cpu_allowance(body), child.read_pdf, body, url)
         if media is Media.TEXT:
             text = decode(body, content_type, url)[1]
             return None if "\0" in text else Document(text=tidy_lines(text.splitlines()))
@@ -56,7 +44,7 @@ class Reader:
             return None
         arguments = body, content_type, url, self._with_assets
         if len(body) > _SMALL_BYTES or body.count(b"<") > _SMALL_TAGS:
-            document = await self._in_worker(_cpu_allowance(body), _read_large_html, *arguments)
+            document = await self._in_worker(_cpu_allowance(body), child.read_large_html, *arguments)
         else:
             document = _guarded(read_html, *arguments)
         return document._replace(weight=weigh(body)) if cut or len(body) >= self._weigh_from else document

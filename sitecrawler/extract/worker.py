@@ -1,20 +1,17 @@
 """A child process for bodies that could hang or crash a parser. Only the child is lost if they do."""
 
 import asyncio
-import gc
 import os
 import pickle
-import resource
 import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
+
+from sitecrawler.extract.child import HEADER
 
 T = TypeVar("T")
-
-_MAX_MEMORY = 2 * 1024**3
-_HEADER = 8
 
 
 class WorkerDied(Exception):
@@ -39,8 +36,8 @@ class Worker:
             assert process.stdin and process.stdout
             message = pickle.dumps((cpu_seconds, function, arguments), pickle.HIGHEST_PROTOCOL)
             try:
-                process.stdin.write(len(message).to_bytes(_HEADER) + message)
-                size = int.from_bytes(await process.stdout.readexactly(_HEADER))
+                process.stdin.write(len(message).to_bytes(HEADER) + message)
+                size = int.from_bytes(await process.stdout.readexactly(HEADER))
                 worked, result = pickle.loads(await process.stdout.readexactly(size))
             except (asyncio.IncompleteReadError, ConnectionError):
                 await self._end()
@@ -64,7 +61,7 @@ class Worker:
 
 async def _spawn() -> asyncio.subprocess.Process:
     # Under Scrapyd the package is an egg that only this process has on its path.
-    code = f"import sys; sys.path[:] = {sys.path!r}; from sitecrawler.extract.worker import serve; serve()"
+    code = f"import sys; sys.path[:] = {sys.path!r}; from sitecrawler.extract.child import serve; serve()"
     return await asyncio.create_subprocess_exec(
         *(sys.executable, "-c", code),
         stdin=asyncio.subprocess.PIPE,
@@ -73,24 +70,3 @@ async def _spawn() -> asyncio.subprocess.Process:
         start_new_session=True,  # Ctrl-C is for the parent
         limit=1 << 22,
     )
-
-
-def serve() -> None:
-    """Answer calls until the parent closes the pipe or dies."""
-    with suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_DATA, (_MAX_MEMORY, _MAX_MEMORY))
-    gc.freeze()
-    gc.set_threshold(100_000)  # a large page is that many short-lived objects
-    source, sink = sys.stdin.buffer, sys.stdout.buffer
-    sys.stdout = sys.stderr
-    while header := source.read(_HEADER):
-        cpu_seconds, function, arguments = pickle.loads(source.read(int.from_bytes(header)))
-        signal.setitimer(signal.ITIMER_PROF, cpu_seconds)  # unhandled, so it ends us inside C code too
-        answer: tuple[bool, Any]
-        try:
-            answer = True, function(*arguments)
-        except BaseException as error:  # a Rust panic is no Exception
-            answer = False, repr(error)
-        message = pickle.dumps(answer, pickle.HIGHEST_PROTOCOL)
-        sink.write(len(message).to_bytes(_HEADER) + message)
-        sink.flush()

@@ -1,0 +1,50 @@
+"""The worker's side. It imports little, to start quickly and stay small."""
+
+import gc
+import pickle
+import resource
+import signal
+import sys
+from contextlib import suppress
+from typing import Any
+
+from sitecrawler.extract.html import is_too_deep, read_html
+from sitecrawler.items import Document
+from sitecrawler.policy.terms import Reason
+from sitecrawler.policy.units import KB
+
+HEADER = 8  # the bytes that give a message's length
+_MAX_MEMORY = 2 * 1024**3
+
+
+def read_pdf(body: bytes, url: str) -> Document:
+    from sitecrawler.extract import pdf  # PDFium loads only here
+
+    return pdf.read_pdf(body, url)
+
+
+def read_large_html(body: bytes, content_type: str | None, url: str, with_assets: bool) -> Document:
+    if len(body) > 256 * KB and is_too_deep(body):
+        return Document(problem=Reason.TOO_COMPLEX)
+    return read_html(body, content_type, url, with_assets)
+
+
+def serve() -> None:
+    """Answer calls until the parent closes the pipe or dies."""
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_DATA, (_MAX_MEMORY, _MAX_MEMORY))
+    gc.freeze()
+    gc.set_threshold(100_000)  # a large page is that many short-lived objects
+    source, sink = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr
+    while header := source.read(HEADER):
+        cpu_seconds, function, arguments = pickle.loads(source.read(int.from_bytes(header)))
+        signal.setitimer(signal.ITIMER_PROF, cpu_seconds)  # unhandled, so it ends us inside C code too
+        answer: tuple[bool, Any]
+        try:
+            answer = True, function(*arguments)
+        except BaseException as error:  # a Rust panic is no Exception
+            answer = False, repr(error)
+        message = pickle.dumps(answer, pickle.HIGHEST_PROTOCOL)
+        sink.write(len(message).to_bytes(HEADER) + message)
+        sink.flush()
