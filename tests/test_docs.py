@@ -1,0 +1,79 @@
+import re
+
+import click
+import pytest
+
+from sitecrawler.cli import group
+from sitecrawler.params import ARGUMENTS
+from sitecrawler.policy.terms import Outcome, Reason, State
+from sitecrawler.store.audit.findings import Check
+from sitecrawler.store.database import open_for_writing
+from sitecrawler.store.queries.tables import VIEWS
+from tests.harness import ROOT
+
+PAGES = {path: path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+REFERENCE = PAGES[ROOT / "docs/reference.md"]
+SOURCE = "\n".join(path.read_text() for path in ROOT.glob("sitecrawler/**/*.py"))
+BETWEEN_WORKER_AND_CHILD = {"SITECRAWLER_AFTER_CRASH", "SITECRAWLER_CONTINUING", "SITECRAWLER_FLEET_"}
+
+
+def table(heading, page=REFERENCE):
+    section = page.partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
+    return dict(re.findall(r"^\| `([^`]+)` \|(.*)", section, re.MULTILINE))
+
+
+def test_arguments_and_their_defaults():
+    rows = table("Arguments")
+    assert set(rows) == set(ARGUMENTS)
+    for name, argument in ARGUMENTS.items():
+        assert not argument.default or rows[name].startswith(f" `{argument.default}` |")
+
+
+def test_settings():
+    used = set(re.findall(r"SITECRAWLER_[A-Z_]+", SOURCE)) - BETWEEN_WORKER_AND_CHILD
+    assert used - set(table("Settings")) <= {"SITECRAWLER_FLEET_DATABASE"}
+
+
+def test_views_and_their_columns(tmp_path):
+    db = open_for_writing(tmp_path / "new.db")
+    views = db.column("SELECT name FROM sqlite_master WHERE type = 'view'")
+    columns = {view: db.column("SELECT name FROM pragma_table_info(?)", view) for view in views}
+    db.close()
+    assert {view: re.findall(r"`(\w+)`", row.split("|")[1]) for view, row in table("Views").items()} == columns
+    assert set(VIEWS) == set(views)
+
+
+def test_codes():
+    assert set(table("Reason codes")) == set(Reason)
+    assert all(f"`{word}`" in REFERENCE for word in (*State, *Outcome))
+    severities = {code: row.split()[0] for code, row in table("audit", PAGES[ROOT / "docs/commands.md"]).items()}
+    assert severities == {check: check.severity for check in Check}
+
+
+def test_exit_statuses():
+    used = re.findall(r"(?:exit_status = |_STATUS = |sys\.exit\(|Outcome\.\w+: )(\d+)", SOURCE)
+    assert {"0", *used} == set(table("Exit statuses"))
+
+
+def commands(parent=group, name="sitecrawler"):
+    for word, command in parent.commands.items():
+        yield from (
+            commands(command, f"{name} {word}") if isinstance(command, click.Group) else [(f"{name} {word}", command)]
+        )
+
+
+@pytest.mark.parametrize(("name", "command"), list(commands()))
+def test_commands_and_their_options(name, command):
+    manual = " ".join("".join(PAGES.values()).split())
+    assert name in manual
+    for option in command.params:
+        if isinstance(option, click.Option) and option.name not in ARGUMENTS:
+            assert any(re.search(rf"[` ]{spelling}\b", manual) for spelling in option.opts), option.opts
+
+
+def test_links_between_pages():
+    for path, text in PAGES.items():
+        for file, anchor in re.findall(r"\]\(([^)#:]+)#?([^)]*)\)", text):
+            target = (path.parent / file).resolve()
+            assert target.exists(), (path, file)
+            assert not anchor or f"# {anchor.replace('-', ' ')}\n" in PAGES[target].lower(), (path, anchor)
