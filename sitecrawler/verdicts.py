@@ -106,3 +106,4 @@ class Verdicts:
             asked_to_wait = (gate.pause_reason or "").startswith(RETRY_AFTER) or gate.backoff < _LONG_BACKOFF
             if not lane.health.worked and not (is_paused and asked_to_wait):
                 self._settle((seed,), cause)
+        self._settle(tuple(self._store.spared_seeds), None)

@@ -1,5 +1,6 @@
 import time
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -46,7 +47,8 @@ def _start(since: str | None, last: int) -> tuple[int, float]:
         if len(since) > 12 or int(since) > last:
             raise BadArgument(f"bad --since {since!r}: the last run is {last}")
         return int(since), 0
-    try:
-        return 0, parse_date(since) or time.time() - parse_duration(since)
-    except ValueError:
-        raise BadArgument(f"bad --since {since!r}: expected a run, a date such as 2026-01-31, or 7d") from None
+    with suppress(ValueError):
+        return 0, time.time() - parse_duration(since)
+    if (moment := parse_date(since)) is None:
+        raise BadArgument(f"bad --since {since!r}: expected a run, a date such as 2026-01-31, or 7d")
+    return 0, moment

@@ -2,7 +2,7 @@ import click
 
 from sitecrawler.cli.options import crawl_options, given_arguments
 from sitecrawler.launch import run_scrapy
-from sitecrawler.params import Params
+from sitecrawler.params import parse_argument
 
 
 @click.command()
@@ -26,7 +26,8 @@ def crawl(
 ) -> None:
     """Crawl the sites of these URLs. A later run goes on where the last one stopped."""
     arguments = given_arguments(urls, options)
-    Params.parse(arguments)  # a mistake shows before Scrapy has to load
+    for name, value in arguments.items():
+        parse_argument(name, value)  # a mistake shows before Scrapy has to load
     flags = {
         "loglevel": [loglevel or ("ERROR" if quiet and not logfile else None)],
         "logfile": [logfile],

@@ -13,7 +13,7 @@ from procrastinate.jobs import Status
 from psycopg.conninfo import conninfo_to_dict
 
 from sitecrawler.errors import BadArgument, CrawlError
-from sitecrawler.policy.slices import TROUBLED, SliceResult
+from sitecrawler.policy.slices import TROUBLED, UNFINISHED, SliceResult
 
 TASK = QUEUE = "sitecrawler"
 POSTGRES_ERRORS = (ConnectorException, psycopg.Error)
@@ -22,9 +22,12 @@ Row = dict[str, Any]
 
 def has_password(url: str) -> bool:
     try:
-        return "password" in conninfo_to_dict(url)
+        parts = conninfo_to_dict(url)
     except psycopg.Error:  # its message could quote the password
         raise BadArgument("bad database URL: expected postgresql://USER@HOST/NAME") from None
+    if any("@" in str(parts.get(name)) for name in ("host", "port", "dbname")):
+        raise BadArgument("bad database URL: in a password, write @ as %40 and / as %2F")
+    return "password" in parts
 
 
 def describe(error: BaseException) -> str:
@@ -65,7 +68,7 @@ class Registry:
             "INSERT INTO sitecrawler_sites AS s (host, arguments, every_seconds)"
             " VALUES (%(host)s, %(arguments)s, %(every)s) ON CONFLICT (host) DO UPDATE"
             " SET arguments = excluded.arguments, every_seconds = excluded.every_seconds,"
-            " next_run_at = greatest(now(), s.not_before), outcome = nullif(s.outcome, 'budget')"
+            " next_run_at = greatest(now(), s.not_before), in_round = false"
             " WHERE (s.arguments, s.every_seconds) <> (excluded.arguments, excluded.every_seconds)"
             " RETURNING next_run_at",
             **{"host": host, "arguments": dict(arguments), "every": every},
@@ -117,12 +120,14 @@ class Registry:
             "UPDATE sitecrawler_sites SET worker = NULL, snapshot = coalesce(%(snapshot)s, snapshot),"
             " outcome = %(outcome)s, cause = %(cause)s, pages = coalesce(%(pages)s, pages), finished_at = now(),"
             " failures = CASE WHEN %(failed)s THEN failures + 1 ELSE 0 END,"
+            " in_round = arguments = %(arguments)s AND (%(unfinished)s OR (in_round AND %(failed)s)),"
             " not_before = now() + make_interval(secs => %(rest)s),"
             " next_run_at = now() + make_interval(secs => CASE WHEN arguments = %(arguments)s"
             "  AND every_seconds = %(every_seconds)s THEN %(wait)s ELSE %(rest)s END)"
             " WHERE host = %(host)s AND job = %(job)s RETURNING 1",
             **{name: site[name] for name in ("host", "arguments", "every_seconds")},
             **{"job": job, "snapshot": snapshot, "wait": wait, "failed": result.outcome in TROUBLED},
+            unfinished=result.outcome in UNFINISHED,
             **result._replace(outcome=str(result.outcome))._asdict(),
         )
         return bool(released)

@@ -7,6 +7,7 @@ CREATE TABLE sitecrawler_sites (
     job bigint NOT NULL DEFAULT 0,  -- the latest to take the site; an earlier one is stale
     worker text,  -- set while that job holds the site
     lease_seconds float8 NOT NULL DEFAULT 0,
+    in_round boolean NOT NULL DEFAULT false,  -- the next slice goes on with the last one's work
     snapshot text,
     outcome text,
     cause text,

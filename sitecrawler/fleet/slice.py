@@ -15,7 +15,8 @@ from pathlib import Path
 from sitecrawler.errors import CrawlError
 from sitecrawler.fleet.registry import POSTGRES_ERRORS, Registry, Row
 from sitecrawler.fleet.shelf import Shelf
-from sitecrawler.policy.slices import TROUBLED, UNFINISHED, SliceResult, wait_after
+from sitecrawler.params import file_stem
+from sitecrawler.policy.slices import TROUBLED, SliceResult, wait_after
 from sitecrawler.policy.terms import Outcome
 from sitecrawler.policy.text import terminal_safe
 from sitecrawler.policy.units import format_duration
@@ -44,7 +45,7 @@ class Slice:
                 await asyncio.sleep(site["lease_seconds"])
             try:
                 with tempfile.TemporaryDirectory(prefix="sitecrawler-", ignore_cleanup_errors=True) as folder:
-                    result, snapshot = await self._work(site, Path(folder) / "site.db")
+                    result, snapshot = await self._work(site, Path(folder) / f"{file_stem(self.host)}.db")
             except (CrawlError, OSError) as error:
                 result, snapshot = SliceResult(Outcome.FAILED, str(error)), None
             await self._publish(site, result, snapshot)
@@ -79,7 +80,7 @@ class Slice:
         flags = ["--loglevel=WARNING", "--set=LOG_FORMAT=%(message)s"]
         if site["worker"] or site["failures"]:  # the file may not know of the last requests
             flags.append("--set=SITECRAWLER_AFTER_CRASH=1")
-        if site["outcome"] in UNFINISHED:
+        if site["in_round"]:
             flags.append("--set=SITECRAWLER_CONTINUING=1")
             arguments.pop("refresh", None)
         return json.dumps([arguments, flags]).encode() + b"\n"

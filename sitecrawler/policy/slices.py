@@ -26,5 +26,5 @@ def wait_after(result: SliceResult, every: float, failures: int) -> float:
     elif result.outcome in TROUBLED:
         wait = min(MINUTE * 2.0 ** min(failures, 20), DAY)
     else:
-        wait = MINUTE if result.outcome == Outcome.DEFERRED and not result.rest else 0.0  # the host seemed down
+        wait = MINUTE if result.outcome == Outcome.DEFERRED else 0.0
     return max(wait, result.rest)

@@ -78,6 +78,7 @@ class Reason(StrEnum):
     TOO_COMPLEX = "too_complex", "the body is nested too deeply or takes too long to parse"
     TOO_MANY_LINKS = "too_many_links", "only its first links were taken"
     TOO_MANY_RESOURCES = "too_many_resources", "only its first requests were answered while it was rendered"
+    RESOURCE_FAILED = "resource_failed", "a resource of its own site failed while it was rendered"
     RENDER_TIMEOUT = "render_timeout", "rendering took too long, so the raw HTML was used"
     RENDER_FAILED = "render_failed", "the browser failed, so the raw HTML was used"
 

@@ -4,6 +4,7 @@ import json
 import re
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
 
@@ -13,7 +14,7 @@ def terminal_safe(text: str) -> str:
 
 def to_json(value: object) -> str:
     """Japanese stays readable, while what could steer a terminal is escaped."""
-    return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
+    return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", _encode(value))
 
 
 def spreadsheet_safe(value: object) -> object:

@@ -61,7 +61,9 @@ def _combines_filters(query: str) -> bool:
 
 def stands_alone(url: str) -> bool:
     """Whether it is the only URL of its families, which then can't be endless."""
-    return "?" not in url and families_of(url) == [split(url)[2] or "/"] and most_repeats(url) <= 1
+    _, _, path, query = split(url)
+    is_in_a_folder_family = path.count("/") >= 3 and "." not in path.rpartition("/")[2]
+    return not (query or is_in_a_folder_family or "%" in path or _NUMBER.search(path)) and most_repeats(url) <= 1
 
 
 def grows_from(url: str, parent_url: str) -> bool:

@@ -15,12 +15,12 @@ _BEFORE, _SNIPPET = 30, 140
 
 def tokens(text: str) -> str:
     """Each run of CJK letters becomes its pairs and then its last letter, so that every letter starts a token."""
-    text = normalize("NFKC", text).casefold()
+    text = normalize("NFKC", text.replace("™", " ")).casefold()
     if not text.isascii():
         pieces = _RUN.split(_WRAPPED.sub("", text))
         pieces[1::2] = (" ".join([*map(add, run, run[1:]), run[-1]]) for run in pieces[1::2])
         text = " ".join(pieces)
-    return _LANGUAGE.sub(lambda mark: "sharp" if mark[0] == "#" else "plusplus", text)
+    return _LANGUAGE.sub(lambda mark: "sharp " if mark[0] == "#" else "plusplus ", text)
 
 
 def terms_of(query: str) -> list[str]:

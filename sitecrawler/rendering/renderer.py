@@ -86,7 +86,8 @@ class Renderer:
         document = await self._commons.reader.document(html.encode(encoding, "xmlcharrefreplace"), content_type, url)
         if not (document and document.is_readable):
             return replace(visit, rendering=rendering._replace(problem=Reason.RENDER_FAILED))
-        problem = Reason.TOO_MANY_RESOURCES if tab.requests > MAX_REQUESTS else None
+        problem = Reason.RESOURCE_FAILED if tab.lacks_a_resource else None
+        problem = Reason.TOO_MANY_RESOURCES if tab.requests > MAX_REQUESTS else problem
         return self._merged(visit, raw, document, rendering._replace(problem=problem))
 
     def _merged(self, visit: Visit, raw: Document, rendered: Document, rendering: Rendering) -> Visit:

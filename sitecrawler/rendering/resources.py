@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.http import Headers
 from scrapy.http.request import NO_CALLBACK
 
 from sitecrawler.extract.links import Resolver
-from sitecrawler.middlewares.commons import Commons, Refused, header, location_of
+from sitecrawler.middlewares.commons import Commons, Refused, location_of
 from sitecrawler.middlewares.manners import Wanted, Wishes
 from sitecrawler.policy.scope import MAX_REDIRECTS
 from sitecrawler.policy.terms import REDIRECT_STATUSES, Reason, is_overloaded
@@ -30,7 +31,7 @@ _OURS_TO_SAY = (
     "proxy-",
     "if-",
 )
-_PASSED_ON = ("content-type", "access-control-allow-origin", "access-control-allow-credentials")
+_HELD_BACK = ("set-cookie", "content-length", "content-encoding", "transfer-encoding", "connection", "www-authenticate")
 
 
 class Resource(NamedTuple):
@@ -39,6 +40,11 @@ class Resource(NamedTuple):
     body: bytes = b""
     is_cut: bool = False
     refusal: Reason | None = None
+
+    @property
+    def has_failed(self) -> bool:
+        """For now; a later try may go better."""
+        return is_overloaded(self.status) if self.status else self.refusal != Reason.ROBOTS_TXT
 
 
 class Key(NamedTuple):
@@ -86,7 +92,7 @@ class Resources:
         finally:
             del self._downloads[key]
             self._requests.pop(key, None)
-        if resource.status and not is_overloaded(resource.status):
+        if resource.status and not resource.has_failed:
             self._keep(key, resource)
         return resource
 
@@ -107,7 +113,7 @@ class Resources:
             response = await self._crawler.engine.download_async(request)
             self._crawler.stats.inc_value("sitecrawler/render/requests")
             if response.status not in REDIRECT_STATUSES:
-                passed = {name: value for name in _PASSED_ON if (value := header(response.headers, name.encode()))}
+                passed = _passed_on(response.headers)
                 passed.setdefault("access-control-allow-origin", origin_of(url))  # or Playwright would allow anyone
                 return Resource(response.status, passed, response.body, "truncated" in response.flags)
             url = Resolver(url).web_url(location_of(response.headers.get(b"Location")))
@@ -120,5 +126,10 @@ class Resources:
             self._cached_bytes -= _size(*self._cache.popitem(last=False))
 
 
+def _passed_on(headers: Headers) -> dict[str, str]:
+    pairs = ((name.decode("latin-1").lower(), b", ".join(values).decode("latin-1")) for name, values in headers.items())
+    return {name: value for name, value in pairs if name not in _HELD_BACK and value.isascii() and value.isprintable()}
+
+
 def _size(key: Key, resource: Resource) -> int:
-    return len(resource.body) + len(str(key)) + _ENTRY_BYTES
+    return len(resource.body) + len(str((key, resource.headers))) + _ENTRY_BYTES

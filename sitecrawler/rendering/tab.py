@@ -34,6 +34,7 @@ class Tab:
         self._page: Page | None = None
         self.is_over = False
         self.requests = 0
+        self.lacks_a_resource = False
         self.navigated_to: str | None = None
         self.blocked: set[str] = set()
         self.cut: set[str] = set()
@@ -111,6 +112,8 @@ class Tab:
                 self._pending.remove(key)
         if resource.refusal == Reason.ROBOTS_TXT:
             self.blocked.add(key.url)
+        if resource.has_failed and host_of(key.url) == key.site:
+            self.lacks_a_resource = True
         if resource.is_cut:
             self.cut.add(key.url)
         return resource

@@ -28,6 +28,7 @@ class Answers:
 
     def take(self, row: Row, visit: Visit, addresses: Mapping[str, Address]) -> None:
         context = self.context
+        was_whole = row.reason != Reason.RESOURCE_FAILED
         row.state, row.failures, row.refusals, row.hops = State.OK, 0, 0, 0
         if visit.status != 304 or row.reason != Reason.TOO_MANY_LINKS:
             row.reason = None
@@ -44,7 +45,7 @@ class Answers:
         elif row.kind in LISTINGS and context.params.sitemaps == "on":
             row.state, row.reason, row.etag, row.last_modified = State.FAILED, Reason.UNREADABLE, None, None
         elif row.kind == Kind.PAGE:
-            changed = self._page(row, visit, addresses)
+            changed = self._page(row, visit, addresses, was_whole)
         if row.kind == Kind.PAGE:
             self.listings.weigh_advice(row, changed)
             self._note_speed(row, visit)
@@ -78,7 +79,7 @@ class Answers:
             row.noarchive = True
             self.contents.drop_text(row)
 
-    def _page(self, row: Row, visit: Visit, addresses: Mapping[str, Address]) -> bool | None:
+    def _page(self, row: Row, visit: Visit, addresses: Mapping[str, Address], was_whole: bool) -> bool | None:
         """Whether it has changed, or None if there was no copy to compare it with."""
         directives, document = visit.directives, visit.document
         row.noindex, row.nofollow, row.noarchive = (directives.noindex, directives.nofollow, directives.noarchive)
@@ -90,6 +91,10 @@ class Answers:
                 self.contents.hide(row)
             return None
         had_copy = row.digest is not None
+        is_partial = visit.rendering is not None and visit.rendering.problem == Reason.RESOURCE_FAILED
+        if had_copy and was_whole and is_partial and not (row.noindex or row.noarchive):
+            row.reason = Reason.RESOURCE_FAILED  # one outage must not empty the copy
+            return None
         changed = self._read(row, visit, document or Document(), addresses)
         if row.digest is not None:
             row.etag, row.last_modified = visit.etag, visit.last_modified

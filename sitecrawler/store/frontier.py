@@ -68,10 +68,12 @@ class Frontier:
         return self._context.rows.get(id) if id else None
 
     def job(self, row: Row) -> Job:
+        self._context.rows.set_aside(row)
         site = self._context.sites.get(row.site)
         chain = self._redirects.chains.get(row.id)
         is_seed = bool(chain and chain.seeds)
         is_heavy = row.kind == Kind.PAGE and not is_seed and self._patterns.is_heavy(row)
+        retime = row.slow_run is not None and row.slow_run == row.fetched_run  # a 304 can't tell a fluke
         return Job(
             row.id,
             row.url,
@@ -81,8 +83,8 @@ class Frontier:
             is_seed=is_seed,
             least_gap=HEAVY_DELAY_FACTOR * self._context.params.delay if is_heavy else 0.0,
             named_by=site.seed_host if site else self._naming_host(row),
-            etag=row.etag,
-            last_modified=row.last_modified,
+            etag=None if retime else row.etag,
+            last_modified=None if retime else row.last_modified,
             chain=chain,
         )
 

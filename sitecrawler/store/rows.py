@@ -86,9 +86,14 @@ class Rows:
     def __init__(self, db: Database, run: int) -> None:
         self._db = db
         self._run = run
+        self._set_aside: dict[int, Row] = {}
 
     def get(self, id: int) -> Row:
-        return Row(*self._db.execute(_SELECT + " WHERE id = ?", (id,)).fetchone())
+        return self._set_aside.pop(id, None) or Row(*self._db.execute(_SELECT + " WHERE id = ?", (id,)).fetchone())
+
+    def set_aside(self, row: Row) -> None:
+        """For a row that is being fetched: it need not be read again, unless it is saved meanwhile."""
+        self._set_aside[row.id] = row
 
     def find(self, url: str) -> Row | None:
         found = self._db.execute(_SELECT + " WHERE url = ?", (url,)).fetchone()
@@ -98,6 +103,7 @@ class Rows:
         row.id = self._db.execute(_INSERT, (*_birth_values(row), now, self._run, self._run)).lastrowid or 0
 
     def save(self, row: Row) -> None:
+        self._set_aside.pop(row.id, None)
         self._db.execute(_UPDATE, (*_changing_values(row), self._run, row.id))
 
     def sweep(self, site: int, host: str, condition: str = "1") -> Iterator[Row]:

@@ -33,6 +33,7 @@ class Store:
     def __init__(self, path: Path, params: Params, is_continuing: bool = False) -> None:
         """A fleet's later slices continue: they leave alone the seeds that the first has fetched."""
         self._is_continuing = is_continuing
+        self.spared_seeds: list[str] = []
         self.db = open_for_writing(path)
         try:
             with self.db.transaction():
@@ -71,6 +72,7 @@ class Store:
             known = self._is_continuing and context.rows.find(address.url)
             if known and known.state == State.OK and known.depth == 0 and not schedule.is_due(known):
                 self.seed_ages.setdefault(known.site, now)
+                self.spared_seeds.append(seed)
                 continue
             row = discovery.seed(address)
             redirects.chains[row.id] = Chain((*redirects.chains.get(row.id, Chain()).seeds, seed))

@@ -86,6 +86,14 @@ def test_sitemaps_robots_and_speed(serve, crawl):
     }
 
 
+def test_one_slow_answer_is_timed_again(serve, crawl):
+    site = serve({"/": Reply(page(), headers={"ETag": '"1"'}, wait=1.1)})
+    crawl(site)
+    site.pages["/"].wait = 0
+    crawl(site)
+    assert findings(crawl, site) == {}
+
+
 def test_what_a_2_mb_crawler_misses(serve, crawl):
     half = "x" * 1024 * 1024
     cut = f"<script>{half}</script><title>Late</title><style>{half * 2}</style><link rel=canonical href=/>"

@@ -71,13 +71,19 @@ def test_why_explains_any_spelling_known_or_not(serve, crawl):
     assert "'nonsense' is not" in crawl.ask("why", "nonsense", status=2)
 
 
+def test_why_finds_a_path_where_the_seed_has_moved(proxy, crawl):
+    proxy.pages |= {"http://a.test/": redirect("http://www.a.test/"), "http://www.a.test/": page("/x")}
+    crawl("http://a.test")
+    assert crawl.json("why", "/x")["status"] == 404
+
+
 def test_changes_since_a_run_or_a_time(serve, crawl):
     site = serve({"/": page("/a", title="\x1b]0;x\x07\x9b"), "/a": page()})
     crawl(site)
     crawl.age(3 * 86400)
     site.pages["/a"] = redirect("/")
     crawl(site)
-    for since in ([], ["--since", "1"], ["--since", "2d"]):
+    for since in ([], ["--since", "1"], ["--since", "2d"], ["--since", "3600s"]):
         assert [(one["change"], one["moved_to"]) for one in crawl.json("changes", *since)] == [("moved", site.url)]
     assert len(crawl.json("changes", "--since", "2020-01-01")) == 3
     shown = crawl.ask("changes", "--since", "0")

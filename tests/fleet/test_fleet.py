@@ -17,7 +17,19 @@ def site_of(serve, size):
 def test_fleet_slices_share_a_worker_and_their_files_can_be_read(serve, crawl, fleet):
     big, small = site_of(serve, 25), site_of(serve, 2)
     (crawl.folder / "seeds.csv").write_text(f"name,url\nSmall,{small.url}\n")
-    fleet("add", big.url, "--seeds", "seeds.csv", "--delay", "0.2", "--every", "6h", "--refresh", "all")
+    fleet(
+        "add",
+        big.url,
+        big.url + "/sitemap.xml",
+        "--seeds",
+        "seeds.csv",
+        "--delay",
+        "0.2",
+        "--every",
+        "6h",
+        "--refresh",
+        "all",
+    )
     fleet.worker("--jobs", "1", "--slice", "2")
     fleet.wait_for(big, outcome="finished")
     assert small.log[-1].at < big.log[-1].at
@@ -27,9 +39,10 @@ def test_fleet_slices_share_a_worker_and_their_files_can_be_read(serve, crawl, f
     assert (found["pages"], found["worker"], found["every_seconds"]) == (25, None, 6 * 3600)
     assert "in 6 h" in fleet("status")
     crawl.db = Path(found["snapshot"])
-    assert len(list(crawl.db.parent.iterdir())) == 2
+    crawl.environment["XDG_CACHE_HOME"] = str(crawl.folder)
     assert crawl.json("status")["last_run"]["id"] > 2
     assert crawl.json("search", "title")["total"] == 25
+    assert len(list(crawl.db.parent.iterdir())) == 2
     assert crawl.json("audit")["findings"] == []
 
 
@@ -82,7 +95,8 @@ def test_fleet_worker_publishes_when_stopped_and_shows_no_password(serve, crawl,
     assert (found["outcome"], found["pages"]) == ("interrupted", len(site.paths))
     assert PASSWORD not in fleet.log + str(fleet.postgres.rows("SELECT * FROM procrastinate_jobs"))
     assert "password" in fleet("add", f"http://me:pw@{site.host}", status=2)
-    assert PASSWORD not in fleet("status", "--database", fleet.postgres.url, status=2)
+    for url in (fleet.postgres.url, *(f"postgresql://u:s3c{mark}ret@127.0.0.1/x" for mark in "@/")):
+        assert "ret" not in fleet("status", "--database", url, status=2)
 
 
 def test_fleet_children_stop_without_postgresql_and_die_with_their_worker(serve, fleet):

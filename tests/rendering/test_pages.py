@@ -145,6 +145,15 @@ def test_directives_navigation_timers_shadow_trees_and_encodings(serve, crawl):
     assert "/no" not in site.paths
 
 
+def test_an_outage_of_the_sites_api_does_not_empty_a_page(serve, crawl):
+    source = "fetch('/api').then(r => document.title = r.headers.get('X-Total-Count') ?? 'Empty')"
+    site = serve({"/": scripted(source), "/api": Reply(headers={"X-Total-Count": "7"})})
+    crawl(site, render="always")
+    site.pages["/api"] = Reply(status=500)
+    crawl(site, render="always")
+    assert (crawl.pages(), crawl.urls("reason")) == ({"/": "7"}, {"/": "resource_failed"})
+
+
 def test_auto_leaves_a_page_with_content_alone(serve, crawl):
     source = "document.title = 'Rendered'"
     app = scripted(source, text=prose(1, 50) + '<div id="root"></div>')

@@ -30,7 +30,8 @@ _SCHEMA = (
 
 
 def index_path(db: Database) -> Path:
-    if os.access(db.path.resolve().parent, os.W_OK):
+    is_snapshot = db.value("PRAGMA journal_mode") != "wal"  # the next one has another name, but the same id
+    if not is_snapshot and os.access(db.path.resolve().parent, os.W_OK):
         return Path(f"{db.path.resolve()}.search")
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sitecrawler"
     cache.mkdir(parents=True, exist_ok=True)

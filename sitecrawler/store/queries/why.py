@@ -52,9 +52,10 @@ def why(db: Database, spelling: str) -> dict[str, Any]:
 
 
 def _address(db: Database, spelling: str) -> Address:
-    """A bare path is on the first seed's site, and a URL without a scheme has the one that is known."""
+    """A bare path is on the site of the first stored page, and a URL without a scheme has the one that is known."""
     if spelling.startswith("/"):
-        spelling = origin_of(db.value("SELECT url FROM resources ORDER BY id LIMIT 1") or "http://") + spelling
+        first = db.value("SELECT url FROM resources WHERE id = coalesce((SELECT min(id) FROM contents), 1)")
+        spelling = origin_of(first or "http://") + spelling
     normalize = stored_normalizer(db).address
     try:
         address = normalize(parse_seed(spelling).url)
