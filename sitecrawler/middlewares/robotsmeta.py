@@ -3,7 +3,6 @@
 import time
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from sitecrawler.extract.media import Media, actual_media
@@ -15,10 +14,6 @@ _HAS_NO_DIRECTIVES = (Wanted.ROBOTS, Wanted.RESOURCE, Wanted.STATUS)
 
 
 class RobotsMetaMiddleware(Middleware):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._names = ("robots", self.manners.agent.lower())
-
     async def process_response(self, request: Request, response: Response) -> Response:
         if Wishes.of(request).wanted in _HAS_NO_DIRECTIVES:
             return response
@@ -29,7 +24,7 @@ class RobotsMetaMiddleware(Middleware):
         media = actual_media(header(response.headers, b"Content-Type"), response.url, response.body)
         if media is Media.HTML and 200 <= response.status < 300:
             document = await self.commons.document(request, response)
-            if document and any(name in self._names for name, _ in document.meta):
+            if document and document.meta:
                 directives |= from_meta(document.meta, agent)
         trip.directives = directives = directives.at(time.time())
         for flag in ("noindex", "nofollow", "noarchive"):

@@ -50,9 +50,13 @@ def families_of(url: str) -> list[str]:
     families = [f"{shape or '/'}?{'&'.join(names)}" if names else shape or "/"]
     if _combines_filters(query):
         families.append(f"{shape or '/'}?…")
-    if shape.count("/") >= 3 and "." not in path.rpartition("/")[2]:
+    if _has_a_folder_family(path):
         families.append(f"/{shape.split('/')[1]}/…")
     return families
+
+
+def _has_a_folder_family(path: str) -> bool:
+    return path.count("/") >= 3 and "." not in path.rpartition("/")[2]
 
 
 def _combines_filters(query: str) -> bool:
@@ -62,8 +66,7 @@ def _combines_filters(query: str) -> bool:
 def stands_alone(url: str) -> bool:
     """Whether it is the only URL of its families, which then can't be endless."""
     _, _, path, query = split(url)
-    is_in_a_folder_family = path.count("/") >= 3 and "." not in path.rpartition("/")[2]
-    return not (query or is_in_a_folder_family or "%" in path or _NUMBER.search(path)) and most_repeats(url) <= 1
+    return not (query or _has_a_folder_family(path) or "%" in path or _NUMBER.search(path)) and most_repeats(url) <= 1
 
 
 def grows_from(url: str, parent_url: str) -> bool:

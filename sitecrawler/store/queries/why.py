@@ -7,10 +7,10 @@ from typing import Any
 from sitecrawler.errors import BadArgument
 from sitecrawler.policy.robots import Robots
 from sitecrawler.policy.scope import Scope
-from sitecrawler.policy.terms import CHECKS, Reason
+from sitecrawler.policy.terms import Reason
 from sitecrawler.policy.traps import describe_trap
 from sitecrawler.policy.units import format_time
-from sitecrawler.policy.urls import Address, decoded_forms, origin_of, split
+from sitecrawler.policy.urls import Address, decoded_forms, origin_of
 from sitecrawler.seeds import parse_seed
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer
@@ -23,12 +23,11 @@ def why(db: Database, spelling: str) -> dict[str, Any]:
     address = _address(db, spelling.strip())
     found = db.records("SELECT * FROM resources WHERE url = ?", address.url)
     row = found[0] if found else {}
-    site = db.records("SELECT role, rules, crawled_run FROM sites WHERE host = ?", address.host)
-    is_crawled = bool(site and site[0]["crawled_run"])
-    rules = _rules(db, site[0]["crawled_run"] if is_crawled else None)
+    crawled_run = db.value("SELECT crawled_run FROM sites WHERE host = ?", address.host)
+    rules = _rules(db, crawled_run)
     fetch_url = row.get("fetch_url", address.fetch_url)
     robots = _robots(db, fetch_url, rules)
-    reason = row.get("reason") if row else _foreseen(address, rules, robots, is_crawled)
+    reason = row.get("reason") if row else _foreseen(address, rules, robots, bool(crawled_run))
     line = robots and ((row.get("noindex") and robots.noindex_line(fetch_url)) or robots.deciding_line(fetch_url))
     return {
         "url": address.url,
@@ -47,7 +46,7 @@ def why(db: Database, spelling: str) -> dict[str, Any]:
             f" LIMIT {_FETCHES_SHOWN}",
             address.url,
         ),
-        "due_at": _due_at(row),
+        "due_at": format_time(row["due_at"]) if row.get("due_at") else None,
     }
 
 
@@ -103,7 +102,7 @@ def _rule(reason: str | None, address: Address, fetch_url: str, depth: int | Non
     if reason == Reason.TRAP:
         return f"the family {describe_trap(address.url)}; allow_trap=REGEX overrides this"
     if reason == Reason.OFF_SITE:
-        return f"{split(address.url)[1]} is not among the seeds"
+        return f"{address.host} is not among the seeds"
     return None
 
 
@@ -112,8 +111,3 @@ def _path_from_seed(db: Database, id: int | None) -> list[str]:
     while id is not None and id not in path:
         path[id], id = db.execute("SELECT url, found_on FROM resources WHERE id = ?", (id,)).fetchone()
     return list(path.values())[::-1]
-
-
-def _due_at(row: dict[str, Any]) -> str | None:
-    is_recorded_only = row.get("kind") in CHECKS and row.get("state") == "skipped"
-    return format_time(row["due_at"]) if row.get("due_at") and not is_recorded_only else None
