@@ -24,7 +24,7 @@ _WANTED = frozenset(_ANCHORS | _OTHERS | SHAPING_TAGS)
 
 def is_too_deep(body: bytes) -> bool:
     """A quick look for the usual runaway nesting, which takes the parser quadratic time."""
-    if body.count(b"<") - 2 * body.count(b"</") <= MAX_NESTING:
+    if body.count(b"<") <= MAX_NESTING:
         return False
     return any(body.count(b"<" + tag) - body.count(b"</" + tag) > MAX_NESTING for tag in _CONTAINERS)
 
@@ -68,7 +68,7 @@ def parse_html(source: str, url: str, encoding: str = "utf-8", with_assets: bool
         meta=meta,
         has_scripts=bool(page.elements["script"]),
         problem=Reason.TOO_MANY_LINKS if page.has_more_links else None,
-        text=visible_text(tree.body, elements, "hidden" in source or "HIDDEN" in source) if tree.body else "",
+        text=visible_text(tree.body, elements) if tree.body else "",
     )
 
 

@@ -14,10 +14,10 @@ def tag_ids(names: str) -> dict[int, str]:
 
 _UNSEEN = tag_ids("script style noscript template iframe noframes noembed title rt rp")
 _CELLS = tag_ids("td th option button")
-_LINES = tag_ids("li tr dt dd br hr")  # what follows one of these brings its own break, or needs none
+_LINES = tag_ids("tr br hr")  # what follows one of these brings its own break, or needs none
 _BLOCKS = tag_ids(
-    "p div h1 h2 h3 h4 h5 h6 pre blockquote table caption ul ol dl section article aside header footer nav main"
-    " form fieldset legend figure figcaption address details summary center"
+    "p div li dt dd h1 h2 h3 h4 h5 h6 pre blockquote table caption ul ol dl section article aside"
+    " header footer nav main form fieldset legend figure figcaption address details summary center"
 )
 SHAPING_TAGS = _UNSEEN | _CELLS | _LINES | _BLOCKS
 
@@ -34,12 +34,12 @@ def tidy_lines(lines: list[str]) -> str:
     return " ".join(filter(None, map(str.strip, text.split("  ")))).replace("\0", "\n")
 
 
-def visible_text(body: LexborNode, elements: list[LexborNode], may_hide: bool) -> str:
+def visible_text(body: LexborNode, elements: list[LexborNode]) -> str:
     """Inline markup adds no space, so <b>設</b>定 stays one word. Changes the tree.
 
     `elements` holds at least those of SHAPING_TAGS.
     """
-    unseen = body.css("[hidden]") if may_hide else []
+    unseen = body.css("[hidden]")
     for node in elements:
         tag = node.tag_id
         if tag in _BLOCKS:

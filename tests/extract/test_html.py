@@ -26,6 +26,10 @@ def test_text_is_what_a_reader_sees():
     assert document.text == "設定\none two\nthree\nfour\nfive\na b\n鍵"
 
 
+def test_text_of_sloppy_markup():
+    assert read("<div><li>one</li>two<p Hidden>no</p></div>").text == "one\ntwo"
+
+
 def test_links():
     document = read(
         '<base href="/base/"><meta http-equiv=Refresh content="0; URL=r"><a href=" a#x ">A\n a</a><a href=#top>t</a>'
