@@ -8,7 +8,7 @@ import time
 from sitecrawler.items import Job
 from sitecrawler.lanes import Lane
 from sitecrawler.middlewares.commons import Commons
-from sitecrawler.policy.terms import Band, Kind, Outcome
+from sitecrawler.policy.codes import Kind, Outcome, Priority
 from sitecrawler.store.writer import Store
 
 
@@ -30,7 +30,7 @@ class Dispatch:
             self._look_at(self._lane(site))
         if params.check:
             for site in store.frontier.sites_with_checks():
-                store.context.stirred |= {(site, Band.CHECK), (site, Band.RETRY)}
+                store.context.stirred |= {(site, Priority.CHECK), (site, Priority.RETRY)}
         self.take_news()
 
     def _lane(self, site: int) -> Lane:

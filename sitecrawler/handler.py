@@ -25,8 +25,8 @@ from yarl import URL
 
 from sitecrawler.middlewares.commons import PUBLIC_ONLY, SENT_AT, NotNow, Refused, aborting
 from sitecrawler.middlewares.faults import Fault
+from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.scope import is_private
-from sitecrawler.policy.terms import Reason
 from sitecrawler.policy.units import KB
 
 MAX_HEADERS, MAX_HEADER_BYTES = 256, 64 * KB

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from sitecrawler.policy.codes import PASSING_FAULTS, Kind, Reason, is_overloaded
 from sitecrawler.policy.directives import Directives
-from sitecrawler.policy.terms import PASSING_FAULTS, Kind, Reason, is_overloaded
 
 
 class Link(NamedTuple):

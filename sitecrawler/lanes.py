@@ -4,22 +4,30 @@ from collections import defaultdict, deque
 from dataclasses import dataclass, field
 
 from sitecrawler.items import Job
-from sitecrawler.policy.gate import Gate
-from sitecrawler.policy.health import Health
-from sitecrawler.policy.terms import LISTINGS, Band
+from sitecrawler.policy.bans import Health
+from sitecrawler.policy.codes import SITEMAP_KINDS, Priority
+from sitecrawler.policy.pace import HostPace
 from sitecrawler.store.frontier import Frontier
 from sitecrawler.store.rows import Row
 
 _BATCH = 64
-_NEW_FIRST = tuple(Band)
-_REVISIT_FIRST = (Band.FIRST, Band.LISTING, Band.REVISIT, Band.NEW, Band.RETRY, Band.HEAVY, Band.CHECK)
+_NEW_FIRST = tuple(Priority)
+_REVISIT_FIRST = (
+    Priority.FIRST,
+    Priority.SITEMAP,
+    Priority.REVISIT,
+    Priority.NEW,
+    Priority.RETRY,
+    Priority.HEAVY,
+    Priority.CHECK,
+)
 
 
 @dataclass(eq=False)
 class Lane:
     site: int
     host: str
-    gate: Gate
+    gate: HostPace
     frontier: Frontier
     health: Health = field(default_factory=Health)
     out: dict[int, Job] = field(default_factory=dict)  # handed out, and not yet committed
@@ -30,7 +38,7 @@ class Lane:
     closed_origins: set[str] = field(default_factory=set)
     open_bands: set[int] = field(default_factory=set)
     _ids: dict[int, deque[int]] = field(default_factory=lambda: defaultdict(deque))
-    _order: tuple[Band, ...] = _NEW_FIRST
+    _order: tuple[Priority, ...] = _NEW_FIRST
 
     def close_origin(self, origin: str) -> None:
         self.closed_origins.add(origin)
@@ -47,15 +55,15 @@ class Lane:
                 return None if self._must_wait(band) else row
         return None
 
-    def _must_wait(self, band: Band) -> bool:
-        if band == Band.HEAVY:  # last of all, and one at a time
+    def _must_wait(self, band: Priority) -> bool:
+        if band == Priority.HEAVY:  # last of all, and one at a time
             return bool(self.out)
         # Seeds and sitemaps decide what is due.
-        return band in (Band.NEW, Band.REVISIT) and any(
-            job.is_seed or job.kind in LISTINGS for job in self.out.values()
+        return band in (Priority.NEW, Priority.REVISIT) and any(
+            job.is_seed or job.kind in SITEMAP_KINDS for job in self.out.values()
         )
 
-    def _head(self, band: Band) -> Row | None:
+    def _head(self, band: Priority) -> Row | None:
         ids = self._ids[band]
         while True:
             if not ids:
@@ -71,18 +79,18 @@ class Lane:
     def ready_at(self, row: Row, job: Job) -> float:
         # The gate hears of a request only when it reaches the pace middleware.
         after_last = self.handed_out_at + self.gate.gap if self.out else 0.0
-        own = (row.ready_at or 0.0) if row.band == Band.RETRY else 0.0
+        own = (row.ready_at or 0.0) if row.band == Priority.RETRY else 0.0
         return max(self.gate.ready_at(job.least_gap), after_last, own)
 
     def hand_out(self, row: Row, job: Job, now: float) -> None:
         self.out[job.id], self.handed_out_at = job, now
         if (ids := self._ids[row.band]) and ids[0] == row.id:
             ids.popleft()
-        if row.band in (Band.NEW, Band.REVISIT):  # they take turns, so that a budget starves neither
-            self._order = _REVISIT_FIRST if row.band == Band.NEW else _NEW_FIRST
+        if row.band in (Priority.NEW, Priority.REVISIT):  # they take turns, so that a budget starves neither
+            self._order = _REVISIT_FIRST if row.band == Priority.NEW else _NEW_FIRST
 
     def take_back(self, job: Job) -> None:
         """A job that was not fetched is still due."""
         del self.out[job.id]
-        self.open_bands.update(Band)
+        self.open_bands.update(Priority)
         self._ids.clear()

@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from sitecrawler.errors import BadArgument
-from sitecrawler.policy.revisit import Revisit
+from sitecrawler.exceptions import BadArgument
+from sitecrawler.policy.revisits import RevisitPolicy
 from sitecrawler.policy.scope import Scope
 from sitecrawler.policy.units import KB, parse_duration, parse_size
 from sitecrawler.policy.urls import host_of, without_passwords
@@ -162,8 +162,8 @@ class Params:
         return Scope(self.max_depth, self.include, self.exclude)
 
     @property
-    def revisit(self) -> Revisit:
-        return Revisit(self.revisit_min, self.revisit_max)
+    def revisit(self) -> RevisitPolicy:
+        return RevisitPolicy(self.revisit_min, self.revisit_max)
 
     def database_path(self, data_dir: Path) -> Path:
         if self.db:

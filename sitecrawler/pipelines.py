@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
 from sitecrawler.items import Exported, Listing, Visit
-from sitecrawler.policy.terms import Kind, State
+from sitecrawler.policy.codes import Kind, State
 from sitecrawler.policy.units import format_time
 from sitecrawler.policy.urls import Address
 from sitecrawler.run import Run

@@ -15,15 +15,15 @@ from scrapy.crawler import Crawler
 import sitecrawler
 from sitecrawler import logs
 from sitecrawler.dispatch import Dispatch
-from sitecrawler.errors import BadArgument, CrawlError
+from sitecrawler.exceptions import BadArgument, CrawlError
 from sitecrawler.items import Job, Visit
 from sitecrawler.middlewares.commons import Commons, aborting, host_paused, is_closing, robots_loaded
 from sitecrawler.middlewares.manners import is_set
 from sitecrawler.params import Params
-from sitecrawler.policy.gate import Gate
+from sitecrawler.policy.codes import Kind, Outcome
+from sitecrawler.policy.pace import HostPace
 from sitecrawler.policy.robots import Robots, RobotsFile
 from sitecrawler.policy.scope import is_private
-from sitecrawler.policy.terms import Kind, Outcome
 from sitecrawler.policy.urls import WEB_SCHEMES, Address, host_of, name_of
 from sitecrawler.store import runs
 from sitecrawler.store.database import explained
@@ -70,7 +70,7 @@ class Run:
         crawler.signals.connect(self._on_pause, host_paused)
         crawler.signals.connect(self.close, signals.spider_closed)
 
-    def _restore_gate(self, host: str, gate: Gate) -> None:
+    def _restore_gate(self, host: str, gate: HostPace) -> None:
         after_crash = self.store.follows_crash or self._settings.getbool("SITECRAWLER_AFTER_CRASH")
         self.store.hosts.restore_gate(host, gate, after_crash)
         if self.params.robots == "obey":  # the last Crawl-delay binds until robots.txt is read again

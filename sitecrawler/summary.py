@@ -9,8 +9,8 @@ from scrapy.settings import BaseSettings
 
 from sitecrawler import logs
 from sitecrawler.dispatch import Dispatch
+from sitecrawler.policy.codes import Outcome
 from sitecrawler.policy.scope import MAX_RESEEDED_SUBDOMAINS
-from sitecrawler.policy.terms import Outcome
 from sitecrawler.policy.text import terminal_safe
 from sitecrawler.policy.units import counted, format_duration, format_time
 from sitecrawler.store.writer import Store

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from sitecrawler.items import Visit
 from sitecrawler.lanes import Lane
-from sitecrawler.policy.gate import RETRY_AFTER
-from sitecrawler.policy.terms import CHECKS, REFUSAL_STATUSES, Kind, Reason
+from sitecrawler.policy.codes import CHECK_KINDS, REFUSAL_STATUSES, Kind, Reason
+from sitecrawler.policy.pace import RETRY_AFTER
 from sitecrawler.policy.urls import host_of, origin_of, readable
 from sitecrawler.store.results import Result
 from sitecrawler.store.writer import Store
@@ -37,7 +37,7 @@ class Verdicts:
 
     def note(self, lane: Lane, visit: Visit, result: Result) -> None:
         job = visit.job
-        if visit.error == Reason.ROBOTS_UNAVAILABLE and job.kind not in CHECKS:
+        if visit.error == Reason.ROBOTS_UNAVAILABLE and job.kind not in CHECK_KINDS:
             self._origin_is_closed(lane, origin_of(job.url), visit.detail or "", result.seeds)
             return
         self._settle(result.seeds, result.seed_failure)

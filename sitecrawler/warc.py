@@ -10,7 +10,7 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from sitecrawler import __version__
-from sitecrawler.errors import CrawlError
+from sitecrawler.exceptions import CrawlError
 from sitecrawler.items import Capture, Visit
 from sitecrawler.policy.units import MB, format_time
 

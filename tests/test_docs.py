@@ -3,12 +3,12 @@ import re
 import click
 import pytest
 
+from sitecrawler.audit.findings import Check
 from sitecrawler.cli import group
 from sitecrawler.params import ARGUMENTS
-from sitecrawler.policy.terms import Outcome, Reason, State
-from sitecrawler.store.audit.findings import Check
+from sitecrawler.policy.codes import Outcome, Reason, State
+from sitecrawler.queries.tables import VIEWS
 from sitecrawler.store.database import open_for_writing
-from sitecrawler.store.queries.tables import VIEWS
 from tests.harness import ROOT
 
 PAGES = {path: path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}

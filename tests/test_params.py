@@ -1,6 +1,6 @@
 import pytest
 
-from sitecrawler.errors import BadArgument
+from sitecrawler.exceptions import BadArgument
 from sitecrawler.params import Params
 
 TABLE = '名前,URL,メモ\r\n"店, 本店",https://a.jp/日本,b.jp\r\n\r\n支店,c.jp,\r\n'

@@ -8,7 +8,7 @@ import click
 from sitecrawler import __version__
 from sitecrawler.cli import audit, changes, crawl, export, fleet, report, search, status, why
 from sitecrawler.cli.output import note
-from sitecrawler.errors import CrawlError
+from sitecrawler.exceptions import CrawlError
 
 _COMMANDS = [
     crawl.crawl,

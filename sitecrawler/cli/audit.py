@@ -4,12 +4,12 @@ from typing import Any
 
 import click
 
+from sitecrawler.audit import Audit
+from sitecrawler.audit import audit as audit_of
+from sitecrawler.audit.findings import Finding
 from sitecrawler.cli.output import database_argument, json_option, say, say_json
 from sitecrawler.policy.units import counted
 from sitecrawler.policy.urls import readable
-from sitecrawler.store.audit import Audit
-from sitecrawler.store.audit import audit as audit_of
-from sitecrawler.store.audit.findings import Finding
 from sitecrawler.store.database import open_for_reading
 
 NEW_FINDINGS_STATUS = 3

@@ -6,12 +6,12 @@ from pathlib import Path
 import click
 
 from sitecrawler.cli.output import database_argument, json_option, say, say_json
-from sitecrawler.errors import BadArgument
+from sitecrawler.exceptions import BadArgument
 from sitecrawler.policy.units import parse_date, parse_duration
 from sitecrawler.policy.urls import readable
+from sitecrawler.queries import tables
+from sitecrawler.queries.status import last_run
 from sitecrawler.store.database import open_for_reading
-from sitecrawler.store.queries import tables
-from sitecrawler.store.queries.status import last_run
 
 _COLORS = {"added": "green", "changed": "yellow", "moved": "cyan", "removed": "red"}
 

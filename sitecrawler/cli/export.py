@@ -7,12 +7,12 @@ from typing import TextIO
 
 import click
 
+from sitecrawler.cli.formats import EXCEL_CELL, SITEMAP_URLS, sitemap_parts, write_csv, write_index, write_jsonl
 from sitecrawler.cli.output import database_argument, note, written_whole
-from sitecrawler.errors import BadArgument
-from sitecrawler.formats import EXCEL_CELL, SITEMAP_URLS, sitemap_parts, write_csv, write_index, write_jsonl
+from sitecrawler.exceptions import BadArgument
 from sitecrawler.policy.units import counted
+from sitecrawler.queries.tables import VIEWS, sitemap_entries, view_rows
 from sitecrawler.store.database import Database, open_for_reading
-from sitecrawler.store.queries.tables import VIEWS, sitemap_entries, view_rows
 
 _BY_SUFFIX = {".jsonl": "jsonl", ".jl": "jsonl", ".xml": "sitemap"}
 

@@ -12,7 +12,7 @@ from click.core import ParameterSource
 
 from sitecrawler.cli.options import crawl_options, given_arguments
 from sitecrawler.cli.output import json_option, say, say_json
-from sitecrawler.errors import BadArgument
+from sitecrawler.exceptions import BadArgument
 from sitecrawler.params import Params, positive_duration
 from sitecrawler.policy.units import counted, format_duration, format_time
 from sitecrawler.policy.urls import host_of
@@ -82,11 +82,11 @@ def fleet() -> None:
 @_store
 def init(database: str, store: str) -> None:
     """Set up the database and the store. It is safe to repeat."""
-    from sitecrawler.fleet.shelf import Shelf
+    from sitecrawler.fleet.snapshots import SnapshotStore
 
-    shelf = Shelf(store)
+    snapshots = SnapshotStore(store)
     sites = _with_registry(database, lambda registry: registry.sites(), create=True)
-    shelf.create()
+    snapshots.create()
     say(f"The fleet is ready, with {counted(len(sites), 'site')}.")
 
 
@@ -135,14 +135,14 @@ def worker(database: str, store: str, jobs: int, slice: float, failover: float) 
     """Crawl the sites that are due, until stopped."""
     import asyncio
 
-    from sitecrawler.fleet.shelf import Shelf
+    from sitecrawler.fleet.snapshots import SnapshotStore
     from sitecrawler.fleet.worker import Worker
 
-    shelf = Shelf(store)
-    shelf.check()
+    snapshots = SnapshotStore(store)
+    snapshots.check()
     logging.basicConfig(format="%(asctime)s %(levelname)s: %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     logging.getLogger("sitecrawler").setLevel(logging.INFO)
-    asyncio.run(Worker(database, shelf, jobs, slice, failover).run())
+    asyncio.run(Worker(database, snapshots, jobs, slice, failover).run())
 
 
 @fleet.command()

@@ -8,7 +8,7 @@ from typing import TextIO
 
 import click
 
-from sitecrawler.errors import BadArgument, CrawlError
+from sitecrawler.exceptions import BadArgument, CrawlError
 from sitecrawler.policy.text import terminal_safe, to_json
 
 database_argument = click.argument("path", metavar="DB", type=click.Path(path_type=Path))

@@ -6,9 +6,9 @@ from sitecrawler.cli.output import database_argument, json_option, note, say, sa
 from sitecrawler.policy.text import terminal_safe
 from sitecrawler.policy.units import counted
 from sitecrawler.policy.urls import readable
-from sitecrawler.policy.words import finder
+from sitecrawler.search.index import search as search_in
+from sitecrawler.search.words import finder
 from sitecrawler.store.database import open_for_reading
-from sitecrawler.store.queries.search import search as search_in
 
 
 @click.command()

@@ -7,8 +7,8 @@ import click
 
 from sitecrawler.cli.output import database_argument, json_option, say_facts, say_json
 from sitecrawler.policy.units import counted, format_duration, format_moment
+from sitecrawler.queries.status import status as status_of
 from sitecrawler.store.database import open_for_reading
-from sitecrawler.store.queries.status import status as status_of
 
 _HOSTS_SHOWN = 10
 

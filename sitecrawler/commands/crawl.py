@@ -13,9 +13,9 @@ from scrapy.crawler import Crawler
 from twisted.python.failure import Failure
 
 from sitecrawler import logs
-from sitecrawler.errors import BadArgument, CrawlError
+from sitecrawler.exceptions import BadArgument, CrawlError
 from sitecrawler.params import check_names
-from sitecrawler.policy.terms import Outcome
+from sitecrawler.policy.codes import Outcome
 from sitecrawler.policy.urls import without_passwords
 
 _EXIT_STATUSES = {Outcome.FAILED: 1, Outcome.INTERRUPTED: 130}

@@ -10,7 +10,7 @@ from typing import Any
 
 from sitecrawler.extract.html import is_too_deep, read_html
 from sitecrawler.items import Document
-from sitecrawler.policy.terms import Reason
+from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.units import KB
 
 HEADER = 8  # the bytes that give a message's length

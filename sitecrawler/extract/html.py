@@ -10,7 +10,7 @@ from sitecrawler.extract.encoding import decode
 from sitecrawler.extract.links import MAX_LINKS, Resolver
 from sitecrawler.extract.text import SHAPING_TAGS, one_line, tag_ids, visible_text
 from sitecrawler.items import Document
-from sitecrawler.policy.terms import Reason
+from sitecrawler.policy.codes import Reason
 
 MAX_NESTING = 10_000
 

@@ -10,7 +10,7 @@ import pypdfium2.raw as pdfium
 from sitecrawler.extract.links import MAX_LINKS, Resolver
 from sitecrawler.extract.text import one_line, tidy_lines
 from sitecrawler.items import Document
-from sitecrawler.policy.terms import Reason
+from sitecrawler.policy.codes import Reason
 
 MAX_TEXT = 2_000_000  # characters
 

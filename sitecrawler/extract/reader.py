@@ -12,7 +12,7 @@ from sitecrawler.extract.text import tidy_lines
 from sitecrawler.extract.weight import GOOGLEBOT_CAP, weigh
 from sitecrawler.extract.worker import ParserFailed, Worker, WorkerDied
 from sitecrawler.items import Document, Listing
-from sitecrawler.policy.terms import Kind, Reason
+from sitecrawler.policy.codes import Kind, Reason
 from sitecrawler.policy.units import KB, MB
 
 logger = logging.getLogger(__name__)

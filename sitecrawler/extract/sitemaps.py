@@ -16,7 +16,7 @@ from sitecrawler.items import Entry
 from sitecrawler.policy.units import MB, parse_date
 from sitecrawler.policy.urls import WEB_SCHEMES, resolve
 
-MAX_LISTING_BYTES = 50 * MB
+MAX_SITEMAP_BYTES = 50 * MB
 
 _PIECE = 64 * 1024
 _MAX_VALUE = 16 * 1024
@@ -36,7 +36,7 @@ _ENTITY_LEFT = re.compile(r"^&\w+;|/&\w+;")  # one from a DTD, which we don't ex
 def unpacked(body: bytes) -> Iterator[bytes]:
     """The body in pieces, gunzipped if need be, up to the size limit or to any damage."""
     inflater = Inflater("gzip, gzip" if body.startswith(GZIP_MAGIC) else "")  # some are packed twice
-    room = MAX_LISTING_BYTES
+    room = MAX_SITEMAP_BYTES
     with suppress(DamagedBody):
         for start in range(0, len(body), _PIECE):
             for piece in inflater.feed(body[start : start + _PIECE]):

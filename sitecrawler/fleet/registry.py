@@ -12,7 +12,7 @@ from procrastinate.exceptions import AlreadyEnqueued, ConnectorException
 from procrastinate.jobs import Status
 from psycopg.conninfo import conninfo_to_dict
 
-from sitecrawler.errors import BadArgument, CrawlError
+from sitecrawler.exceptions import BadArgument, CrawlError
 from sitecrawler.policy.slices import TROUBLED, UNFINISHED, SliceResult
 
 TASK = QUEUE = "sitecrawler"

@@ -12,12 +12,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from sitecrawler.errors import CrawlError
+from sitecrawler.exceptions import CrawlError
 from sitecrawler.fleet.registry import POSTGRES_ERRORS, Registry, Row
-from sitecrawler.fleet.shelf import Shelf
+from sitecrawler.fleet.snapshots import SnapshotStore
 from sitecrawler.params import file_stem
+from sitecrawler.policy.codes import Outcome
 from sitecrawler.policy.slices import TROUBLED, SliceResult, wait_after
-from sitecrawler.policy.terms import Outcome
 from sitecrawler.policy.text import terminal_safe
 from sitecrawler.policy.units import format_duration
 from sitecrawler.store.snapshot import seal
@@ -32,7 +32,7 @@ _OVERTIME = 120  # a child that runs this far past its slice has hung
 @dataclass
 class Slice:
     registry: Registry
-    shelf: Shelf
+    snapshots: SnapshotStore
     host: str
     job: int
     seconds: float
@@ -52,7 +52,7 @@ class Slice:
         await self.registry.queue_next(self.host)
 
     async def _work(self, site: Row, local: Path) -> tuple[SliceResult, str | None]:
-        previous = await asyncio.to_thread(self.shelf.fetch, self.host, site["snapshot"], local)
+        previous = await asyncio.to_thread(self.snapshots.fetch, self.host, site["snapshot"], local)
         began = time.time()
         last_words = await self._crawl(site, local)
         result = await asyncio.to_thread(seal, local, self.host, began, time.time())
@@ -60,7 +60,7 @@ class Slice:
             return SliceResult(Outcome.FAILED if last_words else Outcome.CRASHED, last_words), None
         if not await self.registry.is_held_by(self.host, self.job):
             return result, None
-        return result, await asyncio.to_thread(self.shelf.put, self.host, local, previous, self.job)
+        return result, await asyncio.to_thread(self.snapshots.put, self.host, local, previous, self.job)
 
     async def _publish(self, site: Row, result: SliceResult, snapshot: str | None) -> None:
         wait = wait_after(result, site["every_seconds"], site["failures"])
@@ -69,11 +69,11 @@ class Slice:
             detail = result.cause or f"{result.pages or 0:,} pages"
             logger.log(level, "%s: %s (%s); next in %s", self.host, result.outcome, detail, format_duration(wait))
             if snapshot:
-                await asyncio.to_thread(self.shelf.prune, self.host, snapshot)
+                await asyncio.to_thread(self.snapshots.prune, self.host, snapshot)
         else:
             logger.warning("%s was handed on or removed meanwhile, so this slice is dropped", self.host)
             if snapshot:
-                await asyncio.to_thread(self.shelf.discard, self.host, snapshot)
+                await asyncio.to_thread(self.snapshots.discard, self.host, snapshot)
 
     def _orders(self, site: Row, local: Path) -> bytes:
         arguments = {**site["arguments"], "db": str(local), "max_time": f"{self.seconds:f}"}

@@ -11,10 +11,10 @@ from typing import Any
 
 from procrastinate import JobContext
 
-from sitecrawler.errors import CrawlError
+from sitecrawler.exceptions import CrawlError
 from sitecrawler.fleet.registry import POSTGRES_ERRORS, QUEUE, TASK, Registry, connected, describe
-from sitecrawler.fleet.shelf import Shelf
 from sitecrawler.fleet.slice import Slice
+from sitecrawler.fleet.snapshots import SnapshotStore
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ def _on_stray_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) ->
 @dataclass
 class Worker:
     database: str
-    shelf: Shelf
+    snapshots: SnapshotStore
     jobs: int
     slice_seconds: float
     failover: float  # a child's lease is a third of it, so it has ended before its job can be handed on
@@ -85,7 +85,7 @@ class Worker:
 
     async def _job(self, registry: Registry, host: str, job: int) -> None:
         stopping = asyncio.Event()
-        piece = Slice(registry, self.shelf, host, job, self.slice_seconds, self.failover / 3, stopping)
+        piece = Slice(registry, self.snapshots, host, job, self.slice_seconds, self.failover / 3, stopping)
         running = asyncio.create_task(piece.run(self._name))
         try:
             try:

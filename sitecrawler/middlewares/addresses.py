@@ -9,8 +9,8 @@ from scrapy.crawler import Crawler
 
 from sitecrawler.middlewares.commons import PUBLIC_ONLY, Middleware, Refused, web_host
 from sitecrawler.middlewares.manners import Wishes
+from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.scope import is_private
-from sitecrawler.policy.terms import Reason
 from sitecrawler.policy.urls import name_of
 
 _MAX_CACHED = 10_000

@@ -13,10 +13,10 @@ from scrapy.http import Headers, Response
 from sitecrawler.extract.reader import Reader
 from sitecrawler.items import Document
 from sitecrawler.middlewares.manners import Manners
+from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.directives import Directives
-from sitecrawler.policy.gate import Gate
+from sitecrawler.policy.pace import HostPace
 from sitecrawler.policy.robots import RobotsFile
-from sitecrawler.policy.terms import Reason
 from sitecrawler.policy.urls import WEB_SCHEMES, host_of, name_of
 
 robots_loaded = object()  # signal: file, robots
@@ -53,12 +53,12 @@ class Trip:
 class Commons:
     def __init__(self, crawler: Crawler, manners: Manners) -> None:
         self.manners = manners
-        self.gates: dict[str, Gate] = {}
+        self.gates: dict[str, HostPace] = {}
         self.reader = Reader(manners.max_bytes, manners.with_assets)
         self._settings = crawler.settings
         self._trips: WeakKeyDictionary[Request, Trip] = WeakKeyDictionary()
         # What earlier runs knew reaches the middlewares through these.
-        self.restore_gate: Callable[[str, Gate], None] = lambda host, gate: None
+        self.restore_gate: Callable[[str, HostPace], None] = lambda host, gate: None
         self.saved_robots: Callable[[str], RobotsFile | None] = lambda origin: None
         _BY_CRAWLER[crawler] = self
         for signal in (signals.spider_closed, aborting):
@@ -68,10 +68,10 @@ class Commons:
     def of(crawler: Crawler) -> "Commons":
         return _BY_CRAWLER.get(crawler) or Commons(crawler, Manners.from_settings(crawler.settings))
 
-    def gate(self, host: str) -> Gate:
+    def gate(self, host: str) -> HostPace:
         if (gate := self.gates.get(host)) is None:
             own = self._settings.getdict("DOWNLOAD_SLOTS").get(name_of(host), {})
-            gate = Gate(own.get("delay", self.manners.delay), own.get("concurrency", self.manners.concurrency))
+            gate = HostPace(own.get("delay", self.manners.delay), own.get("concurrency", self.manners.concurrency))
             self.gates[host] = gate
             self.restore_gate(host, gate)
         return gate

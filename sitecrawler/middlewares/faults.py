@@ -3,7 +3,7 @@
 from scrapy.exceptions import CannotResolveHostError, DownloadFailedError, DownloadTimeoutError
 
 from sitecrawler.middlewares.commons import Refused
-from sitecrawler.policy.terms import Reason
+from sitecrawler.policy.codes import Reason
 
 
 class Fault(DownloadFailedError):

@@ -14,7 +14,7 @@ from scrapy.http.request import NO_CALLBACK
 
 from sitecrawler.middlewares.commons import SENT_AT, Middleware, NotNow, is_closing, web_host
 from sitecrawler.middlewares.manners import Wanted, Wishes
-from sitecrawler.policy.gate import Gate
+from sitecrawler.policy.pace import HostPace
 from sitecrawler.policy.units import format_duration
 
 logger = logging.getLogger(__name__)
@@ -24,7 +24,7 @@ _NAP = 0.25  # how soon a sleeper notices that the crawl is closing
 
 
 class _Turnstile:
-    def __init__(self, gate: Gate) -> None:
+    def __init__(self, gate: HostPace) -> None:
         self.gate = gate
         self.own_delay = gate.delay
         self.line = asyncio.Lock()

@@ -7,7 +7,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from sitecrawler.middlewares.commons import Middleware, header, host_paused, web_host
-from sitecrawler.policy.gate import MAX_RETRY_AFTER, RETRY_AFTER, retry_after
+from sitecrawler.policy.pace import MAX_RETRY_AFTER, RETRY_AFTER, retry_after
 from sitecrawler.policy.units import format_duration
 
 logger = logging.getLogger(__name__)

@@ -22,9 +22,9 @@ from sitecrawler.middlewares.commons import (
 )
 from sitecrawler.middlewares.faults import Fault, describe
 from sitecrawler.middlewares.manners import Wanted, Wishes
+from sitecrawler.policy.codes import REDIRECT_STATUSES, Reason, is_overloaded
 from sitecrawler.policy.directives import Directives
 from sitecrawler.policy.robots import MAX_ROBOTS_AGE, MAX_ROBOTS_REDIRECTS, Robots, RobotsFile
-from sitecrawler.policy.terms import REDIRECT_STATUSES, Reason, is_overloaded
 from sitecrawler.policy.units import HOUR, MINUTE, format_duration
 from sitecrawler.policy.urls import WEB_SCHEMES, host_of, origin_of, resolve, split
 

@@ -12,12 +12,12 @@ from scrapy.responsetypes import responsetypes
 
 from sitecrawler.extract.inflate import DamagedBody, Inflater
 from sitecrawler.extract.media import Media, declared_media
-from sitecrawler.extract.sitemaps import MAX_LISTING_BYTES
+from sitecrawler.extract.sitemaps import MAX_SITEMAP_BYTES
 from sitecrawler.middlewares.commons import Middleware, header, web_host
 from sitecrawler.middlewares.faults import Fault
 from sitecrawler.middlewares.manners import Wanted, Wishes
+from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.robots import MAX_ROBOTS_BYTES
-from sitecrawler.policy.terms import Reason
 from sitecrawler.policy.units import KB, MB
 
 _STATUS_LINE = len(b"HTTP/1.1 200 OK\r\n\r\n")
@@ -141,16 +141,16 @@ class SizeCapMiddleware(Middleware):
         media = declared_media(content_type, request.url)
         if wanted is Wanted.LISTING:
             # Sitemaps do get served as text/html.
-            return MAX_LISTING_BYTES if media is not Media.HTML or _named_as_listing(request.url) else manners.max_bytes
+            return MAX_SITEMAP_BYTES if media is not Media.HTML or _named_as_listing(request.url) else manners.max_bytes
         if media is Media.PDF:
             return manners.max_pdf_bytes
         if wanted is Wanted.SEED and (
             media is Media.DATA or (media is not Media.HTML and _named_as_listing(request.url))
         ):
-            return MAX_LISTING_BYTES
+            return MAX_SITEMAP_BYTES
         if wanted is Wanted.ANYTHING:
             is_listing = media is Media.DATA and "json" not in (content_type or "")
-            return min(MAX_LISTING_BYTES if is_listing else manners.max_bytes, self._max_size)
+            return min(MAX_SITEMAP_BYTES if is_listing else manners.max_bytes, self._max_size)
         return None if media in (Media.DATA, Media.OTHER) else manners.max_bytes
 
 

@@ -4,7 +4,7 @@ import ipaddress
 import re
 from dataclasses import dataclass
 
-from sitecrawler.policy.terms import Reason
+from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.urls import MAX_URL_LENGTH, decoded_forms, name_of
 
 MAX_RESEEDED_SUBDOMAINS = 100

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sitecrawler.policy.terms import Outcome
+from sitecrawler.policy.codes import Outcome
 from sitecrawler.policy.units import DAY, MINUTE
 
 #: After these, the next slice goes on with the same round of work.

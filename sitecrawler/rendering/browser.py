@@ -11,7 +11,7 @@ from contextlib import asynccontextmanager, suppress
 from playwright import async_api
 from playwright.async_api import BrowserContext, Playwright, async_playwright
 
-from sitecrawler.errors import BadArgument
+from sitecrawler.exceptions import BadArgument
 
 logger = logging.getLogger(__name__)
 

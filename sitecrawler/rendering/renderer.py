@@ -10,14 +10,14 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from sitecrawler.errors import BadArgument
+from sitecrawler.exceptions import BadArgument
 from sitecrawler.extract.encoding import decode
 from sitecrawler.extract.media import Media, actual_media
 from sitecrawler.items import Document, Redirect, Rendering, Visit
 from sitecrawler.middlewares.commons import Commons, NotNow, aborting, header, is_closing
 from sitecrawler.middlewares.useragent import UserAgentMiddleware
+from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.directives import from_meta
-from sitecrawler.policy.terms import Reason
 from sitecrawler.rendering.resources import Resources
 
 try:

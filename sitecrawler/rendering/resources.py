@@ -13,8 +13,8 @@ from scrapy.http.request import NO_CALLBACK
 from sitecrawler.extract.links import Resolver
 from sitecrawler.middlewares.commons import Commons, Refused, location_of
 from sitecrawler.middlewares.manners import Wanted, Wishes
+from sitecrawler.policy.codes import REDIRECT_STATUSES, Reason, is_overloaded
 from sitecrawler.policy.scope import MAX_REDIRECTS
-from sitecrawler.policy.terms import REDIRECT_STATUSES, Reason, is_overloaded
 from sitecrawler.policy.units import KB, MB
 from sitecrawler.policy.urls import host_of, origin_of, split
 

@@ -7,13 +7,13 @@ from importlib import resources
 from typing import NamedTuple
 
 from sitecrawler import __version__
+from sitecrawler.audit import audit
 from sitecrawler.policy.text import to_json
 from sitecrawler.policy.units import counted, format_time
+from sitecrawler.queries import tables
+from sitecrawler.queries.status import status
 from sitecrawler.report.charts import charts
-from sitecrawler.store.audit import audit
 from sitecrawler.store.database import Database
-from sitecrawler.store.queries import tables
-from sitecrawler.store.queries.status import status
 
 MAX_ROWS = 100_000  # of each kind of finding, and of changes
 

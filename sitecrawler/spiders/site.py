@@ -20,7 +20,7 @@ from sitecrawler.middlewares.commons import Commons, NotNow, Refused, header, lo
 from sitecrawler.middlewares.faults import describe
 from sitecrawler.middlewares.manners import Manners, Wanted, Wishes, arguments_in, is_set
 from sitecrawler.params import SCRAPYD_ARGUMENTS, Params
-from sitecrawler.policy.terms import CHECKS, LISTINGS, PASSING_FAULTS, REDIRECT_STATUSES
+from sitecrawler.policy.codes import CHECK_KINDS, PASSING_FAULTS, REDIRECT_STATUSES, SITEMAP_KINDS
 from sitecrawler.run import Run
 from sitecrawler.seeds import Seed
 
@@ -75,11 +75,11 @@ class SiteSpider(Spider):
         )
 
     def _wanted(self, job: Job) -> Wanted:
-        if job.kind in CHECKS:
+        if job.kind in CHECK_KINDS:
             return Wanted.STATUS
         if self.run.params.sitemaps == "off":
             return Wanted.PAGE
-        return Wanted.LISTING if job.kind in LISTINGS else Wanted.SEED if job.is_seed else Wanted.PAGE
+        return Wanted.LISTING if job.kind in SITEMAP_KINDS else Wanted.SEED if job.is_seed else Wanted.PAGE
 
     async def parse(self, response: Response, job: Job) -> list[Visit]:
         with self.run.failing_on_error(), suppress(NotNow):
@@ -98,7 +98,7 @@ class SiteSpider(Spider):
         reason, detail = describe(error)
         if isinstance(error, Refused):
             # An outside link whose host doesn't even answer for robots.txt is a broken link.
-            is_dead = job.kind in CHECKS and error.cause in PASSING_FAULTS
+            is_dead = job.kind in CHECK_KINDS and error.cause in PASSING_FAULTS
             reason = error.cause if is_dead and error.cause else reason
             return [Visit(job, time.time(), requested=False, error=reason, detail=detail)]
         trip = self._commons.trip(request)
@@ -113,9 +113,9 @@ class SiteSpider(Spider):
         found: dict[str, Any] = {"directives": trip.directives}
         if response.status in REDIRECT_STATUSES:
             found["redirect"] = _redirect(request, response, job)
-        elif 200 <= response.status < 300 and job.kind not in CHECKS:
+        elif 200 <= response.status < 300 and job.kind not in CHECK_KINDS:
             found |= await self._read(request, response, job)
-        if self.run.params.warc and job.kind not in CHECKS:
+        if self.run.params.warc and job.kind not in CHECK_KINDS:
             pairs = [(name, value) for name, values in headers.items() for value in values]
             found["capture"] = Capture(pairs, response.body, {"truncated", "unread"}.isdisjoint(response.flags))
         visit = Visit(

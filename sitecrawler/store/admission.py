@@ -3,9 +3,9 @@
 import json
 from dataclasses import replace
 
+from sitecrawler.policy.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Priority, Reason, State
 from sitecrawler.policy.robots import Robots, RobotsFile
 from sitecrawler.policy.scope import Scope
-from sitecrawler.policy.terms import CHECKS, LISTINGS, Band, Kind, Reason, State
 from sitecrawler.policy.urls import host_of, origin_of
 from sitecrawler.store.contents import Contents
 from sitecrawler.store.context import Context, Site
@@ -26,8 +26,8 @@ class Admission:
         # include and max_depth narrow the pages; they must not hide the sitemap that lists them.
         self._scopes: dict[str, Scope] = {
             Kind.PAGE: scope,
-            **dict.fromkeys(LISTINGS, replace(scope, include=None)),
-            **dict.fromkeys(CHECKS, replace(scope, include=None, max_depth=None)),
+            **dict.fromkeys(SITEMAP_KINDS, replace(scope, include=None)),
+            **dict.fromkeys(CHECK_KINDS, replace(scope, include=None, max_depth=None)),
         }
         self._arguments = deciding_arguments(context.params)
 
@@ -67,9 +67,9 @@ class Admission:
 
     def _refusal(self, row: Row) -> Reason | None:
         params = self._context.params
-        if row.kind in CHECKS and ("assets" if row.kind == Kind.ASSET else "external") not in params.check:
+        if row.kind in CHECK_KINDS and ("assets" if row.kind == Kind.ASSET else "external") not in params.check:
             return Reason.OFF_SITE
-        if row.kind in LISTINGS and params.sitemaps == "off" and row.depth:
+        if row.kind in SITEMAP_KINDS and params.sitemaps == "off" and row.depth:
             return Reason.SITEMAPS_OFF
         if reason := self._scopes[row.kind].refusal(row.url, row.fetch_url, row.depth):
             return reason
@@ -96,7 +96,7 @@ class Admission:
                 "UPDATE robots_files SET applied_for = NULL WHERE origin IN ('http://' || ?1, 'https://' || ?1)",
                 (site.host,),
             )
-        self._context.stirred.update((site.id, band) for band in Band)
+        self._context.stirred.update((site.id, band) for band in Priority)
 
     def make_page(self, row: Row) -> None:
         """What was an outside link or an asset is a page of a crawled site after all."""
@@ -120,9 +120,9 @@ class Admission:
             for row in self._context.rows.sweep(site.id, site.host, "kind = 'page' AND ready_at IS NOT NULL"):
                 self._patterns.claim_session(row)
                 self.place(row)
-                if row.band in (Band.NEW, Band.REVISIT) and self._patterns.is_heavy(row):
-                    row.band = Band.HEAVY
-                    self._context.stirred.add((site.id, Band.HEAVY))
+                if row.band in (Priority.NEW, Priority.REVISIT) and self._patterns.is_heavy(row):
+                    row.band = Priority.HEAVY
+                    self._context.stirred.add((site.id, Priority.HEAVY))
 
     def saved_robots(self, origin: str) -> RobotsFile | None:
         saved = self._db.execute("SELECT body, fetched_at FROM robots_files WHERE origin = ?", (origin,)).fetchone()
@@ -150,7 +150,7 @@ class Admission:
         for row in self._context.rows.sweep(site, host_of(origin)):
             if origin_of(row.url) != origin:
                 continue
-            is_waiting_seed = row.band == Band.FIRST and row.ready_at is not None
+            is_waiting_seed = row.band == Priority.FIRST and row.ready_at is not None
             if not is_waiting_seed:  # a seed gets its verdict, and its message, from the middleware
                 self.place(row)
             if robots.noindex_line(row.fetch_url):

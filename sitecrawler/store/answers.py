@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from sitecrawler.items import Document, Visit
-from sitecrawler.policy.terms import LISTINGS, Kind, Reason, State
+from sitecrawler.policy.codes import SITEMAP_KINDS, Kind, Reason, State
 from sitecrawler.policy.urls import Address, origin_of
 from sitecrawler.store.contents import Contents, text_digest
 from sitecrawler.store.context import Context
@@ -42,7 +42,7 @@ class Answers:
             self.contents.remove(row)
             row.kind, row.etag, row.last_modified = visit.listing.kind, visit.etag, visit.last_modified
             changed = self.listings.close_listing(row)
-        elif row.kind in LISTINGS and context.params.sitemaps == "on":
+        elif row.kind in SITEMAP_KINDS and context.params.sitemaps == "on":
             row.state, row.reason, row.etag, row.last_modified = State.FAILED, Reason.UNREADABLE, None, None
         elif row.kind == Kind.PAGE:
             changed = self._page(row, visit, addresses, was_whole)
@@ -66,7 +66,7 @@ class Answers:
 
     def _turns_out_a_page(self, row: Row, visit: Visit) -> bool:
         """A supposed sitemap or feed that is HTML, except the error page that many sites give our guess."""
-        if row.kind not in LISTINGS or visit.document is None or row.site not in self.context.sites:
+        if row.kind not in SITEMAP_KINDS or visit.document is None or row.site not in self.context.sites:
             return False
         return row.url != origin_of(row.url) + GUESSED_SITEMAP
 

@@ -8,7 +8,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from sitecrawler.errors import DatabaseError
+from sitecrawler.exceptions import DatabaseError
 from sitecrawler.store.lock import WriterLock, is_held
 
 APPLICATION_ID = 0x53437277  # "SCrw"

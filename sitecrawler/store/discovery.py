@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from sitecrawler.items import Link
-from sitecrawler.policy.terms import CHECKS, LISTINGS, Band, Kind, State
-from sitecrawler.policy.traps import Lineage
+from sitecrawler.policy.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Priority, State
 from sitecrawler.policy.urls import Address, ends_in_slash
 from sitecrawler.store.admission import Admission
 from sitecrawler.store.context import Context
@@ -14,6 +13,7 @@ from sitecrawler.store.hosts import Hosts
 from sitecrawler.store.patterns import Patterns
 from sitecrawler.store.rows import Row
 from sitecrawler.store.schedule import Schedule
+from sitecrawler.traps.families import Provenance
 
 _MAX_CACHED = 16_000
 
@@ -29,7 +29,7 @@ class Mention(NamedTuple):
 
     @classmethod
     def on(cls, page: Row, kind: Kind = Kind.PAGE, followed: bool = True) -> "Mention":
-        return cls(page, page.depth + 1, page.barren or int(Lineage.SOUND), kind, followed)
+        return cls(page, page.depth + 1, page.barren or int(Provenance.NOVEL), kind, followed)
 
 
 class Discovery:
@@ -46,11 +46,11 @@ class Discovery:
         self._known: dict[str, tuple[int, int, int]] = {}
 
     def seed(self, address: Address) -> Row:
-        row = self.meet(address, Mention(None, 0, Lineage.LISTED))
+        row = self.meet(address, Mention(None, 0, Provenance.LISTED))
         if row.state not in (State.OK, State.REDIRECT):
             row.fetch_url = address.fetch_url
         row.hops = 0
-        self._schedule.now(row, Band.FIRST)
+        self._schedule.now(row, Priority.FIRST)
         self._rows.save(row)
         return row
 
@@ -154,9 +154,9 @@ class Discovery:
         if not row.followed:
             row.followed, row.lineage, row.fetch_url = True, mention.lineage, address.fetch_url
         row.lineage = min(row.lineage, mention.lineage)
-        if mention.kind == Kind.PAGE and row.kind in CHECKS:
+        if mention.kind == Kind.PAGE and row.kind in CHECK_KINDS:
             self._admission.make_page(row)
-        elif mention.kind in LISTINGS and row.kind not in LISTINGS and "html" not in (row.content_type or ""):
+        elif mention.kind in SITEMAP_KINDS and row.kind not in SITEMAP_KINDS and "html" not in (row.content_type or ""):
             if row.digest is None:
                 row.kind, row.state, row.reason = mention.kind, State.SKIPPED, None
         elif address.fetch_url != row.fetch_url:
@@ -168,7 +168,7 @@ class Discovery:
             return
         if row.state == State.BLOCKED:
             row.other_spelling = spelling  # admission swaps it in
-        elif row.band == Band.FIRST and self._schedule.is_due(row):
+        elif row.band == Priority.FIRST and self._schedule.is_due(row):
             return  # a seed, or a redirect has just asked for this very spelling
         elif ends_in_slash(spelling) != ends_in_slash(row.fetch_url):
             if not row.tried_other and (row.other_spelling is None or has_noise(row.other_spelling)):
@@ -185,7 +185,7 @@ class Discovery:
     def try_other_spelling(self, row: Row) -> None:
         assert row.other_spelling
         row.fetch_url, row.other_spelling, row.tried_other = row.other_spelling, None, True
-        self._schedule.now(row, Band.FIRST)
+        self._schedule.now(row, Priority.FIRST)
 
     def _bring_closer(self, start: Row) -> None:
         """A shorter way to a page is a shorter way to all that it links to."""

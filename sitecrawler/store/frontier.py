@@ -3,15 +3,15 @@
 from collections.abc import Collection
 
 from sitecrawler.items import Job
-from sitecrawler.policy.heavy import HEAVY_DELAY_FACTOR
+from sitecrawler.policy.codes import Kind, Priority
 from sitecrawler.policy.scope import MAX_REDIRECTS
-from sitecrawler.policy.terms import Band, Kind
 from sitecrawler.policy.urls import host_of
 from sitecrawler.store.context import Context
 from sitecrawler.store.patterns import Patterns
 from sitecrawler.store.redirects import Redirects
 from sitecrawler.store.rows import Row
 from sitecrawler.store.schedule import Schedule
+from sitecrawler.traps.heavy import HEAVY_DELAY_FACTOR
 
 _FOREVER = 1e18
 
@@ -31,14 +31,16 @@ class Frontier:
         )
 
     def count_due(self, site: int) -> int:
-        return sum(self._db.value(f"SELECT count(*) FROM resources WHERE {self._due(site, band, ())}") for band in Band)
+        return sum(
+            self._db.value(f"SELECT count(*) FROM resources WHERE {self._due(site, band, ())}") for band in Priority
+        )
 
     def _due(self, site: int, band: int, closed_origins: Collection[str]) -> str:
         context = self._context
-        horizon = _FOREVER if band == Band.RETRY else context.started_at
+        horizon = _FOREVER if band == Priority.RETRY else context.started_at
         conditions = [f"site = {site:d} AND band = {band:d} AND ready_at <= {horizon!r}"]
-        if band in (Band.RETRY, Band.CHECK) and not context.params.check:
-            conditions.append("kind NOT IN ('external', 'asset')" if band == Band.RETRY else "0")
+        if band in (Priority.RETRY, Priority.CHECK) and not context.params.check:
+            conditions.append("kind NOT IN ('external', 'asset')" if band == Priority.RETRY else "0")
         if site not in context.sites:  # a guest host: we ask only for what one of our sites names there
             conditions.append("kind NOT IN ('page', 'feed')")
         conditions += [f"url NOT LIKE '{origin.partition(':')[0]}:%'" for origin in closed_origins]
@@ -56,14 +58,14 @@ class Frontier:
         return self._db.column(
             "SELECT id FROM sites WHERE EXISTS (SELECT 1 FROM resources"
             " WHERE site = sites.id AND band IN (?, ?) AND ready_at <= ?)",
-            *(Band.CHECK, Band.RETRY, self._context.started_at),
+            *(Priority.CHECK, Priority.RETRY, self._context.started_at),
         )
 
     def page_that_worked(self, site: int) -> Row | None:
         id = self._db.value(
             "SELECT id FROM resources WHERE site = ? AND ready_at IS NOT NULL AND kind = 'page' AND state = 'ok'"
             " AND band != ? ORDER BY fetched_run = ? DESC, depth LIMIT 1",
-            *(site, Band.RETRY, self._context.run),
+            *(site, Priority.RETRY, self._context.run),
         )
         return self._context.rows.get(id) if id else None
 

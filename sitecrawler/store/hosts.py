@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from sitecrawler.policy.gate import Gate
+from sitecrawler.policy.pace import HostPace
 from sitecrawler.policy.scope import MAX_RESEEDED_SUBDOMAINS, is_subdomain
 from sitecrawler.policy.urls import name_of
 from sitecrawler.store.context import Context, Site
@@ -77,7 +77,7 @@ class Hosts:
     def name(self, id: int) -> str:
         return str(self._db.value("SELECT host FROM sites WHERE id = ?", id))
 
-    def restore_gate(self, host: str, gate: Gate, after_crash: bool) -> None:
+    def restore_gate(self, host: str, gate: HostPace, after_crash: bool) -> None:
         saved = self._db.execute(
             "SELECT not_before, pause_reason, backoff, last_start FROM sites WHERE host = ?", (host,)
         ).fetchone()
@@ -87,7 +87,7 @@ class Hosts:
         # A run that was killed may have asked at the last moment.
         gate.last_start = self._context.started_at if after_crash else min(gate.last_start, self._context.now)
 
-    def save_gate(self, host: str, gate: Gate) -> None:
+    def save_gate(self, host: str, gate: HostPace) -> None:
         paused = gate.not_before > self._context.now
         self._db.execute(
             "UPDATE sites SET not_before = ?, pause_reason = ?, backoff = ?, last_start = ?, gap = ?,"

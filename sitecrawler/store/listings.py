@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 
 from sitecrawler.items import Entry
-from sitecrawler.policy.revisit import Belief, date_can_vouch
-from sitecrawler.policy.terms import LISTINGS, Band, Kind, State
-from sitecrawler.policy.traps import Lineage
+from sitecrawler.policy.codes import SITEMAP_KINDS, Kind, Priority, State
+from sitecrawler.policy.revisits import LastmodTrust, lastmod_is_conclusive
 from sitecrawler.policy.urls import WEB_SCHEMES, Address, origin_of, resolve
 from sitecrawler.store.context import Context
 from sitecrawler.store.discovery import Discovery, Mention
 from sitecrawler.store.hosts import Hosts
 from sitecrawler.store.rows import Row
 from sitecrawler.store.schedule import Schedule
+from sitecrawler.traps.families import Provenance
 
 GUESSED_SITEMAP = "/sitemap.xml"
 _SPOT_CHECKS = 3
@@ -38,7 +38,7 @@ class Listings:
         for name in (robots.sitemaps if robots else None) or [GUESSED_SITEMAP]:
             url = resolve(name, origin)
             if url and url.startswith(WEB_SCHEMES):
-                mention = Mention(page, 1, Lineage.LISTED, Kind.SITEMAP)
+                mention = Mention(page, 1, Provenance.LISTED, Kind.SITEMAP)
                 self._want(self._discovery.meet(context.normalizer.address(url), mention, may_be_elsewhere=True))
         self._spot_check(page.site)
 
@@ -51,11 +51,11 @@ class Listings:
         sql = "SELECT target, modified FROM entries WHERE source = ? AND kind = 'index'"
         for id, modified in self._db.execute(sql, (index.id,)).fetchall():
             row = self._rows.get(id)
-            if modified is None or not date_can_vouch(modified, row.fetched_at or 0):
+            if modified is None or not lastmod_is_conclusive(modified, row.fetched_at or 0):
                 self._want(row)
 
     def _want(self, row: Row) -> None:
-        if row.kind in LISTINGS and row.ready_at is not None and row.fetched_run != self._context.run:
+        if row.kind in SITEMAP_KINDS and row.ready_at is not None and row.fetched_run != self._context.run:
             if not self._schedule.is_due(row):
                 self._schedule.now(row)
                 self._rows.save(row)
@@ -68,7 +68,7 @@ class Listings:
             "SELECT id FROM (SELECT id, vouched, fetched_at FROM resources"
             "  WHERE site = ? AND band = ? AND ready_at > ? ORDER BY ready_at LIMIT 5000)"
             " WHERE vouched AND fetched_at < ? LIMIT ?",
-            *(site, Band.REVISIT, context.started_at, context.started_at - self._schedule.revisit.first_wait),
+            *(site, Priority.REVISIT, context.started_at, context.started_at - self._schedule.revisit.first_wait),
             _SPOT_CHECKS,
         ):
             row = self._rows.get(id)
@@ -80,7 +80,7 @@ class Listings:
         for address, entry in entries:
             if self._hosts.id_of(address.host) not in self._context.sites:
                 continue
-            mention = Mention(source, 1, Lineage.LISTED, Kind.SITEMAP if entry.is_sitemap else Kind.PAGE)
+            mention = Mention(source, 1, Provenance.LISTED, Kind.SITEMAP if entry.is_sitemap else Kind.PAGE)
             row = self._discovery.meet(address, mention)
             if row is source:
                 continue
@@ -99,7 +99,7 @@ class Listings:
                     self._date_moved(row, kind)
 
     def _date_moved(self, row: Row, kind: Kind) -> None:
-        if row.kind in LISTINGS:
+        if row.kind in SITEMAP_KINDS:
             self._want(row)
         elif row.ready_at is not None and row.state != State.BLOCKED and row.fetched_run != self._context.run:
             row.hint = kind
@@ -122,15 +122,15 @@ class Listings:
         if row.depth == 0 or (lastmod is None and not hint):  # seeds are fetched before their sitemap
             row.vouched = False
             return
-        can_vouch = lastmod is not None and date_can_vouch(lastmod, self._context.now)
-        if changed is not None and (hint or date_can_vouch(lastmod, row.good_at or 0)):
+        can_vouch = lastmod is not None and lastmod_is_conclusive(lastmod, self._context.now)
+        if changed is not None and (hint or lastmod_is_conclusive(lastmod, row.good_at or 0)):
             self._update_belief(row.site, hint or Kind.SITEMAP, bool(hint), changed)
         was_right = changed is None or changed == bool(hint)
         row.vouched = can_vouch and was_right and self._belief(row.site, Kind.SITEMAP).heeds_stillness
 
-    def _belief(self, site: int, kind: str) -> Belief:
+    def _belief(self, site: int, kind: str) -> LastmodTrust:
         sql = "SELECT when_moved, when_still FROM beliefs WHERE site = ? AND kind = ?"
-        return Belief(*self._db.execute(sql, (site, kind)).fetchone() or ())
+        return LastmodTrust(*self._db.execute(sql, (site, kind)).fetchone() or ())
 
     def _update_belief(self, site: int, kind: str, date_moved: bool, changed: bool) -> None:
         before = self._belief(site, kind)
@@ -143,7 +143,7 @@ class Listings:
         """Put pages back on their own schedules once their site's dates have lost our trust."""
         while self._doubted:
             site = self._context.sites[self._doubted.pop()]
-            beliefs = {str(kind): self._belief(site.id, kind) for kind in LISTINGS}
+            beliefs = {str(kind): self._belief(site.id, kind) for kind in SITEMAP_KINDS}
             for row in self._rows.sweep(site.id, site.host, "state = 'ok' AND (vouched OR hint IS NOT NULL)"):
                 row.vouched = row.vouched and beliefs[Kind.SITEMAP].heeds_stillness
                 is_wanted = self._context.params.refresh == "all" or (row.hint and beliefs[row.hint].heeds_moves)

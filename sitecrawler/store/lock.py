@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from sitecrawler.errors import DatabaseBusy
+from sitecrawler.exceptions import DatabaseBusy
 
 
 def _lock_path(database: Path) -> Path:

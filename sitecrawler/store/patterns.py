@@ -4,19 +4,20 @@ from collections import defaultdict
 from hashlib import blake2b
 
 from sitecrawler.items import Document
-from sitecrawler.policy import heavy, traps
-from sitecrawler.policy.novelty import Novelty
-from sitecrawler.policy.traps import BARREN_LIMIT, SESSION_EVIDENCE, Lineage
 from sitecrawler.policy.urls import decoded_forms
 from sitecrawler.store.context import Context
 from sitecrawler.store.rows import Row
+from sitecrawler.traps import families as traps
+from sitecrawler.traps import heavy
+from sitecrawler.traps.families import REPETITION_LIMIT, SESSION_EVIDENCE, Provenance
+from sitecrawler.traps.novelty import Novelty
 
 # The topics, and what their scores count.
 BARREN = "barren"  # fetches in a row without new content
 SESSION = "session"  # copies that differ only in this parameter, less four for each page that is no copy
 SLOW = "slow"  # 1 if measured as slow
 
-_CLOSES_AT = {BARREN: BARREN_LIMIT, SESSION: SESSION_EVIDENCE, SLOW: 1}
+_CLOSES_AT = {BARREN: REPETITION_LIMIT, SESSION: SESSION_EVIDENCE, SLOW: 1}
 _MOST_DOUBT = -100
 _MAX_READ_LATELY = 5000
 
@@ -49,10 +50,10 @@ class Patterns:
     def is_trap(self, row: Row) -> bool:
         if row.depth == 0 or self._is_allowed(row.url):
             return False
-        if row.lineage != Lineage.LISTED and traps.repeats_itself(row.url):
+        if row.lineage != Provenance.LISTED and traps.repeats_itself(row.url):
             return True
         closed = self._closed[row.site, BARREN]
-        if row.lineage == Lineage.ECHO and traps.ECHOES in closed:
+        if row.lineage == Provenance.ECHO and traps.ECHOES in closed:
             return True
         if closed and traps.is_suspect(row.url, row.lineage) and not closed.isdisjoint(traps.families_of(row.url)):
             return True
@@ -99,16 +100,16 @@ class Patterns:
                 for family in traps.families_of(row.url) + (traps.families_of(parent.url) if parent else []):
                     self._add(row.site, BARREN, family, None)
         elif parent:
-            row.barren = Lineage.BARREN if row.lineage <= Lineage.SOUND else Lineage.TWICE_BARREN
+            row.barren = Provenance.REPETITIVE if row.lineage <= Provenance.NOVEL else Provenance.TWICE_REPETITIVE
             if traps.grows_from(row.url, parent.url) and self._text_digest(parent.id) == text_digest:
-                row.barren = Lineage.ECHO
-                if row.lineage == Lineage.ECHO and traps.most_repeats(row.url) > 1:
-                    self._add(row.site, BARREN, traps.ECHOES, BARREN_LIMIT)  # one such page is proof
+                row.barren = Provenance.ECHO
+                if row.lineage == Provenance.ECHO and traps.most_repeats(row.url) > 1:
+                    self._add(row.site, BARREN, traps.ECHOES, REPETITION_LIMIT)  # one such page is proof
             if traps.is_suspect(row.url, row.lineage) and not self._is_allowed(row.url):
                 for family in traps.families_charged(row.url, parent.url):
                     self._add(row.site, BARREN, family, 1)
         else:
-            row.barren = Lineage.BARREN
+            row.barren = Provenance.REPETITIVE
 
     def compare_with_siblings(self, row: Row) -> None:
         """After a page's first fetch is stored: is it a known page under another value of one parameter?"""

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from sitecrawler.items import Chain, Redirect
+from sitecrawler.policy.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Priority, Reason, State
 from sitecrawler.policy.scope import MAX_REDIRECTS, is_www_twin
-from sitecrawler.policy.terms import CHECKS, LISTINGS, Band, Kind, Reason, State
 from sitecrawler.policy.urls import Address, host_of
 from sitecrawler.store.context import Context
 from sitecrawler.store.discovery import Discovery, Mention
@@ -45,11 +45,11 @@ class Redirects:
         """/a to /a/, or to itself with a cookie: the same row is asked again."""
         row.fetch_url, row.hops = address.fetch_url, row.hops + 1
         self.chains[row.id] = chain
-        self._schedule.now(row, Band.FIRST)
+        self._schedule.now(row, Priority.FIRST)
 
     def follow(self, row: Row, chain: Chain, address: Address) -> tuple[bool, Row | None]:
         """Record the hop. Returns whether the chain goes on, and the target if it has a row."""
-        if row.kind in CHECKS:
+        if row.kind in CHECK_KINDS:
             return False, None
         host = host_of(row.url)
         if chain.seeds and is_www_twin(address.host, host):
@@ -62,19 +62,19 @@ class Redirects:
         waiting = self.chains.get(target.id, Chain())
         self.chains[target.id] = replace(chain, seeds=chain.seeds + waiting.seeds)
         target.fetch_url, target.hops = address.fetch_url, row.hops + 1
-        is_last = self._schedule.band_of(target) == Band.HEAVY and not chain.seeds and not chain.cookie
-        self._schedule.now(target, None if is_last else Band.FIRST)
+        is_last = self._schedule.band_of(target) == Priority.HEAVY and not chain.seeds and not chain.cookie
+        self._schedule.now(target, None if is_last else Priority.FIRST)
         self._context.rows.save(target)
         return True, target
 
     def _goes_on(self, row: Row, chain: Chain, target: Row) -> bool:
-        if target.state in (State.SKIPPED, State.BLOCKED) or target.kind in CHECKS:
+        if target.state in (State.SKIPPED, State.BLOCKED) or target.kind in CHECK_KINDS:
             return False
         if target.site != row.site and target.site not in self._context.sites:
             return False
         if target.fetched_run == self._context.run:
             # Back at a gate that turned us away, now with its cookie.
             return bool(chain.cookie) and (target.state == State.REDIRECT or target.reason == Reason.REDIRECT_LOOP)
-        if target.band == Band.RETRY and not chain.seeds:
+        if target.band == Priority.RETRY and not chain.seeds:
             return False
-        return bool(chain.seeds) or row.kind in LISTINGS or target.state == State.QUEUED
+        return bool(chain.seeds) or row.kind in SITEMAP_KINDS or target.state == State.QUEUED

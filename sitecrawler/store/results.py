@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from sitecrawler.items import Chain, Visit
-from sitecrawler.policy.terms import GONE_STATUSES, LISTINGS, Band, Kind, Reason, State
+from sitecrawler.policy.codes import GONE_STATUSES, SITEMAP_KINDS, Kind, Priority, Reason, State
 from sitecrawler.policy.urls import Address, host_of, origin_of
 from sitecrawler.store.admission import Admission
 from sitecrawler.store.answers import Answers
@@ -50,7 +50,7 @@ class Results:
         was_settled = row.fetched_run == context.run and row.state == State.OK
         if visit.requested:
             self._log(visit)
-        if visit.error == Reason.ROBOTS_UNAVAILABLE and row.kind in (Kind.PAGE, *LISTINGS):
+        if visit.error == Reason.ROBOTS_UNAVAILABLE and row.kind in (Kind.PAGE, *SITEMAP_KINDS):
             return Result(row, False, chain.seeds, visit.detail)
         seeds, failure = chain.seeds, None
         if self._is_asked_again(row, visit):
@@ -99,7 +99,7 @@ class Results:
             self.discovery.try_other_spelling(row)
             return True
         if is_dead_end and row.fetch_url != visit.job.fetch_url:  # a better spelling came meanwhile
-            self.schedule.now(row, Band.FIRST)
+            self.schedule.now(row, Priority.FIRST)
             return True
         return False
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from operator import attrgetter
 
-from sitecrawler.policy.revisit import History
-from sitecrawler.policy.terms import Band, State
-from sitecrawler.policy.traps import Lineage
+from sitecrawler.policy.codes import Priority, State
+from sitecrawler.policy.revisits import History
 from sitecrawler.policy.urls import WEB_SCHEMES
 from sitecrawler.store.database import Database
+from sitecrawler.traps.families import Provenance
 
 
 @dataclass(slots=True)
@@ -23,8 +23,8 @@ class Row:
     depth: int = 0
     found_on: int | None = None
     followed: bool = True  # something other than a nofollow link names it
-    lineage: int = Lineage.LISTED
-    band: int = Band.NEW
+    lineage: int = Provenance.LISTED
+    band: int = Priority.NEW
     ready_at: float | None = None  # runs that start from then on take it; None keeps it off the queue
     due_at: float | None = None
     hops: int = 0

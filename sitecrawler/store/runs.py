@@ -2,9 +2,9 @@
 
 import json
 
-from sitecrawler.errors import BadArgument
+from sitecrawler.exceptions import BadArgument
 from sitecrawler.params import Params
-from sitecrawler.policy.terms import Outcome
+from sitecrawler.policy.codes import Outcome
 from sitecrawler.policy.urls import Normalizer
 from sitecrawler.store.context import Context
 from sitecrawler.store.database import Database

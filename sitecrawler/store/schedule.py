@@ -1,7 +1,7 @@
 """A row's place in the queue."""
 
-from sitecrawler.policy.revisit import ready_time
-from sitecrawler.policy.terms import CHECKS, LISTINGS, Band, State
+from sitecrawler.policy.codes import CHECK_KINDS, SITEMAP_KINDS, Priority, State
+from sitecrawler.policy.revisits import ready_time
 from sitecrawler.store.context import Context
 from sitecrawler.store.patterns import Patterns
 from sitecrawler.store.rows import Row
@@ -15,16 +15,16 @@ class Schedule:
         self._patterns = patterns
         self.revisit = context.params.revisit
 
-    def band_of(self, row: Row) -> Band:
-        if row.kind in CHECKS:
-            return Band.CHECK
-        if row.kind in LISTINGS:
-            return Band.LISTING
+    def band_of(self, row: Row) -> Priority:
+        if row.kind in CHECK_KINDS:
+            return Priority.CHECK
+        if row.kind in SITEMAP_KINDS:
+            return Priority.SITEMAP
         if self._patterns.is_heavy(row):
-            return Band.HEAVY
-        return Band.NEW if row.state == State.QUEUED else Band.REVISIT
+            return Priority.HEAVY
+        return Priority.NEW if row.state == State.QUEUED else Priority.REVISIT
 
-    def now(self, row: Row, band: Band | None = None) -> None:
+    def now(self, row: Row, band: Priority | None = None) -> None:
         """Make it due in this run: unfetched rows in the order found, others least recently fetched first."""
         context = self._context
         row.due_at = min(row.due_at or context.now, context.now)
@@ -32,7 +32,7 @@ class Schedule:
 
     def retry(self, row: Row) -> None:
         row.due_at = self._context.now + RETRY_WAIT
-        self._enter(row, Band.RETRY, row.due_at)
+        self._enter(row, Priority.RETRY, row.due_at)
 
     def later(self, row: Row, interval: float, since: float | None = None) -> None:
         since = self._context.now if since is None else since
@@ -44,7 +44,7 @@ class Schedule:
 
     def again(self, row: Row) -> None:
         """Work out the wait of a fetched row anew, after the rules for it have changed."""
-        if row.fetched_at is None or row.due_at is None or row.band in (Band.FIRST, Band.RETRY):
+        if row.fetched_at is None or row.due_at is None or row.band in (Priority.FIRST, Priority.RETRY):
             return
         if row.state == State.OK:
             interval = self.revisit.longest if row.vouched else self.revisit.interval(row.history)
@@ -53,9 +53,9 @@ class Schedule:
         self.later(row, interval, row.fetched_at)
 
     def is_due(self, row: Row) -> bool:
-        return row.ready_at is not None and (row.band == Band.RETRY or row.ready_at <= self._context.started_at)
+        return row.ready_at is not None and (row.band == Priority.RETRY or row.ready_at <= self._context.started_at)
 
-    def _enter(self, row: Row, band: Band, ready_at: float) -> None:
+    def _enter(self, row: Row, band: Priority, ready_at: float) -> None:
         row.band, row.ready_at = int(band), ready_at
         if self.is_due(row):
             self._context.stirred.add((row.site, band))

@@ -3,8 +3,8 @@
 from contextlib import closing
 from pathlib import Path
 
+from sitecrawler.policy.codes import Outcome
 from sitecrawler.policy.slices import SliceResult
-from sitecrawler.policy.terms import Outcome
 from sitecrawler.store.database import explained, open_for_writing
 
 

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from sitecrawler.items import Chain
 from sitecrawler.params import Params
-from sitecrawler.policy.terms import State
-from sitecrawler.policy.traps import describe_trap
+from sitecrawler.policy.codes import State
 from sitecrawler.policy.urls import host_of
 from sitecrawler.store import runs
 from sitecrawler.store.admission import Admission
@@ -27,6 +26,7 @@ from sitecrawler.store.redirects import Redirects
 from sitecrawler.store.results import Results
 from sitecrawler.store.rows import Rows
 from sitecrawler.store.schedule import Schedule
+from sitecrawler.traps.families import describe_trap
 
 
 class Store:

@@ -3,7 +3,7 @@
 import math
 import random
 
-from sitecrawler.policy.revisit import History, Revisit, ready_time
+from sitecrawler.policy.revisits import History, RevisitPolicy, ready_time
 from sitecrawler.policy.units import DAY, MINUTE
 
 # A page's chance of changing between two runs.
@@ -13,7 +13,7 @@ RUNS, MEASURED = 120, 90
 
 def simulate(seed):
     """The share of pages that are fresh after a run, and the share that a run requests."""
-    chance_source, revisit = random.Random(seed), Revisit()
+    chance_source, revisit = random.Random(seed), RevisitPolicy()
     starts = [day * DAY + chance_source.uniform(0, 5 * MINUTE) for day in range(RUNS)]
     fresh = requests = 0
     for position, chance in enumerate(CHANCES):

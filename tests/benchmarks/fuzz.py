@@ -29,8 +29,10 @@ def targets():
 
     from sitecrawler.extract import html, sitemaps, weight
     from sitecrawler.middlewares.sizecap import Meter
-    from sitecrawler.policy import directives, gate, heavy, novelty, robots, traps, units, urls, words
+    from sitecrawler.policy import directives, pace, robots, units, urls
+    from sitecrawler.search import words
     from sitecrawler.seeds import read_seeds
+    from sitecrawler.traps import families, heavy, novelty
 
     seeds_file = Path(tempfile.mkdtemp(dir=".")) / "seeds"
     index = sqlite3.connect(":memory:")
@@ -56,7 +58,7 @@ def targets():
 
     def fuzz_headers(data, text):
         directives.from_headers([data.decode("latin-1")], "bot")
-        assert (gate.retry_after(text, text[::-1], 1e9) or 0) >= 0
+        assert (pace.retry_after(text, text[::-1], 1e9) or 0) >= 0
         units.parse_date(text), html.refresh_target(text)
 
     def fuzz_urls(data, text):
@@ -64,7 +66,7 @@ def targets():
         if url and url.startswith(urls.WEB_SCHEMES):
             identity = urls.Normalizer().address(url).url
             assert urls.Normalizer().address(urls.resolve(identity)).url == identity
-            traps.describe_trap(identity), traps.repeats_itself(identity), heavy.looks_heavy(identity)
+            families.describe_trap(identity), families.repeats_itself(identity), heavy.looks_heavy(identity)
             urls.readable(identity), urls.decoded_forms(identity)
 
     def fuzz_seeds(data, text):

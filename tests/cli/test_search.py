@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitecrawler.policy import words
+from sitecrawler.search import words
 from tests.server import page
 
 PAGES = {

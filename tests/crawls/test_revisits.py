@@ -1,6 +1,6 @@
 import pytest
 
-from sitecrawler.policy.revisit import History, Revisit, ready_time
+from sitecrawler.policy.revisits import History, RevisitPolicy, ready_time
 from sitecrawler.policy.units import DAY, HOUR
 from tests.benchmarks.freshness import simulate
 from tests.server import Reply, page, plain, redirect
@@ -13,7 +13,7 @@ def test_97_percent_of_pages_stay_fresh_for_a_fifth_of_the_requests():
 
 
 def test_intervals_stay_within_their_bounds_and_a_page_due_soon_does_not_slip_a_day():
-    revisit, busy, still = Revisit(2 * HOUR, 3 * DAY), History(), History()
+    revisit, busy, still = RevisitPolicy(2 * HOUR, 3 * DAY), History(), History()
     for _ in range(200):
         busy, still = busy.after(60, True), still.after(30 * DAY, False)
     assert (revisit.interval(busy), revisit.interval(still)) == (2 * HOUR, 3 * DAY)

@@ -4,7 +4,7 @@ import gzip
 import pytest
 
 from sitecrawler.extract.reader import Reader
-from sitecrawler.extract.sitemaps import MAX_LISTING_BYTES, unpacked
+from sitecrawler.extract.sitemaps import MAX_SITEMAP_BYTES, unpacked
 
 A = "http://a.test/"
 DATE, MOMENT = "2001-09-09T01:46:40Z", 1e9
@@ -52,4 +52,4 @@ def test_entities_are_not_expanded():
 
 
 def test_a_gzip_bomb_stops_at_the_limit():
-    assert sum(map(len, unpacked(gzip.compress(bytes(1 << 20)) * 200))) == MAX_LISTING_BYTES
+    assert sum(map(len, unpacked(gzip.compress(bytes(1 << 20)) * 200))) == MAX_SITEMAP_BYTES

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from sitecrawler.queries.tables import VIEWS
 from sitecrawler.store.database import migrations
-from sitecrawler.store.queries.tables import VIEWS
 from tests.server import page
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
-from sitecrawler.errors import BadArgument, CrawlError
+from sitecrawler.exceptions import BadArgument, CrawlError
 from sitecrawler.params import file_stem
 
 _MARKER = "sitecrawler-fleet.txt"  # an unmounted share is an empty folder, and must not pass for the store
@@ -25,7 +25,7 @@ def _serial(path: str | None) -> int:
     return int(match[1]) if match else 0
 
 
-class Shelf:
+class SnapshotStore:
     def __init__(self, url: str) -> None:
         if re.match(r"\w+://[^/]*@", url):
             raise BadArgument("the store URL must hold no credentials: set AWS_ACCESS_KEY_ID and the like instead")

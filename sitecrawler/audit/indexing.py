@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from sitecrawler.audit.copies import describe
+from sitecrawler.audit.findings import Check, Finding
+from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.robots import Robots
-from sitecrawler.policy.terms import Reason
-from sitecrawler.store.audit.copies import describe
-from sitecrawler.store.audit.findings import Check, Finding
 from sitecrawler.store.database import Database
 
 

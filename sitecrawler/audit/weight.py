@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterator
 
+from sitecrawler.audit.findings import Check, Finding
 from sitecrawler.extract.weight import GOOGLEBOT_CAP, SIGNALS
-from sitecrawler.policy.terms import Reason
+from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.units import counted, format_size
-from sitecrawler.store.audit.findings import Check, Finding
 from sitecrawler.store.database import Database
 
 

@@ -44,8 +44,8 @@ def near_copies(ids: Iterable[int], shingles_of: Callable[[int], set[int]]) -> I
         for other in dict.fromkeys(first_with[key] for key in keys if key in first_with):
             if len(own.intersection(sketches[other])) >= 0.7 * len(sketches[other]):
                 theirs = earlier(other)
-                if (likeness := len(own & theirs) / len(own | theirs)) >= THRESHOLD:
-                    yield id, other, likeness
+                if (similarity := len(own & theirs) / len(own | theirs)) >= THRESHOLD:
+                    yield id, other, similarity
                     break
         else:
             sketches[id] = array("q", [value for band in bands for value in band])

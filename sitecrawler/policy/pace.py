@@ -14,7 +14,7 @@ RETRY_AFTER = "Retry-After"
 
 
 @dataclass
-class Gate:
+class HostPace:
     delay: float
     concurrency: int
     crawl_delay: float = 0.0

@@ -4,16 +4,16 @@ import json
 import re
 from typing import Any
 
-from sitecrawler.errors import BadArgument
+from sitecrawler.exceptions import BadArgument
+from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.robots import Robots
 from sitecrawler.policy.scope import Scope
-from sitecrawler.policy.terms import Reason
-from sitecrawler.policy.traps import describe_trap
 from sitecrawler.policy.units import format_time
 from sitecrawler.policy.urls import Address, decoded_forms, origin_of
 from sitecrawler.seeds import parse_seed
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer
+from sitecrawler.traps.families import describe_trap
 
 _FETCHES_SHOWN = 20
 _FLAGS = ("truncated", "noindex", "nofollow", "noarchive")

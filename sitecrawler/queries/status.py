@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from sitecrawler.policy.terms import Outcome
+from sitecrawler.policy.codes import Outcome
 from sitecrawler.policy.units import format_time
 from sitecrawler.store.database import Database
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import chain
 from urllib.parse import unquote
 
-from sitecrawler.policy.traps import param_names
+from sitecrawler.traps.families import param_names
 
 _TOKEN = re.compile(r"\w+(?:[-.:/,]\w+)*")
 _SENTENCE_END = re.compile(r"\. |。")

@@ -12,8 +12,8 @@ class Kind(StrEnum):
     MALFORMED = "malformed"
 
 
-LISTINGS = (Kind.SITEMAP, Kind.FEED)
-CHECKS = (Kind.ASSET, Kind.EXTERNAL)
+SITEMAP_KINDS = (Kind.SITEMAP, Kind.FEED)
+CHECK_KINDS = (Kind.ASSET, Kind.EXTERNAL)
 
 
 class State(StrEnum):
@@ -35,11 +35,11 @@ class Outcome(StrEnum):
     CRASHED = "crashed"
 
 
-class Band(IntEnum):
+class Priority(IntEnum):
     """A host's queue is served band by band. NEW and REVISIT take turns."""
 
     FIRST = 0  # seeds and the next hop of a redirect
-    LISTING = 1
+    SITEMAP = 1
     NEW = 2
     REVISIT = 3
     RETRY = 4

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sitecrawler.policy.terms import REFUSAL_STATUSES
+from sitecrawler.policy.codes import REFUSAL_STATUSES
 
 STREAK_BEFORE_PROBE = 20
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from sitecrawler.policy.traps import shape_of
 from sitecrawler.policy.urls import origin_of, split
+from sitecrawler.traps.families import shape_of
 
 HEAVY_DELAY_FACTOR = 5
 

@@ -1,6 +1,6 @@
 import pytest
 
-from sitecrawler.policy.gate import Gate, retry_after
+from sitecrawler.policy.pace import HostPace, retry_after
 
 
 @pytest.mark.parametrize(
@@ -16,20 +16,20 @@ def test_a_server_whose_clock_is_behind_still_gets_its_rest():
 
 
 def test_backing_off_doubles_up_to_an_hour_and_a_success_resets_it():
-    gate, waits = Gate(0, 1), []
+    pace, waits = HostPace(0, 1), []
     for _ in range(14):
-        now = gate.ready_at()
-        gate.back_off(now, now, "429")
-        waits.append(gate.ready_at() - now)
+        now = pace.ready_at()
+        pace.back_off(now, now, "429")
+        waits.append(pace.ready_at() - now)
     assert waits == [2**n for n in range(12)] + [3600, 3600]
-    gate.succeeded(gate.ready_at())
-    assert gate.backoff == 0
+    pace.succeeded(pace.ready_at())
+    assert pace.backoff == 0
 
 
 def test_one_slow_answer_changes_nothing_but_a_slow_median_does():
-    gate = Gate(delay=1, concurrency=2)
+    pace = HostPace(delay=1, concurrency=2)
     for latency in (0.1, 0.1, 0.1, 9, 3):
-        gate.answered(latency)
-    assert gate.gap == 1
-    gate.answered(3)
-    assert gate.gap == 3
+        pace.answered(latency)
+    assert pace.gap == 1
+    pace.answered(3)
+    assert pace.gap == 3

@@ -7,7 +7,7 @@ from enum import IntEnum
 from sitecrawler.policy.urls import split
 
 #: Fetches in a row without new content that close a family.
-BARREN_LIMIT = 50
+REPETITION_LIMIT = 50
 #: Copies of known pages that show a parameter to be a session id.
 SESSION_EVIDENCE = 10
 #: The family of everything that is found only on a copy of the page above it.
@@ -22,13 +22,13 @@ _REPEATED_NUMBER = re.compile(r"(/\d+)\1{6}")
 _MOST_PARAMS = 8
 
 
-class Lineage(IntEnum):
+class Provenance(IntEnum):
     """How a URL was found, at best."""
 
     LISTED = 0  # as a seed, or in a sitemap or feed
-    SOUND = 1  # on a page with new content
-    BARREN = 2  # on a page without
-    TWICE_BARREN = 3  # on a page without, itself found on one
+    NOVEL = 1  # on a page with new content
+    REPETITIVE = 2  # on a page without
+    TWICE_REPETITIVE = 3  # on a page without, itself found on one
     ECHO = 4  # on a copy of the page before it
 
 
@@ -76,15 +76,15 @@ def grows_from(url: str, parent_url: str) -> bool:
 
 
 def families_charged(url: str, parent_url: str) -> list[str]:
-    """Those that a barren page counts against. A whole folder only pays for paths that keep growing."""
+    """Those that a page without new content counts against. A whole folder only pays for paths that keep growing."""
     grows = grows_from(url, parent_url) and url.count("/") > parent_url.count("/")
     return [family for family in families_of(url) if grows or not family.endswith("/…")]
 
 
-def is_suspect(url: str, lineage: int) -> bool:
+def is_suspect(url: str, provenance: int) -> bool:
     """Whether its family's record may decide for this URL. A thin catalogue under thin lists is safe."""
-    if lineage != Lineage.BARREN:
-        return lineage > Lineage.BARREN
+    if provenance != Provenance.REPETITIVE:
+        return provenance > Provenance.REPETITIVE
     _, _, path, query = split(url)
     return _combines_filters(query) or bool(_DATE.search(path + query))
 

@@ -12,8 +12,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from sitecrawler.errors import BadArgument, DatabaseError
-from sitecrawler.policy import words
+from sitecrawler.exceptions import BadArgument, DatabaseError
+from sitecrawler.search import words
 from sitecrawler.store.database import Database
 
 MAX_QUERY = 1000

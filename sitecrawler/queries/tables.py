@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sitecrawler.errors import BadArgument
+from sitecrawler.exceptions import BadArgument
 from sitecrawler.policy.urls import host_of, origin_of
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sitecrawler.policy.likeness import boilerplate_of, near_copies, shingles
-from sitecrawler.store.audit.findings import Check, Finding
+from sitecrawler.audit.findings import Check, Finding
+from sitecrawler.audit.near_duplicates import boilerplate_of, near_copies, shingles
 from sitecrawler.store.database import Database
 
 _SAMPLE = 300
@@ -56,11 +56,11 @@ def _near_copies(db: Database, pages: dict[int, _Page]) -> Iterator[Finding]:
         return str(db.value("SELECT text FROM contents WHERE id = ?", id))
 
     boilerplate = boilerplate_of([text_of(id) for id in list(pages)[:: len(pages) // _SAMPLE + 1]])
-    for id, other, likeness in near_copies(pages, lambda id: shingles(text_of(id), boilerplate)):
+    for id, other, similarity in near_copies(pages, lambda id: shingles(text_of(id), boilerplate)):
         page, original = pages[id], pages[other]
         if page.stands_for != original.stands_for:
             run = max(page.added_run, original.added_run)  # old texts aren't kept, so an edit can't date it
-            yield Finding(Check.NEAR_DUPLICATE, page.url, f"{likeness:.0%} the same text", run, original.url)
+            yield Finding(Check.NEAR_DUPLICATE, page.url, f"{similarity:.0%} the same text", run, original.url)
 
 
 def canonical_conflicts(db: Database) -> Iterator[Finding]:

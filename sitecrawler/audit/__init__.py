@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from sitecrawler.store.audit import copies, indexing, links, weight
-from sitecrawler.store.audit.findings import Check, Finding
+from sitecrawler.audit import copies, indexing, links, weight
+from sitecrawler.audit.findings import Check, Finding
 from sitecrawler.store.database import Database
 
 _CHECKS = (

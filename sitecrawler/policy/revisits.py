@@ -24,7 +24,7 @@ class History(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Revisit:
+class RevisitPolicy:
     shortest: float = HOUR
     longest: float = 30 * DAY
 
@@ -64,7 +64,7 @@ def ready_time(fetched_at: float, due_at: float) -> float:
     return due_at - min((due_at - fetched_at) * _EARLY_SHARE, _EARLY_MOST)
 
 
-class Belief(NamedTuple):
+class LastmodTrust(NamedTuple):
     """How often a site's dates have been right lately, as fading averages."""
 
     when_moved: float = 1.0
@@ -78,7 +78,7 @@ class Belief(NamedTuple):
     def heeds_stillness(self) -> bool:
         return self.heeds_moves and self.when_still > 0.7
 
-    def after(self, date_moved: bool, page_changed: bool) -> "Belief":
+    def after(self, date_moved: bool, page_changed: bool) -> "LastmodTrust":
         if date_moved:
             return self._replace(when_moved=0.85 * self.when_moved + 0.15 * page_changed)
         # A missed change is the costly error, so it weighs more than a right answer.
@@ -86,6 +86,6 @@ class Belief(NamedTuple):
         return self._replace(when_still=(1 - weight) * self.when_still + weight * (not page_changed))
 
 
-def date_can_vouch(lastmod: float, fetched_at: float) -> bool:
+def lastmod_is_conclusive(lastmod: float, fetched_at: float) -> bool:
     """A bare date can't show a second change on the same day, in whichever time zone."""
     return lastmod % DAY != 0 or fetched_at > lastmod + 1.5 * DAY

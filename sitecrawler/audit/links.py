@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from sitecrawler.policy.terms import Reason
+from sitecrawler.audit.findings import Check, Finding
+from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.urls import readable, resolve
-from sitecrawler.store.audit.findings import Check, Finding
 from sitecrawler.store.database import Database
 
 _REFUSALS = (401, 403, 429, 999)
