@@ -23,11 +23,13 @@ from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 from yarl import URL
 
-from sitecrawler.middlewares.commons import PUBLIC_ONLY, SENT_AT, NotNow, Refused, aborting
-from sitecrawler.middlewares.faults import Fault
+from sitecrawler.middlewares.addresses import PUBLIC_ONLY
+from sitecrawler.middlewares.faults import Fault, Postponed, Refused
+from sitecrawler.middlewares.pace import SENT_AT
 from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.scope import is_private
 from sitecrawler.policy.units import KB
+from sitecrawler.signals import aborting
 
 MAX_HEADERS, MAX_HEADER_BYTES = 256, 64 * KB
 SLOWEST_RATE = 50 * KB  # each of these that arrives buys a second beyond the time-out
@@ -134,7 +136,7 @@ class HttpHandler(BaseDownloadHandler):
                     self._deadlines.discard(deadline)
         except TimeoutError:
             if self._aborted:
-                raise NotNow("the crawl is stopping") from None
+                raise Postponed("the crawl is stopping") from None
             raise DownloadTimeoutError(f"no complete answer within {timeout:g} s") from None
         except (aiohttp.ClientError, HttpProcessingError, OSError, ValueError) as error:
             raise _translated(error) from None

@@ -1,59 +1,63 @@
-"""The values that pass between the layers."""
+"""What travels from the scheduler to the pipelines: a Job goes out, and a VisitItem comes back."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-from sitecrawler.policy.codes import PASSING_FAULTS, Kind, Reason, is_overloaded
+from sitecrawler.extract.values import PAGE_FIELDS, Document, Page, Sitemap
+from sitecrawler.policy.codes import Kind, Reason
 from sitecrawler.policy.directives import Directives
+from sitecrawler.policy.redirects import Chain
+from sitecrawler.policy.states import Fetch
+from sitecrawler.policy.units import format_time
+from sitecrawler.policy.urls import Address
+
+JOB = "sitecrawler_job"  # the key in a request's meta
 
 
-class Link(NamedTuple):
-    target: str  # resolved, or as written if no http(s) URL can be made of it
-    anchor: str | None
-    nofollow: bool = False
-    usable: bool = True
+class Result(NamedTuple):
+    """What the frontier made of a visit."""
+
+    exported: "ExportedItem | None" = None  # for a page's first final answer in this run
+    seeds: tuple[str, ...] = ()  # those whose fate this decides
+    seed_failure: str | None = None
 
 
-class Weight(NamedTuple):
-    """Where the bytes of a large page go."""
+@dataclass(eq=False, slots=True)
+class Job:
+    """A row of the queue, handed out to be fetched."""
 
-    inline_script: int
-    inline_style: int
-    offsets: dict[str, int]  # of the elements that search engines look for, if they arrived
+    id: int
+    url: str
+    fetch_url: str
+    host: str
+    kind: Kind
+    depth: int = 0
+    is_seed: bool = False
+    min_gap: float = 0.0
+    named_by: str | None = None  # the seed's host that led us here
+    etag: str | None = None
+    last_modified: str | None = None
+    chain: Chain | None = None
 
-
-class Document(NamedTuple):
-    title: str | None = None
-    description: str | None = None
-    lang: str | None = None
-    canonical: str | None = None
-    text: str = ""
-    links: tuple[Link, ...] = ()
-    feeds: tuple[str, ...] = ()
-    assets: tuple[str, ...] = ()
-    images: tuple[str, ...] = ()  # sources as written, less their query
-    meta: tuple[tuple[str, str], ...] = ()
-    has_scripts: bool = False
-    weight: Weight | None = None
-    problem: Reason | None = None
+    # How far it has come. The scheduler reads these once its request has left the engine.
+    is_postponed: bool = False  # its turn was too far off, so it is simply still due
+    was_sent: bool = False
+    item: "VisitItem | None" = None
+    error: str | None = None  # from other code that handled its response or item
+    result: Result | None = None
 
     @property
-    def is_readable(self) -> bool:
-        return self.problem not in (Reason.UNREADABLE, Reason.TOO_COMPLEX)
+    def is_conditional(self) -> bool:
+        return bool(self.etag or self.last_modified)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
 
-class Entry(NamedTuple):
-    """A line of a sitemap or an item of a feed."""
-
-    target: str
-    modified: float | None = None
-    is_sitemap: bool = False
-
-
-class Listing(NamedTuple):
-    kind: Kind
-    entries: Iterator[Entry]
+class Redirect(NamedTuple):
+    target: str | None  # None if it names no http(s) URL
+    cookie: str | None = None
+    jar: Any = None
 
 
 class Rendering(NamedTuple):
@@ -66,42 +70,6 @@ class Rendering(NamedTuple):
     problem: Reason | None = None
 
 
-@dataclass(frozen=True)
-class Chain:
-    """A redirect chain so far. It lives in memory only."""
-
-    seeds: tuple[str, ...] = ()  # those whose fate depends on it
-    asked: frozenset[tuple[str, str | None]] = frozenset()  # each spelling, with the cookie sent
-    cookie: str | None = None
-    jar: Any = None
-
-
-class Job(NamedTuple):
-    """A row of the queue, handed out to be fetched."""
-
-    id: int
-    url: str
-    fetch_url: str
-    host: str
-    kind: Kind
-    is_seed: bool = False
-    least_gap: float = 0.0
-    named_by: str | None = None  # the host that led us to this other one
-    etag: str | None = None
-    last_modified: str | None = None
-    chain: Chain | None = None
-
-    @property
-    def is_conditional(self) -> bool:
-        return bool(self.etag or self.last_modified)
-
-
-class Redirect(NamedTuple):
-    target: str | None  # None if it names no http(s) URL
-    cookie: str | None = None
-    jar: Any = None
-
-
 class Capture(NamedTuple):
     """A response as it arrived, for the WARC file."""
 
@@ -110,9 +78,9 @@ class Capture(NamedTuple):
     complete: bool
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, slots=True)
 class Visit:
-    """Everything that one fetch found. The spider yields one for each job."""
+    """Everything that one fetch found."""
 
     job: Job
     at: float
@@ -130,16 +98,30 @@ class Visit:
     directives: Directives = field(default_factory=Directives)
     redirect: Redirect | None = None
     document: Document | None = None
-    listing: Listing | None = None
+    sitemap: Sitemap | None = None
     rendering: Rendering | None = None
     capture: Capture | None = None
+    page: Page | None = None  # what is to be stored
+    is_dropped: bool = False  # other code kept its page from being stored
+    addresses: dict[str, Address] | None = None  # of each URL that it names, once they are normalized
 
     @property
-    def may_pass(self) -> bool:
-        """Whether a later try could go better."""
-        if self.status is None:
-            return self.requested and self.error in PASSING_FAULTS
-        return is_overloaded(self.status)
+    def fetch(self) -> Fetch:
+        return Fetch(self.status, self._problem(), self.requested, self.job.is_conditional, self.redirect is not None)
+
+    def _problem(self) -> Reason | None:
+        if self.error:
+            return self.error
+        if self.redirect:
+            return None if self.redirect.target else Reason.BAD_REDIRECT
+        if self.is_dropped:
+            return Reason.DROPPED
+        return (self.document and self.document.problem) or (self.rendering and self.rendering.problem) or None
+
+    @property
+    def redirect_address(self) -> Address | None:
+        target = self.redirect and self.redirect.target
+        return self.addresses[target] if target and self.addresses else None
 
     @property
     def cause(self) -> str:
@@ -147,11 +129,52 @@ class Visit:
             return f"{self.error}: {self.detail or self.error.meaning}"
         return f"HTTP {self.status}"
 
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
-@dataclass
-class Exported:
-    """What `-o` writes for a page."""
 
+class _HasVisit:
+    # Not a field, so that the item holds only values that any pipeline can copy or serialize.
+    visit: Visit
+
+
+@dataclass(kw_only=True, repr=False)
+class VisitItem(Page, _HasVisit):
+    """What the spider yields for each job. The page's fields are empty unless it brought a page to store."""
+
+    url: str
+    fetch_url: str
+    kind: str
+    status: int | None
+    fetched_at: str
+
+    @classmethod
+    def of(cls, visit: Visit) -> Self:
+        job = visit.job
+        item = cls(
+            url=job.url,
+            fetch_url=job.fetch_url,
+            kind=str(job.kind),
+            status=visit.status,
+            fetched_at=format_time(visit.at),
+            **(visit.page.page_values() if visit.page else {}),
+        )
+        item.visit = visit
+        return item
+
+    def keep_only(self, *names: str) -> None:
+        """Empty the page's other fields."""
+        empty = Page()
+        for name in PAGE_FIELDS:
+            if name not in names:
+                setattr(self, name, getattr(empty, name))
+
+    def __repr__(self) -> str:
+        return f"<VisitItem {self.status} {self.fetch_url}>"
+
+
+@dataclass(kw_only=True)
+class _Answer:
     url: str
     fetch_url: str
     status: int | None
@@ -161,8 +184,11 @@ class Exported:
     content_type: str | None
     truncated: bool
     fetched_at: str
-    title: str | None = None
-    description: str | None = None
-    lang: str | None = None
-    canonical: str | None = None
-    text: str | None = None
+
+
+@dataclass(kw_only=True, repr=False)
+class ExportedItem(Page, _Answer):
+    """What leaves our pipelines, for later ones and for `-o`."""
+
+    def __repr__(self) -> str:
+        return f"<ExportedItem {self.status} {self.fetch_url}>"

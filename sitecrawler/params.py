@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from sitecrawler.exceptions import BadArgument
+from sitecrawler.extract.selectors import check_selector
+from sitecrawler.headers import parse_headers
 from sitecrawler.policy.revisits import RevisitPolicy
-from sitecrawler.policy.scope import Scope
 from sitecrawler.policy.units import KB, parse_duration, parse_size
 from sitecrawler.policy.urls import host_of, without_passwords
 from sitecrawler.seeds import Seed, parse_seed, read_seeds
@@ -21,10 +22,13 @@ class Argument(NamedTuple):
     default: str | None
     metavar: str
     help: str
+    is_repeated: bool = False  # one value on each line
+    is_secret: bool = False  # an error must not quote it
 
 
-def _argument(parse: Callable[[str], Any], default: str | None, metavar: str, help: str) -> Any:
-    return field(metadata={"argument": Argument(parse, default, metavar, help)})
+def _argument(parse: Callable[[str], Any], default: str | None, metavar: str, help: str, **more: bool) -> Any:
+    argument = Argument(parse, default, metavar, help, **more)
+    return field(metadata={"argument": argument}, repr=not argument.is_secret)
 
 
 def _choice(choices: str, help: str) -> Any:
@@ -99,9 +103,31 @@ def _seeds(text: str) -> tuple[Seed, ...]:
     return tuple(map(parse_seed, text.split()))
 
 
+def _lines(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, text.split("\n"))))
+
+
+def _selectors(text: str) -> tuple[tuple[str, str], ...]:
+    selectors: dict[str, str] = {}
+    for line in _lines(text):
+        name, equals, css = map(str.strip, line.partition("="))
+        if not equals or not re.fullmatch(r"\w[\w.-]*", name):
+            raise ValueError(f"{line!r} has no name: expected name=selector, as in price=.price")
+        if name in selectors:
+            raise ValueError(f"the name {name!r} is given twice")
+        try:
+            check_selector(css)
+        except ValueError as error:
+            raise ValueError(f"{css!r} is not a CSS selector: {error}") from None
+        selectors[name] = css
+    return tuple(selectors.items())
+
+
 @dataclass(frozen=True)
 class Params:
-    seed: tuple[Seed, ...] | None = _argument(_seeds, None, "URL", "Where to start; several go space-separated.")
+    seed: tuple[Seed, ...] | None = _argument(
+        _seeds, None, "URL", "Where to start; several go space-separated.", is_secret=True
+    )
     seeds: Path | None = _argument(_path, None, "FILE", "A list or CSV file of seeds.")
     db: Path | None = _argument(_path, None, "PATH", "The database. [default: HOST.db]")
     contact: str | None = _argument(_contact, None, "TEXT", "Your URL or address, for the User-Agent.")
@@ -131,6 +157,12 @@ class Params:
     check: frozenset[str] = _argument(_checks, "", "external,assets", "Also check outside links or assets.")
     warc: Path | None = _argument(_path, None, "DIR", "Keep responses as WARC files in this folder.")
     render: str = _choice("off|auto|always", "Run scripts in Chromium; auto does so for empty shells.")
+    header: tuple[str, ...] = _argument(
+        _lines, "", "'NAME: VALUE'|@FILE", "A header for the seeds' hosts alone.", is_repeated=True, is_secret=True
+    )
+    extract: tuple[tuple[str, str], ...] = _argument(
+        _selectors, "", "NAME=SELECTOR", "Store a CSS selector's first match in pages.fields.", is_repeated=True
+    )
     given: frozenset[str] = frozenset()
 
     @classmethod
@@ -148,6 +180,7 @@ class Params:
         params = cls(**values, given=frozenset(given))
         if not params.all_seeds:
             raise BadArgument("no seed: give one, as in seed=https://example.com, or a file, as in seeds=sites.txt")
+        params.headers  # noqa: B018 (a bad one must show now)
         return params
 
     @cached_property
@@ -157,12 +190,26 @@ class Params:
         except ValueError as error:
             raise BadArgument(f"bad seeds file {str(self.seeds)!r}: {error}") from None
 
-    @property
-    def scope(self) -> Scope:
-        return Scope(self.max_depth, self.include, self.exclude)
+    @cached_property
+    def headers(self) -> dict[str, str]:
+        try:
+            return parse_headers(self.header)
+        except ValueError as error:
+            raise BadArgument(f"bad header: {error}") from None
+
+    @cached_property
+    def stored_arguments(self) -> dict[str, Any]:
+        """Those that admit and schedule URLs, which `why` needs later. None of them holds a secret."""
+        patterns = {name: getattr(self, name) for name in ("include", "exclude", "allow_trap")}
+        plain = ("agent", "robots", "sitemaps", "max_depth", "max_bytes", "revisit_min", "revisit_max")
+        return {
+            **{name: pattern and pattern.pattern for name, pattern in patterns.items()},
+            **{name: getattr(self, name) for name in plain},
+            "check": sorted(self.check),
+        }
 
     @property
-    def revisit(self) -> RevisitPolicy:
+    def revisits(self) -> RevisitPolicy:
         return RevisitPolicy(self.revisit_min, self.revisit_max)
 
     def database_path(self, data_dir: Path) -> Path:
@@ -175,13 +222,11 @@ class Params:
 ARGUMENTS: dict[str, Argument] = {f.name: f.metadata["argument"] for f in fields(Params) if f.metadata}
 
 
-SCRAPYD_ARGUMENTS = ("_job", "_version")
-
-
-def check_names(names: Iterable[str]) -> None:
+def check_names(names: Iterable[str], others: Iterable[str] = ()) -> None:
+    known = [*ARGUMENTS, *others]
     for name in names:
-        if name not in ARGUMENTS and name not in SCRAPYD_ARGUMENTS:
-            close = difflib.get_close_matches(name, ARGUMENTS, n=1)
+        if name not in known:
+            close = difflib.get_close_matches(name, known, n=1)
             hint = f"; did you mean {close[0]!r}?" if close else ""
             raise BadArgument(f"unknown argument {without_passwords(name)!r}{hint}")
 
@@ -200,5 +245,5 @@ def parse_argument(name: str, text: str | None) -> Any:
             raise ValueError("it is empty")
         return argument.parse(text)
     except ValueError as error:
-        quoted = "" if name == "seed" and text else f"={text!r}"  # a seed's own error hides its password
+        quoted = "" if text and (argument.is_secret or argument.is_repeated) else f"={text!r}"
         raise BadArgument(f"bad {name}{quoted}: {error}") from None

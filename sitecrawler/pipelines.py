@@ -1,129 +1,162 @@
-"""Normalizes each visit's URLs, deduplicates them into SQLite, and returns the flat item that -o exports."""
+"""Each visit's URLs are normalized, its response is archived, and it is deduplicated into SQLite."""
 
-import asyncio
+import json
+import logging
+import time
 from collections.abc import Callable
 from functools import lru_cache, partial
-from itertools import islice
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self
 
-from itemadapter import ItemAdapter
+from itemadapter import ItemAdapter, is_item
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DropItem
+from scrapy.exceptions import NotConfigured
+from scrapy.utils.serialize import ScrapyJSONEncoder
 
-from sitecrawler.items import Exported, Listing, Visit
-from sitecrawler.policy.codes import Kind, State
-from sitecrawler.policy.units import format_time
-from sitecrawler.policy.urls import Address
-from sitecrawler.run import Run
-from sitecrawler.spiders.site import SiteSpider
-from sitecrawler.store.results import Result
+from sitecrawler.engine import is_closing
+from sitecrawler.extensions.run import Run
+from sitecrawler.extract.values import PAGE_FIELDS, Page, Sitemap
+from sitecrawler.items import Job, Visit, VisitItem
+from sitecrawler.logs import NotExported
+from sitecrawler.middlewares.obedience import obey_directives
+from sitecrawler.policy.codes import Reason
+from sitecrawler.policy.urls import Address, Normalizer
+from sitecrawler.scheduler import DatabaseScheduler
+from sitecrawler.signals import job_abandoned
+from sitecrawler.store.commits import GroupCommit
 
-T = TypeVar("T")
+logger = logging.getLogger(__name__)
 
-_Batch = list[tuple[Callable[[], Any], asyncio.Future[Any]]]
 _ENTRIES_PER_COMMIT = 2000
-_MANY_LINKS = 1000
-_LONGEST_WAIT = 0.02
+_MANY_LINKS = 1000  # such a page does not wait for others, which would hold all their links in memory
+_encode = ScrapyJSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
-class DatabasePipeline:
-    def __init__(self, run: Run) -> None:
-        self._run = run
-        self._store = run.store
-        self._normalize = run.store.context.normalizer.address
-        self._normalize_link = lru_cache(maxsize=8192)(self._normalize)
-        self._pending: _Batch = []
-        self._archive = None
-        if run.params.warc:
-            from sitecrawler.warc import Archive
-
-            self._archive = Archive(run.params.warc, run.store.db.path.stem, run.store.context.run)
+class _Pipeline:
+    def __init__(self, crawler: Crawler) -> None:
+        self.crawler, self.run = crawler, Run.of(crawler)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(cast(SiteSpider, crawler.spider).run)
+        return cls(crawler)
 
-    async def process_item(self, item: Any) -> Any:
-        if not isinstance(item, Visit):
+    def ours(self, item: Any) -> VisitItem | None:
+        """None for another kind of item. A copy that other code made of ours leads back to it, with the edits."""
+        if isinstance(item, VisitItem) and hasattr(item, "visit"):
             return item
-        try:
-            result = await self._store_visit(item)
-        except DropItem:
-            self._run.dispatch.settle(item.job, item.requested, recorded=False)
-            raise
-        self._run.dispatch.settle(item.job, item.requested, recorded=True)
-        if not result.is_final or result.row.kind != Kind.PAGE or (result.row.noindex and result.row.state == State.OK):
-            raise DropItem("not a final answer for an indexable page")
-        return self._exported(item, result)
+        copy, scheduler = ItemAdapter(item if is_item(item) else {}), DatabaseScheduler.of(self.crawler)
+        key = copy.get("fetch_url"), copy.get("fetched_at")
+        for job in scheduler.jobs if scheduler else ():
+            if job.item and not job.result and key == (job.item.fetch_url, job.item.fetched_at):
+                ItemAdapter(job.item).update({name: copy[name] for name in PAGE_FIELDS if name in copy})
+                obey_directives(job.item)
+                return job.item
+        return None
 
-    async def _store_visit(self, visit: Visit) -> Result:
-        if visit.listing:
-            await self._store_entries(visit.job.id, visit.listing)
 
-        def record() -> Result:
-            if self._archive:
-                self._archive.keep(visit)
-            return self._run.record(visit, self._addresses(visit))
+class NormalizePipeline(_Pipeline):
+    def process_item(self, item: Any) -> Any:
+        if ours := self.ours(item):
+            normalize(ours, self.run.normalizer)
+        return ours or item
 
-        return await self._commit(record, is_large=len(visit.document.links if visit.document else ()) > _MANY_LINKS)
 
-    def _addresses(self, visit: Visit) -> dict[str, Address]:
-        urls = [visit.redirect.target] if visit.redirect and visit.redirect.target else []
-        if document := visit.document:
-            urls += [link.target for link in document.links if link.usable]
-            urls += document.feeds + document.assets
-        return dict(zip(urls, map(self._normalize_link, urls), strict=True))
+def normalize(item: VisitItem, normalizer: Normalizer) -> None:
+    """Find the identity of each URL that the visit names."""
+    visit, address = item.visit, _cached(normalizer)
+    if visit.addresses is not None:
+        return
+    urls = [visit.redirect.target] if visit.redirect and visit.redirect.target else []
+    if document := visit.document:
+        urls += [link.target for link in document.links + document.feeds if link.usable]
+        urls += document.assets
+    item.canonical = item.canonical and address(item.canonical).url
+    visit.addresses = dict(zip(urls, map(address, urls), strict=True))
 
-    async def _store_entries(self, source: int, listing: Listing) -> None:
-        """In batches. The sitemap's own row stays due until the last, so a crash only repeats work."""
-        while batch := list(islice(listing.entries, _ENTRIES_PER_COMMIT)):
-            entries = [(self._normalize(entry.target), entry) for entry in batch]
-            await self._commit(partial(self._store.listings.take_entries, source, listing.kind, entries), is_large=True)
-            if self._run.is_aborted:
-                raise DropItem("the run is over")
 
-    async def _commit(self, work: Callable[[], T], is_large: bool) -> T:
-        """A commit is costly, so it waits a moment if most of the jobs in flight have yet to share it."""
-        loop = asyncio.get_running_loop()
-        done: asyncio.Future[T] = loop.create_future()
-        self._pending.append((work, done))
-        if len(self._pending) == 1:
-            loop.call_later(_LONGEST_WAIT, self._flush, self._pending)
-        if is_large or 2 * len(self._pending) >= self._run.dispatch.in_flight:
-            loop.call_soon(self._flush, self._pending)
-        return await done
+@lru_cache(maxsize=4)
+def _cached(normalizer: Normalizer) -> Callable[[str], Address]:
+    return lru_cache(maxsize=8192)(normalizer.address)
 
-    def _flush(self, batch: _Batch) -> None:
-        if batch is not self._pending:
-            return
-        self._pending = []
-        results = []
-        if not self._run.has_failed:
-            with self._run.failing_on_error():
-                with self._store.transaction():
-                    results = [work() for work, _ in batch]
-                self._run.dispatch.take_news()
-        for position, (_, done) in enumerate(batch):
-            if self._run.has_failed:
-                done.set_exception(DropItem("the run has failed"))
-            else:
-                done.set_result(results[position])
-        batch.clear()  # a timer still holds it
 
-    def _exported(self, visit: Visit, result: Result) -> Exported:
-        row, document = result.row, visit.document
-        exported = Exported(
-            *(row.url, row.fetch_url, visit.status, str(row.state), row.reason and str(row.reason)),
-            *(row.redirect_to, row.content_type, bool(row.truncated), format_time(visit.at)),
-        )
-        if row.state == State.OK and document:
-            exported.title, exported.description, exported.lang = document.title, document.description, document.lang
-            exported.canonical = document.canonical and self._normalize_link(document.canonical).url
-            exported.text = None if row.noarchive else document.text
-        elif row.state == State.OK:  # a 304
-            ItemAdapter(exported).update(self._store.contents.copy_of(row.id))
-        return exported
+class WarcPipeline(_Pipeline):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        if not (folder := self.run.params.warc):
+            raise NotConfigured
+        from sitecrawler.warc import Archive
+
+        self._archive = Archive(folder, self.run.db.path.stem, self.run.log.id)
+
+    def process_item(self, item: Any) -> Any:
+        if ours := self.ours(item):
+            with self.run.failing_on_error():
+                self._archive.keep(ours.visit)
+        return ours or item
 
     def close_spider(self) -> None:
-        if self._archive:
-            self._archive.close()
+        self._archive.close()
+
+
+class DatabasePipeline(_Pipeline):
+    """Stores a visit, and passes on the flat item that `-o` writes."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._commits = GroupCommit(self.run.commit)
+        crawler.signals.connect(self._store_abandoned, job_abandoned)
+
+    async def process_item(self, item: Any) -> Any:
+        if (ours := self.ours(item)) is None:
+            return item
+        visit = ours.visit
+        normalize(ours, self.run.normalizer)  # in case this pipeline was moved ahead of that one
+        visit.page = visit.page and _storable(ours)
+        await self._store(visit)
+        if not (visit.job.result and visit.job.result.exported):
+            raise NotExported("no final answer for an indexable page")
+        return visit.job.result.exported
+
+    async def _store_abandoned(self, job: Job) -> None:
+        """Other code has kept its item from us. The page is not stored, but its links are still followed."""
+        if job.item is None:
+            reason = Reason.COMPONENT_ERROR if job.error else Reason.IGNORED
+            job.item = VisitItem.of(Visit(job, time.time(), requested=job.was_sent, error=reason, detail=job.error))
+        obey_directives(job.item)
+        visit = job.item.visit
+        if visit.page and job.error:
+            visit.error, visit.detail = Reason.COMPONENT_ERROR, job.error
+        visit.is_dropped, visit.page = visit.page is not None, None
+        job.item.keep_only()
+        normalize(job.item, self.run.normalizer)
+        await self._store(visit)
+
+    async def _store(self, visit: Visit) -> None:
+        job = visit.job
+        if job.result or (visit.sitemap and not await self._store_entries(job, visit.sitemap)):
+            return
+        is_large = visit.document is not None and len(visit.document.links) > _MANY_LINKS
+        group_size = 1 if is_large else self.run.dispatcher.in_flight / 2
+        job.result = await self._commits.submit(partial(self.run.frontier.outcomes.record, visit), group_size)
+        logger.debug("%s %s", visit.cause, job.fetch_url)
+
+    async def _store_entries(self, job: Job, sitemap: Sitemap) -> bool:
+        """False if the crawl stops first. The sitemap's own row stays due until the last, so that only repeats work."""
+        address, take = self.run.normalizer.address, self.run.frontier.sitemaps.take_entries
+        for start in range(0, len(sitemap.entries), _ENTRIES_PER_COMMIT):
+            if start and is_closing(self.crawler):
+                return False
+            batch = [(address(entry.target), entry) for entry in sitemap.entries[start : start + _ENTRIES_PER_COMMIT]]
+            await self._commits.submit(partial(take, job.id, sitemap.kind, batch), group_size=1)
+        return True
+
+
+def _storable(item: VisitItem) -> Page:
+    """What other code has left in the item. A bad value fails this page, and not the commit that it would share."""
+    values = item.page_values()
+    fields = values.pop("fields") or {}
+    for name, value in values.items():
+        if not isinstance(value, str | None):
+            raise TypeError(f"{name} must be a string or None, not {type(value).__name__}")
+        if value and not value.isascii():
+            value.encode()  # SQLite refuses a lone surrogate
+    return Page(**values, fields=json.loads(_encode(dict(fields)).encode()) if fields else {})

@@ -53,7 +53,7 @@ def parse_seed(text: str) -> Seed:
 
 def read_seeds(path: Path) -> list[Seed]:
     """Read a list of URLs or a table with a URL column."""
-    rows = _rows(_text_of(path))
+    rows = _rows(read_text(path))
     column = _url_column([cells for _, cells in rows])
     seeds: list[Seed] = []
     for number, cells in rows:
@@ -78,7 +78,7 @@ def _is_url(cell: str) -> bool:
     return bool(_SCHEME.match(cell) or _BARE_HOST.match(cell))
 
 
-def _text_of(path: Path) -> str:
+def read_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_SIZE + 1)

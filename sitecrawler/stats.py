@@ -1,18 +1,12 @@
-"""Scrapy's core stats, without a signal handler for every response and item."""
+"""Scrapy's stats."""
 
-from typing import Self
+from scrapy.extensions.corestats import CoreStats as RunStats  # a released path
+from scrapy.statscollectors import MemoryStatsCollector
 
-from scrapy import signals
-from scrapy.crawler import Crawler
-from scrapy.extensions.corestats import CoreStats
+__all__ = ["QuickStatsCollector", "RunStats"]
 
 
-class RunStats(CoreStats):
-    """Times and the finish reason. The run's own tally has the counts."""
+class QuickStatsCollector(MemoryStatsCollector):
+    """Scrapy's own looks at each call for a deprecated argument, which takes ten times as long as the counting."""
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        extension = cls(crawler.stats)
-        crawler.signals.connect(extension.spider_opened, signals.spider_opened)
-        crawler.signals.connect(extension.spider_closed, signals.spider_closed)
-        return extension
+    __getattribute__ = object.__getattribute__

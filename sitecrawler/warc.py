@@ -27,9 +27,10 @@ class Archive:
         self._file: io.BufferedWriter | None = None
 
     def keep(self, visit: Visit) -> None:
-        directives, document = visit.directives, visit.document
+        document = visit.document
+        # Unread HTML may hold a noindex.
         is_unknown = document is not None and not document.is_readable and "html" in (visit.content_type or "")
-        if visit.capture is None or directives.noindex or directives.noarchive or is_unknown:
+        if visit.capture is None or is_unknown:
             return
         try:
             if self._file is None or self._file.tell() > _MAX_FILE_SIZE:

@@ -45,7 +45,7 @@ def encodings(folder):
 
 async def _targets(path, url):
     reader = Reader()
-    listing = await reader.listing(path.read_bytes(), url)
+    listing = await reader.sitemap(path.read_bytes(), url)
     await reader.close()
     return [entry.target for entry in listing.entries] if listing else []
 

@@ -133,7 +133,7 @@ class Crawls:
         """Add this many empty pages, far quicker than a crawl would."""
         self.sql(
             "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?) INSERT INTO resources (url, fetch_url,"
-            " site, kind, state, status, depth, followed, lineage, band, first_seen, first_run, verdict_run)"
+            " site, kind, state, status, depth, followed, provenance, priority, first_seen, first_run, state_run)"
             " SELECT url || '/copy/' || i, url || '/copy/' || i, site, kind, state, 200, 1, 1, 1, 3, 0, 1, 1"
             " FROM n, resources WHERE id = 1",
             count,

@@ -66,7 +66,7 @@ def _near_copies(db: Database, pages: dict[int, _Page]) -> Iterator[Finding]:
 def canonical_conflicts(db: Database) -> Iterator[Finding]:
     for url, canonical, state, noindex, onward, run in db.execute(
         "SELECT r.url, c.canonical, t.state, t.noindex, nullif(tc.canonical, t.url),"
-        " max(c.canonical_run, t.verdict_run, coalesce(tc.canonical_run, 0))"
+        " max(c.canonical_run, t.state_run, coalesce(tc.canonical_run, 0))"
         " FROM contents c JOIN resources r ON r.id = c.id JOIN resources t ON t.url = c.canonical"
         " LEFT JOIN contents tc ON tc.id = t.id WHERE t.id != c.id"
     ):

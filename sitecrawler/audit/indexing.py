@@ -11,7 +11,7 @@ from sitecrawler.store.database import Database
 
 def sitemap_entries(db: Database) -> Iterator[Finding]:
     for url, state, noindex, run, sitemap in db.execute(
-        "SELECT t.url, t.state, t.noindex, max(e.first_run, t.verdict_run), s.url"
+        "SELECT t.url, t.state, t.noindex, max(e.first_run, t.state_run), s.url"
         " FROM entries e JOIN resources t ON t.id = e.target JOIN resources s ON s.id = e.source"
         " WHERE e.kind != 'feed' AND (t.state IN ('blocked', 'gone', 'failed', 'redirect') OR t.noindex)"
     ):
@@ -21,7 +21,7 @@ def sitemap_entries(db: Database) -> Iterator[Finding]:
 def sitemap_orphans(db: Database) -> Iterator[Finding]:
     """A page that is still queued may hold the missing link, so its site is left out."""
     for url, run, sitemap in db.execute(
-        "SELECT t.url, max(e.first_run, t.verdict_run, coalesce(t.unlinked_run, 0)), s.url"
+        "SELECT t.url, max(e.first_run, t.state_run, coalesce(t.unlinked_run, 0)), s.url"
         " FROM entries e JOIN resources t ON t.id = e.target JOIN resources s ON s.id = e.source"
         " WHERE e.kind = 'sitemap' AND t.state = 'ok' AND t.depth > 0 AND NOT t.noindex"
         " AND t.site NOT IN (SELECT site FROM resources WHERE state = 'queued' AND kind = 'page')"
@@ -46,7 +46,7 @@ def closed_to_googlebot(db: Database) -> Iterator[Finding]:
 
 def unreadable(db: Database) -> Iterator[Finding]:
     for url, reason, run in db.execute(
-        "SELECT url, reason, verdict_run FROM resources WHERE reason IN (?, ?, ?)"
+        "SELECT url, reason, state_run FROM resources WHERE reason IN (?, ?, ?)"
         " AND NOT (url LIKE '%/sitemap.xml' AND content_type = 'text/html')",  # the error page that our guess got
         (Reason.UNREADABLE, Reason.TOO_COMPLEX, Reason.TOO_MANY_LINKS),
     ):

@@ -27,7 +27,7 @@ class _Stop(NamedTuple):
 
 def _stops(db: Database) -> dict[str, _Stop]:
     rows = db.execute(
-        "SELECT id, url, state, reason, status, redirect_to, verdict_run FROM resources"
+        "SELECT id, url, state, reason, status, redirect_to, state_run FROM resources"
         " WHERE state IN ('redirect', 'gone', 'failed') AND coalesce(reason, '') NOT IN ('unreadable', 'too_complex')"
     )
     return {stop.url: stop for stop in map(_Stop._make, rows)}

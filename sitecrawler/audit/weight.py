@@ -16,13 +16,13 @@ def slow_pages(db: Database) -> Iterator[Finding]:
 
 
 def large_pages(db: Database) -> Iterator[Finding]:
-    for url, size, truncated, verdict_run, run, script, style, offsets in db.execute(
-        "SELECT url, bytes, truncated, verdict_run, w.first_run, inline_script, inline_style, offsets"
+    for url, size, truncated, state_run, run, script, style, offsets in db.execute(
+        "SELECT url, bytes, truncated, state_run, w.first_run, inline_script, inline_style, offsets"
         " FROM resources LEFT JOIN weights w USING (id)"
         " WHERE state = 'ok' AND kind = 'page' AND (truncated OR w.id IS NOT NULL)"
     ):
         is_cut = truncated or size > GOOGLEBOT_CAP
-        run = max(run or 0, verdict_run) if is_cut else run
+        run = max(run or 0, state_run) if is_cut else run
         detail = f"cut at {format_size(size)}" if truncated else format_size(size)
         if offsets is not None and size:
             detail += f", of which {script / size:.0%} inline script and {style / size:.0%} inline style"

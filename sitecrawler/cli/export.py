@@ -11,7 +11,7 @@ from sitecrawler.cli.formats import EXCEL_CELL, SITEMAP_URLS, sitemap_parts, wri
 from sitecrawler.cli.output import database_argument, note, written_whole
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.policy.units import counted
-from sitecrawler.queries.tables import VIEWS, sitemap_entries, view_rows
+from sitecrawler.queries.tables import VIEWS, sitemap_entries, view_rows, with_json_parsed
 from sitecrawler.store.database import Database, open_for_reading
 
 _BY_SUFFIX = {".jsonl": "jsonl", ".jl": "jsonl", ".xml": "sitemap"}
@@ -37,7 +37,8 @@ def export(path: Path, view: str, form: str | None, output: Path | None, host: s
         if form == "sitemap":
             _sitemap(db, host, file, output)
         elif form == "jsonl":
-            write_jsonl(file, *view_rows(db, view))
+            names, rows = view_rows(db, view)
+            write_jsonl(file, names, with_json_parsed(names, rows))
         elif shortened := write_csv(file, *view_rows(db, view)):
             note(f"{counted(shortened, 'cell')} cut to Excel's {EXCEL_CELL:,} characters; jsonl keeps them whole")
 

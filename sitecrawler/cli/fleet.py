@@ -63,7 +63,10 @@ def _with_registry(database: str, work: "Callable[[Registry], Awaitable[T]]", cr
 
 def _seeds_by_host(arguments: dict[str, str]) -> dict[str, list[str]]:
     by_host = defaultdict(list)
-    for seed in Params.parse(arguments).all_seeds:
+    params = Params.parse(arguments)
+    if not all(line.startswith("@") for line in params.header):
+        raise BadArgument("a fleet would have to store this header: give --header @FILE, with the file on every worker")
+    for seed in params.all_seeds:
         if seed.authorization:
             raise BadArgument(f"the seed {seed.url} has a password, which a fleet would have to store")
         by_host[host_of(seed.url)].append(seed.url)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from sitecrawler.extract.html import is_too_deep, read_html
-from sitecrawler.items import Document
+from sitecrawler.extract.values import Document, ReadOptions
 from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.units import KB
 
@@ -23,10 +23,10 @@ def read_pdf(body: bytes, url: str) -> Document:
     return pdf.read_pdf(body, url)
 
 
-def read_large_html(body: bytes, content_type: str | None, url: str, with_assets: bool) -> Document:
+def read_large_html(body: bytes, content_type: str | None, url: str, options: ReadOptions) -> Document:
     if len(body) > 256 * KB and is_too_deep(body):
-        return Document(problem=Reason.TOO_COMPLEX)
-    return read_html(body, content_type, url, with_assets)
+        return Document.unreadable(Reason.TOO_COMPLEX)
+    return read_html(body, content_type, url, options)
 
 
 def serve() -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from sitecrawler.extract.sitemaps import unpacked
-from sitecrawler.items import Entry
+from sitecrawler.extract.values import Entry
 from sitecrawler.policy.units import parse_date
 from sitecrawler.policy.urls import WEB_SCHEMES, resolve
 

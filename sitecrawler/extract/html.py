@@ -8,14 +8,16 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from sitecrawler.extract.encoding import decode
 from sitecrawler.extract.links import MAX_LINKS, Resolver
+from sitecrawler.extract.selectors import select_fields
 from sitecrawler.extract.text import SHAPING_TAGS, one_line, tag_ids, visible_text
-from sitecrawler.items import Document
+from sitecrawler.extract.values import Document, Link, Page, ReadOptions
 from sitecrawler.policy.codes import Reason
 
 MAX_NESTING = 10_000
 
 _FEED_TYPES = {"application/rss+xml", "application/atom+xml", "application/rdf+xml", "application/feed+json"}
 _REFRESH = re.compile(r"""\s*[\d.]+\s*(?:[;,]\s*|\s+)(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
+_USUAL = ReadOptions()
 _CONTAINERS = (b"div", b"ul", b"ol", b"dl", b"section", b"blockquote")
 _ANCHORS = tag_ids("a area")
 _OTHERS = tag_ids("frame iframe meta link base title script img")
@@ -35,44 +37,46 @@ def refresh_target(content: str) -> str | None:
     return (match[1] or match[2] or match[3]) if match else None
 
 
-def read_html(body: bytes, content_type: str | None, url: str, with_assets: bool = False) -> Document:
+def read_html(body: bytes, content_type: str | None, url: str, options: ReadOptions = _USUAL) -> Document:
     encoding, source = decode(body, content_type, url)
-    return parse_html(source, url, encoding, with_assets)
-
-
-def parse_html(source: str, url: str, encoding: str = "utf-8", with_assets: bool = False) -> Document:
     tree = LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
     elements = [node for node in tree.root.traverse() if node.tag_id in _WANTED] if tree.root else []
-    page = _Page(elements)
+    found = _Elements(elements)
     resolver = Resolver(url, encoding)
-    if base := resolver.web_url(next(iter(page.values("base", "href")), None)):
+    if base := resolver.web_url(next(iter(found.values("base", "href")), None)):
         resolver = Resolver(base, encoding)
 
     def urls(hrefs: Iterable[str]) -> tuple[str, ...]:
         return tuple(filter(None, map(resolver.web_url, list(dict.fromkeys(hrefs))[:MAX_LINKS])))
 
-    images = page.values("img", "src")
-    assets = [*images, *page.values("script", "src"), *page.related("stylesheet")] if with_assets else []
-    meta = page.named_meta()
+    images = found.values("img", "src")
+    assets = [*images, *found.values("script", "src"), *found.related("stylesheet")] if options.assets else []
+    meta = found.named_meta()
     descriptions = (content for name, content in meta if name == "description")
     root = tree.root.attributes if tree.root else {}
-    return Document(
-        title=one_line(page.title),
+    links = tuple(filter(None, starmap(resolver.link, found.hrefs.values())))
+    page = Page(
+        title=one_line(found.title),
         description=one_line(next(descriptions, None)),
-        lang=one_line(root.get("lang") or root.get("xml:lang") or page.http_equiv("content-language")),
-        canonical=next(iter(urls(page.related("canonical"))), None),
-        links=tuple(filter(None, starmap(resolver.link, page.hrefs.values()))),
-        feeds=urls(page.feeds()),
+        lang=one_line(root.get("lang") or root.get("xml:lang") or found.http_equiv("content-language")),
+        canonical=next(iter(urls(found.related("canonical"))), None),
+        text=visible_text(tree.body, elements) if tree.body else "",
+        fields=dict(select_fields(source, options.selectors)) if options.selectors else {},
+    )
+    return Document(
+        page,
+        links=links,
+        feeds=tuple(Link(feed, None) for feed in urls(found.feeds())),
         assets=urls(assets),
         images=tuple({source.partition("?")[0][:200] for source in images}),
         meta=meta,
-        has_scripts=bool(page.elements["script"]),
-        problem=Reason.TOO_MANY_LINKS if page.has_more_links else None,
-        text=visible_text(tree.body, elements) if tree.body else "",
+        encoding=encoding,
+        has_scripts=bool(found.elements["script"]),
+        problem=Reason.TOO_MANY_LINKS if found.has_more_links else None,
     )
 
 
-class _Page:
+class _Elements:
     """The elements that matter, gathered in one pass."""
 
     def __init__(self, nodes: list[LexborNode]) -> None:

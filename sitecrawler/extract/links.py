@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from sitecrawler.items import Link
+from sitecrawler.extract.values import Link
 from sitecrawler.policy.urls import WEB_SCHEMES, resolve
 
 MAX_LINKS = 50_000

@@ -9,7 +9,7 @@ import pypdfium2.raw as pdfium
 
 from sitecrawler.extract.links import MAX_LINKS, Resolver
 from sitecrawler.extract.text import one_line, tidy_lines
-from sitecrawler.items import Document
+from sitecrawler.extract.values import Document, Page
 from sitecrawler.policy.codes import Reason
 
 MAX_TEXT = 2_000_000  # characters
@@ -30,12 +30,11 @@ def read_pdf(body: bytes, url: str) -> Document:
                 hrefs.update(dict.fromkeys(_uris(pdf, page)))
                 page.close()
     except (pypdfium2.PdfiumError, UnicodeError):
-        return Document(problem=Reason.UNREADABLE)
+        return Document.unreadable()
     resolver = Resolver(url)
     links = (resolver.link(href, None) for href in list(hrefs)[:MAX_LINKS])
     return Document(
-        title=one_line(title),
-        text=tidy_lines("\n".join(texts).replace("\0", "").splitlines()),
+        Page(title=one_line(title), text=tidy_lines("\n".join(texts).replace("\0", "").splitlines())),
         links=tuple(filter(None, links)),
         problem=Reason.TOO_MANY_LINKS if len(hrefs) > MAX_LINKS else None,
     )

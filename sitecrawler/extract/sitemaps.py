@@ -12,7 +12,7 @@ from html import unescape
 from itertools import chain
 
 from sitecrawler.extract.inflate import GZIP_MAGIC, DamagedBody, Inflater
-from sitecrawler.items import Entry
+from sitecrawler.extract.values import Entry
 from sitecrawler.policy.units import MB, parse_date
 from sitecrawler.policy.urls import WEB_SCHEMES, resolve
 

@@ -2,7 +2,7 @@
 
 import re
 
-from sitecrawler.items import Weight
+from sitecrawler.extract.values import Weight
 from sitecrawler.policy.units import MB
 
 GOOGLEBOT_CAP = 2 * MB

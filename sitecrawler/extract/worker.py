@@ -18,6 +18,10 @@ class WorkerDied(Exception):
     """It ran out of time or memory, or crashed."""
 
 
+class WorkerClosed(Exception):
+    """We stopped it, which says nothing about the body."""
+
+
 class ParserFailed(Exception):
     pass
 
@@ -31,7 +35,7 @@ class Worker:
     async def call(self, cpu_seconds: float, function: Callable[..., T], *arguments: object) -> T:
         async with self._turn:
             if self._closed:
-                raise WorkerDied
+                raise WorkerClosed
             process = self._process = self._process or await _spawn()
             assert process.stdin and process.stdout
             message = pickle.dumps((cpu_seconds, function, arguments), pickle.HIGHEST_PROTOCOL)
@@ -41,21 +45,29 @@ class Worker:
                 worked, result = pickle.loads(await process.stdout.readexactly(size))
             except (asyncio.IncompleteReadError, ConnectionError):
                 await self._end()
-                raise WorkerDied from None
+                raise WorkerClosed if self._closed else WorkerDied from None
         if not worked:
             raise ParserFailed(result)
         return cast(T, result)
 
-    async def close(self) -> None:
+    def abort(self) -> None:
+        """What it is parsing, and every later call, ends in WorkerClosed."""
         self._closed = True
+        self._kill()
+
+    async def close(self) -> None:
+        self.abort()
         await self._end()
 
+    def _kill(self) -> None:
+        if self._process and self._process.returncode is None:
+            with suppress(ProcessLookupError):
+                os.kill(self._process.pid, signal.SIGKILL)  # process.kill() would race asyncio to reap it
+
     async def _end(self) -> None:
+        self._kill()
         process, self._process = self._process, None
         if process:
-            if process.returncode is None:
-                with suppress(ProcessLookupError):
-                    os.kill(process.pid, signal.SIGKILL)  # process.kill() would race asyncio to reap it
             await process.wait()
 
 

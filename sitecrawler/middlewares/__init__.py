@@ -1,1 +1,1 @@
-"""The manners. Nothing here knows the database, so it works in any Scrapy project."""
+"""The manners. Nothing here knows the database or our spider, so it works in any Scrapy project."""

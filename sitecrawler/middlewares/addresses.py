@@ -4,26 +4,28 @@ import asyncio
 import socket
 from urllib.request import getproxies, proxy_bypass
 
+from cachetools import LRUCache
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from sitecrawler.middlewares.commons import PUBLIC_ONLY, Middleware, Refused, web_host
-from sitecrawler.middlewares.manners import Wishes
+from sitecrawler.middlewares.base import Middleware, web_host
+from sitecrawler.middlewares.faults import Refused
+from sitecrawler.middlewares.options import RequestOptions
 from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.scope import is_private
 from sitecrawler.policy.urls import name_of
 
-_MAX_CACHED = 10_000
+PUBLIC_ONLY = "sitecrawler_public_only"  # meta: the handler must not connect to a private address
 
 
 class PrivateAddressMiddleware(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._has_proxy = crawler.settings.getbool("HTTPPROXY_ENABLED") and bool({"http", "https"} & set(getproxies()))
-        self._resolves_privately: dict[str, bool] = {}
+        self._resolves_privately: LRUCache[str, bool] = LRUCache(10_000)
 
     async def process_request(self, request: Request) -> None:
-        named_by, host = Wishes.of(request).named_by, web_host(request)
+        named_by, host = RequestOptions.of(request).named_by, web_host(request)
         if named_by is None or host is None or named_by == host:
             return
         namer = name_of(named_by)
@@ -39,8 +41,6 @@ class PrivateAddressMiddleware(Middleware):
         if proxied or is_private(name):
             return is_private(name)
         if name not in self._resolves_privately:
-            if len(self._resolves_privately) > _MAX_CACHED:
-                self._resolves_privately.clear()
             try:
                 found = await asyncio.get_running_loop().getaddrinfo(name, None, type=socket.SOCK_STREAM)
             except (OSError, UnicodeError):

@@ -1,28 +1,47 @@
-"""A seed's user:password@ goes to that host alone."""
+"""Passwords and the `header` argument go to the seeds' hosts alone."""
+
+from collections.abc import Mapping
+from weakref import WeakKeyDictionary
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
+from scrapy.http import Headers, Response
 
-from sitecrawler.middlewares.commons import Middleware
-from sitecrawler.middlewares.manners import Wanted, Wishes
-from sitecrawler.policy.urls import host_of, origin_of
+from sitecrawler.middlewares.base import Middleware, web_host
+from sitecrawler.middlewares.options import Purpose, RequestOptions
+from sitecrawler.policy.credentials import merge_cookies
+from sitecrawler.policy.urls import origin_of
 
 
 class SeedAuthMiddleware(Middleware):
+    """They are on a request only while it is downloaded, so that no cache stores them and no redirect copies them."""
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._by_origin: dict[str, str] = {}
-        for seed in getattr(crawler.spider, "seeds", ()):
-            if seed.authorization:
-                self._by_origin[origin_of(seed.url)] = seed.authorization
-                self._by_origin.setdefault("https://" + host_of(seed.url), seed.authorization)
+        self._by_origin: Mapping[str, Mapping[str, str]] = getattr(crawler.spider, "headers_by_origin", {})
         if not self._by_origin:
             raise NotConfigured
+        self._originals: WeakKeyDictionary[Request, Headers] = WeakKeyDictionary()
 
     def process_request(self, request: Request) -> None:
-        wishes = Wishes.of(request)
-        if wishes.wanted is Wanted.RESOURCE and wishes.named_by != host_of(request.url):
+        host, options = web_host(request), RequestOptions.of(request)
+        if options.purpose is Purpose.RESOURCE and options.named_by != host:
             return  # or one site's scripts could read another with our password
-        if authorization := self._by_origin.get(origin_of(request.url)):
-            request.headers[b"Authorization"] = authorization
+        if host and (secrets := self._by_origin.get(origin_of(request.url))):
+            self._originals[request] = original = request.headers
+            request.headers = original.copy()
+            request.headers.update(secrets)
+            if "Cookie" in secrets and (received := original.get(b"Cookie")):
+                request.headers[b"Cookie"] = merge_cookies(secrets["Cookie"], received.decode(errors="replace"))
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        self._restore(request)
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        self._restore(request)
+
+    def _restore(self, request: Request) -> None:
+        if (original := self._originals.pop(request, None)) is not None:
+            request.headers = original

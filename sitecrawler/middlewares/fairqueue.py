@@ -1,4 +1,4 @@
-"""For the add-on: keeps a resting host's requests in the scheduler.
+"""Keeps a resting host's requests in the scheduler.
 
 Asleep in the downloader they would use up CONCURRENT_REQUESTS and hold up every other host.
 """
@@ -9,7 +9,8 @@ from collections import Counter
 from scrapy import Request
 from scrapy.pqueues import DownloaderAwarePriorityQueue
 
-from sitecrawler.middlewares.commons import Commons, web_host
+from sitecrawler.middlewares.base import RequestState, web_host
+from sitecrawler.middlewares.hosts import HostPaces
 from sitecrawler.policy.urls import name_of
 
 
@@ -28,14 +29,14 @@ class FairQueue(DownloaderAwarePriorityQueue):
             self.pqueues.update(held)
 
     def _full_slots(self) -> set[str]:
-        commons, downloader = Commons.of(self.crawler), self.crawler.engine.downloader
+        paces, downloader = HostPaces.of(self.crawler), self.crawler.engine.downloader
         taken: Counter[str] = Counter()
         full = set()
         for request in downloader.active:
             if host := web_host(request):
-                slot, gate = downloader.get_slot_key(request), commons.gate(host)
+                slot, pace = downloader.get_slot_key(request), paces.get(host)
                 taken[slot] += 1
-                is_asleep = commons.trip(request).asked_at is None and gate.ready_at() > time.time()
-                if is_asleep or taken[slot] >= gate.concurrency:
+                is_asleep = RequestState.of(request).started_at is None and pace.ready_at() > time.time()
+                if is_asleep or taken[slot] >= pace.concurrency:
                     full.add(slot)
         return full

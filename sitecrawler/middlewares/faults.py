@@ -1,9 +1,34 @@
-"""Naming what went wrong with a download, whichever handler made it."""
+"""Why a request gave no response, whichever component is the cause."""
 
-from scrapy.exceptions import CannotResolveHostError, DownloadFailedError, DownloadTimeoutError
+import logging
 
-from sitecrawler.middlewares.commons import Refused
+from scrapy import Request, exceptions
+from scrapy.exceptions import DownloadFailedError, IgnoreRequest
+
 from sitecrawler.policy.codes import Reason
+
+logger = logging.getLogger(__name__)
+
+_DOWNLOAD_ERRORS = {
+    exceptions.CannotResolveHostError: Reason.DNS_ERROR,
+    exceptions.DownloadTimeoutError: Reason.TIMEOUT,
+    exceptions.DownloadCancelledError: Reason.NETWORK_ERROR,
+    exceptions.DownloadConnectionRefusedError: Reason.NETWORK_ERROR,
+    exceptions.DownloadFailedError: Reason.NETWORK_ERROR,
+    exceptions.ResponseDataLossError: Reason.NETWORK_ERROR,
+}
+
+
+class Refused(IgnoreRequest):
+    """The manners forbid this request."""
+
+    def __init__(self, reason: Reason, detail: str | None = None, cause: Reason | None = None) -> None:
+        super().__init__(f"{reason}: {detail or reason.meaning}")
+        self.reason, self.detail, self.cause = reason, detail, cause
+
+
+class Postponed(IgnoreRequest):
+    """Its turn is too far off, or the crawl is stopping."""
 
 
 class Fault(DownloadFailedError):
@@ -18,9 +43,20 @@ def describe(error: BaseException) -> tuple[Reason, str]:
     # A server's own bytes may be quoted in the message.
     detail = "".join(c if c.isprintable() else "?" for c in " ".join(str(error).split())[:300])
     if isinstance(error, Fault):
-        reason = error.reason
-    elif isinstance(error, CannotResolveHostError):
-        reason = Reason.DNS_ERROR
-    else:
-        reason = Reason.TIMEOUT if isinstance(error, DownloadTimeoutError) else Reason.NETWORK_ERROR
-    return reason, detail or type(error).__name__
+        return error.reason, detail
+    for kind, reason in _DOWNLOAD_ERRORS.items():
+        if isinstance(error, kind):
+            return reason, detail or type(error).__name__
+    # What other code says is left to the log, since it could quote a credential.
+    if isinstance(error, IgnoreRequest):
+        return Reason.IGNORED, Reason.IGNORED.meaning
+    return Reason.COMPONENT_ERROR, f"{type(error).__name__}; the log has the traceback"
+
+
+def log_if_unexpected(error: BaseException, request: Request) -> None:
+    """Scrapy leaves this to whoever handles a failed download."""
+    reason, _ = describe(error)
+    if reason == Reason.COMPONENT_ERROR:
+        logger.error("Error processing %s", request, exc_info=error)
+    elif reason == Reason.IGNORED:
+        logger.debug("Ignored %s: %s", request, error)

@@ -1,15 +1,47 @@
-"""For the add-on: holds another project's spider to nofollow and noindex."""
+"""Holds a spider to nofollow, noindex and noarchive, in what it yields."""
 
+from collections.abc import AsyncIterator
+from contextlib import suppress
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
-from sitecrawler.middlewares.commons import Commons
+from sitecrawler.extract.values import KEPT_UNDER_NOARCHIVE, Link
+from sitecrawler.items import VisitItem
+from sitecrawler.middlewares.base import Middleware
+from sitecrawler.middlewares.documents import Documents, is_html
+from sitecrawler.middlewares.faults import Postponed
+from sitecrawler.middlewares.options import RequestOptions
 from sitecrawler.policy.urls import WEB_SCHEMES, Normalizer, resolve
+
+
+class DirectivesSpiderMiddleware(Middleware):
+    async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        unfollowed: set[str] | None = None
+        async for output in result:
+            if isinstance(output, VisitItem) and hasattr(output, "visit"):
+                obey_directives(output)
+            elif not isinstance(output, Request):
+                if "noindex" in response.flags:
+                    self.count("refused/noindex")
+                    continue
+            elif output.method == "GET":
+                if unfollowed is None:
+                    unfollowed = await self._unfollowed_links(response)
+                if "nofollow" in response.flags or (unfollowed and _identity(output.url) in unfollowed):
+                    self.count("refused/nofollow")
+                    continue
+            yield output
+
+    async def _unfollowed_links(self, response: Response) -> set[str]:
+        document = None
+        if response.request and 200 <= response.status < 300 and is_html(response):
+            with suppress(Postponed):
+                document = await Documents.of(self.crawler).read(response, RequestOptions.of(response.request).reading)
+        links = [link for link in document.links if link.usable] if document else []
+        unfollowed = {_identity(link.target) for link in links if link.nofollow}
+        return unfollowed and unfollowed - {_identity(link.target) for link in links if not link.nofollow}
 
 
 def _identity(url: str) -> str:
@@ -17,35 +49,22 @@ def _identity(url: str) -> str:
     return Normalizer(keep_slash=True).address(resolved).url if resolved.startswith(WEB_SCHEMES) else url
 
 
-class DirectivesSpiderMiddleware(BaseSpiderMiddleware):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._commons = Commons.of(crawler)
-        self._forbidden: WeakKeyDictionary[Response, set[str] | None] = WeakKeyDictionary()
+def obey_directives(item: VisitItem) -> None:
+    """Take out of our own spider's item what may not be stored, and mark the links that may not be followed."""
+    visit = item.visit
+    directives, document = visit.directives, visit.document
+    is_private = directives.noindex or directives.noarchive
+    if directives.noindex:
+        visit.page = None
+        item.keep_only()
+    elif directives.noarchive:
+        item.keep_only(*KEPT_UNDER_NOARCHIVE)
+    if is_private:
+        visit.capture = None
 
-    def get_processed_request(self, request: Request, response: Response | None) -> Request | None:
-        if response is None or response.request is None:
-            return request
-        if response not in self._forbidden:
-            self._forbidden[response] = self._forbidden_links(response.request, "nofollow" in response.flags)
-        forbidden = self._forbidden[response]
-        is_forbidden = forbidden is None or (forbidden and _identity(request.url) in forbidden)
-        if is_forbidden and request.method == "GET":
-            self.crawler.stats.inc_value("sitecrawler/refused/nofollow")
-            return None
-        return request
+    def restricted(link: Link) -> Link:
+        return link._replace(anchor=None if is_private else link.anchor, nofollow=link.nofollow or directives.nofollow)
 
-    def _forbidden_links(self, request: Request, whole_page: bool) -> set[str] | None:
-        """None stands for everything."""
-        if whole_page:
-            return None
-        document = self._commons.trip(request).document
-        links = [link for link in document.links if link.usable] if document else []
-        unfollowed = {_identity(link.target) for link in links if link.nofollow}
-        return unfollowed and unfollowed - {_identity(link.target) for link in links if not link.nofollow}
-
-    def get_processed_item(self, item: Any, response: Response | None) -> Any:
-        if response is not None and "noindex" in response.flags:
-            self.crawler.stats.inc_value("sitecrawler/refused/noindex")
-            return None
-        return item
+    if document and (is_private or directives.nofollow):
+        links, feeds = tuple(map(restricted, document.links)), tuple(map(restricted, document.feeds))
+        visit.document = document._replace(links=links, feeds=feeds)

@@ -4,21 +4,37 @@ import logging
 import time
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from sitecrawler.middlewares.commons import Middleware, header, host_paused, web_host
+from sitecrawler.middlewares.base import Middleware, RequestState, web_host
+from sitecrawler.middlewares.headers import header
+from sitecrawler.middlewares.hosts import HostPaces
 from sitecrawler.policy.pace import MAX_RETRY_AFTER, RETRY_AFTER, retry_after
 from sitecrawler.policy.units import format_duration
+from sitecrawler.signals import host_paused
 
 logger = logging.getLogger(__name__)
 
 
 class RetryAfterMiddleware(Middleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._paces = HostPaces.of(crawler)
+
+    async def process_request(self, request: Request) -> Request | None:
+        if host := web_host(request):
+            pace = self._paces.get(host)
+            if pace.not_before > time.time():
+                return await self._paces.wait(request, host, lambda: pace.not_before)
+        return None
+
     def process_response(self, request: Request, response: Response) -> Response:
-        host, asked_at = web_host(request), self.commons.trip(request).asked_at
-        if host is None or asked_at is None:  # a cached answer says nothing about the host now
+        host = web_host(request)
+        if host is None or "cached" in response.flags:  # that says nothing about the host now
             return response
-        gate, now, status = self.commons.gate(host), time.time(), response.status
+        pace, now, status = self._paces.get(host), time.time(), response.status
+        started_at = RequestState.of(request).started_at or now - request.meta.get("download_latency", 0)
         value = header(response.headers, b"Retry-After") if status >= 300 else None
         seconds = value and retry_after(value, header(response.headers, b"Date") or "", now)
         if seconds:
@@ -26,14 +42,14 @@ class RetryAfterMiddleware(Middleware):
             if seconds > MAX_RETRY_AFTER:
                 seconds, reason = MAX_RETRY_AFTER, f"{reason}, cut to {format_duration(MAX_RETRY_AFTER)}"
                 logger.warning("%s sent an absurd %s", host, reason)
-            gate.pause(now + seconds, reason)
+            pace.pause(now + seconds, reason)
         elif status in (429, 503):
-            gate.back_off(now, asked_at, f"backing off after HTTP {status}")
+            pace.back_off(now, started_at, f"backing off after HTTP {status}")
         else:
             if status < 500:
-                gate.succeeded(asked_at)
+                pace.succeeded(started_at)
             return response
         self.count("pauses")
-        logger.info("Pausing %s for %s (%s)", host, format_duration(gate.not_before - now), gate.pause_reason)
-        self.crawler.signals.send_catch_log(host_paused, host=host)
+        logger.info("Pausing %s for %s (%s)", host, format_duration(pace.not_before - now), pace.pause_reason)
+        self.crawler.signals.send_catch_log(host_paused, host=host, pace=pace)
         return response

@@ -1,32 +1,38 @@
-"""Robots meta tags and X-Robots-Tag. Marks a response with the flags noindex, nofollow and noarchive."""
+"""Finds what robots meta tags and X-Robots-Tag ask, and flags the response. obedience.py holds the spider to it."""
 
 import time
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from sitecrawler.extract.media import Media, actual_media
-from sitecrawler.middlewares.commons import Middleware, header
-from sitecrawler.middlewares.manners import Wanted, Wishes
+from sitecrawler.middlewares.base import Middleware, RequestState
+from sitecrawler.middlewares.documents import Documents, is_html
+from sitecrawler.middlewares.headers import header_values
+from sitecrawler.middlewares.options import Purpose, RequestOptions
 from sitecrawler.policy.directives import from_headers, from_meta
 
-_HAS_NO_DIRECTIVES = (Wanted.ROBOTS, Wanted.RESOURCE, Wanted.STATUS)
+_HAS_NO_DIRECTIVES = (Purpose.ROBOTS, Purpose.RESOURCE, Purpose.CHECK)
 
 
 class RobotsMetaMiddleware(Middleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._documents = Documents.of(crawler)
+
     async def process_response(self, request: Request, response: Response) -> Response:
-        if Wishes.of(request).wanted in _HAS_NO_DIRECTIVES:
+        options = RequestOptions.of(request)
+        if options.purpose in _HAS_NO_DIRECTIVES:
             return response
-        trip, agent = self.commons.trip(request), self.manners.agent
-        directives = trip.directives
-        if values := response.headers.getlist(b"X-Robots-Tag"):
+        state, agent = RequestState.of(request), self.politeness.agent
+        directives = state.directives
+        if values := header_values(response.headers, b"X-Robots-Tag"):
             directives |= from_headers((value.decode("latin-1") for value in values), agent)
-        media = actual_media(header(response.headers, b"Content-Type"), response.url, response.body)
-        if media is Media.HTML and 200 <= response.status < 300:
-            document = await self.commons.document(request, response)
+        if 200 <= response.status < 300 and is_html(response):
+            document = await self._documents.read(response, options.reading)
             if document and document.meta:
                 directives |= from_meta(document.meta, agent)
-        trip.directives = directives = directives.at(time.time())
+        state.directives = directives = directives.at(time.time())
         for flag in ("noindex", "nofollow", "noarchive"):
             if getattr(directives, flag):
                 response.flags.append(flag)

@@ -4,49 +4,68 @@ import asyncio
 import logging
 import time
 from collections import defaultdict
-from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http.request import NO_CALLBACK
+from scrapy.robotstxt import RobotParser
+from scrapy.signals import robots_parsed
+from scrapy.utils.python import to_unicode
 
-from sitecrawler.middlewares.commons import (
-    Middleware,
-    NotNow,
-    Refused,
-    is_closing,
-    location_of,
-    robots_loaded,
-    web_host,
-)
-from sitecrawler.middlewares.faults import Fault, describe
-from sitecrawler.middlewares.manners import Wanted, Wishes
-from sitecrawler.policy.codes import REDIRECT_STATUSES, Reason, is_overloaded
+from sitecrawler.engine import is_closing
+from sitecrawler.middlewares.base import Middleware, RequestState, web_host
+from sitecrawler.middlewares.faults import Fault, Postponed, Refused, describe
+from sitecrawler.middlewares.hosts import HostPaces
+from sitecrawler.middlewares.options import PolitenessSettings, Purpose, RequestOptions
+from sitecrawler.middlewares.redirects import download_following
+from sitecrawler.policy.codes import TRANSIENT_ERRORS, Reason, is_overloaded
 from sitecrawler.policy.directives import Directives
 from sitecrawler.policy.robots import MAX_ROBOTS_AGE, MAX_ROBOTS_REDIRECTS, Robots, RobotsFile
+from sitecrawler.policy.states import TRIES
 from sitecrawler.policy.units import HOUR, MINUTE, format_duration
-from sitecrawler.policy.urls import WEB_SCHEMES, host_of, origin_of, resolve, split
+from sitecrawler.policy.urls import host_of, origin_of
+from sitecrawler.signals import robots_unavailable
 
 logger = logging.getLogger(__name__)
 
-_TRIES = 3
-_LONGEST_WAIT = 8.0  # between its tries and hops, so that a dead site fails soon
+_MAX_WAIT = 8.0  # between its tries and hops, so that a dead site fails soon
 
 
-@dataclass(frozen=True)
-class _Known:
+class ParsedRobots(RobotParser):
+    """A file with our rules, in the form that listeners to Scrapy's `robots_parsed` expect."""
+
+    def __init__(self, file: RobotsFile, agent: str) -> None:
+        self.file = file
+        self.rules = Robots(file.body, agent)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, robotstxt_body: bytes) -> Self:
+        return cls(RobotsFile("", robotstxt_body, time.time()), PolitenessSettings.of(crawler.settings).agent)
+
+    def allowed(self, url: str | bytes, user_agent: str | bytes) -> bool:
+        return self._rules_for(user_agent).allows(to_unicode(url))
+
+    def crawl_delay(self, user_agent: str | bytes) -> float | None:
+        return self._rules_for(user_agent).crawl_delay or None
+
+    def _rules_for(self, user_agent: str | bytes) -> Robots:
+        return Robots(self.file.body, to_unicode(user_agent).partition("/")[0])
+
+
+class _Known(NamedTuple):
     expires_at: float
-    robots: Robots | None = None
-    file: RobotsFile | None = None
+    parsed: ParsedRobots | None = None
     fault: tuple[Reason, str] = (Reason.ROBOTS_UNAVAILABLE, "")
 
 
 class RobotsTxtMiddleware(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        if not self.manners.obey_robots:
+        if not self.politeness.obey_robots:
             raise NotConfigured
+        self._paces = HostPaces.of(crawler)
         self._known: dict[str, _Known] = {}
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -58,16 +77,19 @@ class RobotsTxtMiddleware(Middleware):
         if known is None:
             async with self._locks[origin]:
                 known = self._known[origin] = self._fresh(origin) or await self._load(origin, request)
-        if known.robots is None:
+        if known.parsed is None:
             cause, detail = known.fault
             if cause == Reason.PRIVATE_ADDRESS:
                 raise Refused(cause, detail)
             raise Refused(Reason.ROBOTS_UNAVAILABLE, f"could not read {origin}/robots.txt: {detail}", cause)
-        if not known.robots.allows(request.url):
+        if not known.parsed.rules.allows(request.url):
             self.count("refused/robots_txt")
+            self.crawler.stats.inc_value("robotstxt/forbidden")
+            if RequestOptions.of(request).purpose is Purpose.FOREIGN:
+                logger.debug("Forbidden by robots.txt: %s", request)
             raise Refused(Reason.ROBOTS_TXT)
-        if known.robots.noindex_line(request.url):
-            self.commons.trip(request).directives = Directives(noindex=True)
+        if known.parsed.rules.noindex_line(request.url):
+            RequestState.of(request).directives = Directives(noindex=True)
 
     def _fresh(self, origin: str) -> _Known | None:
         known = self._known.get(origin)
@@ -75,70 +97,77 @@ class RobotsTxtMiddleware(Middleware):
 
     async def _load(self, origin: str, request: Request) -> _Known:
         host = host_of(origin)
-        gate = self.commons.gate(host)
-        last_start = gate.last_start
+        pace = self._paces.get(host)
+        last_start = pace.last_start
         try:
             file = RobotsFile(origin, await self._download_patiently(origin, request), time.time())
             lifetime = MAX_ROBOTS_AGE
         except (Fault, Refused) as fault:
-            saved = (origin in self._known and self._known[origin].file) or self.commons.saved_robots(origin)
-            if not saved:
-                if Wishes.of(request).wanted is Wanted.ANYTHING:  # our own crawl reports this itself
+            if (saved := self._last_good_copy(origin)) is None:
+                if RequestOptions.of(request).purpose is Purpose.FOREIGN:  # our own crawl reports this itself
                     logger.warning("Not crawling %s for now: its robots.txt gave %s", origin, fault)
                 return _Known(time.time() + 5 * MINUTE, fault=describe(fault))
             logger.warning("Using the last good copy of %s/robots.txt: %s", origin, fault)
             file, lifetime = saved, HOUR
-        robots = Robots(file.body, self.manners.agent)
+        parsed = ParsedRobots(file, self.politeness.agent)
+        rules = parsed.rules
         twin = self._known.get(("https://" if origin.startswith("http:") else "http://") + host)
-        gate.crawl_delay = max(robots.crawl_delay, twin.robots.crawl_delay if twin and twin.robots else 0)
-        if robots.asked_delay > robots.crawl_delay:
-            logger.warning("%s asks for an absurd Crawl-delay; using %s", host, format_duration(robots.crawl_delay))
-        if gate.crawl_delay > self.manners.max_wait:
-            gate.last_start = last_start  # or every run would spend its only turn on robots.txt
-        self.crawler.signals.send_catch_log(robots_loaded, file=file, robots=robots)
-        return _Known(time.time() + lifetime, robots, file)
+        pace.crawl_delay = max(rules.crawl_delay, twin.parsed.rules.crawl_delay if twin and twin.parsed else 0)
+        if rules.asked_delay > rules.crawl_delay:
+            logger.warning("%s asks for an absurd Crawl-delay; using %s", host, format_duration(rules.crawl_delay))
+        if pace.crawl_delay > self.politeness.max_wait:
+            pace.last_start = last_start  # or every run would spend its only turn on robots.txt
+        await self.crawler.signals.send_catch_log_async(robots_parsed, robotparser=parsed, request=request)
+        return _Known(time.time() + lifetime, parsed)
+
+    def _last_good_copy(self, origin: str) -> RobotsFile | None:
+        if (known := self._known.get(origin)) and known.parsed:
+            return known.parsed.file
+        answers = self.crawler.signals.send_catch_log(robots_unavailable, origin=origin)
+        return next((answer for _, answer in answers if isinstance(answer, RobotsFile)), None)
 
     async def _download_patiently(self, origin: str, request: Request) -> bytes:
         fault: Fault | None = None
-        for _ in range(_TRIES):
+        for _ in range(TRIES):
             if fault:
                 await asyncio.sleep(1)
             try:
                 return await self._download(origin, request)
             except Refused:
                 raise
-            except NotNow as error:
+            except Postponed as error:
                 if is_closing(self.crawler):
                     raise
                 raise fault or Fault(Reason.ROBOTS_UNAVAILABLE, str(error)) from None
             except Exception as error:
                 reason, detail = describe(error)
                 fault = Fault(reason, detail if reason == Reason.HTTP_ERROR else f"{reason}: {detail}")
+                if reason != Reason.HTTP_ERROR and reason not in TRANSIENT_ERRORS:
+                    break
         assert fault
         raise fault
 
     async def _download(self, origin: str, request: Request) -> bytes:
-        wishes = Wishes(
-            Wanted.ROBOTS,
-            patience=_LONGEST_WAIT + 2 * self.commons.gate(host_of(origin)).delay,
-            most_gap=_LONGEST_WAIT / 2,
-            named_by=Wishes.of(request).named_by or host_of(origin),
+        options = RequestOptions(
+            Purpose.ROBOTS,
+            max_wait=_MAX_WAIT + 2 * self._paces.get(host_of(origin)).delay,
+            max_gap=_MAX_WAIT / 2,
+            named_by=RequestOptions.of(request).named_by or host_of(origin),
         )
-        meta = {**wishes.meta(), "dont_obey_robotstxt": True}
+        meta = {**options.meta(), "dont_obey_robotstxt": True, "dont_merge_cookies": True}
         if "proxy" in request.meta:
             meta["proxy"] = request.meta["proxy"]
-        url: str | None = origin + "/robots.txt"
-        for _ in range(MAX_ROBOTS_REDIRECTS + 1):
-            if not url or not url.startswith(WEB_SCHEMES):
-                break
+
+        def request_for(url: str) -> Request:
             self.count("robotstxt/requests")
-            response = await self.crawler.engine.download_async(
-                Request("".join(split(url)), NO_CALLBACK, meta=meta, dont_filter=True)
-            )
-            if is_overloaded(response.status):
-                raise Fault(Reason.HTTP_ERROR, f"HTTP {response.status}")
-            if response.status not in REDIRECT_STATUSES:
-                return response.body if 200 <= response.status < 300 else b""
-            location = location_of(response.headers.get(b"Location"))
-            url = location and resolve(location, url)
-        return b""  # section 2.3.1.2: as if there were no file
+            self.crawler.stats.inc_value("robotstxt/request_count")
+            return Request(url, NO_CALLBACK, meta=meta, dont_filter=True)
+
+        response = await download_following(self.crawler, origin + "/robots.txt", request_for, MAX_ROBOTS_REDIRECTS)
+        if response is None:
+            return b""  # section 2.3.1.2: as if there were no file
+        self.crawler.stats.inc_value("robotstxt/response_count")
+        self.crawler.stats.inc_value(f"robotstxt/response_status_count/{response.status}")
+        if is_overloaded(response.status):
+            raise Fault(Reason.HTTP_ERROR, f"HTTP {response.status}")
+        return response.body if 200 <= response.status < 300 else b""

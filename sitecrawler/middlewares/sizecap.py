@@ -1,6 +1,7 @@
 """Stops a download at the cap, counted in decoded bytes plus headers, and passes on what arrived."""
 
 import io
+import logging
 from weakref import WeakKeyDictionary
 
 from scrapy import Request, signals
@@ -13,15 +14,19 @@ from scrapy.responsetypes import responsetypes
 from sitecrawler.extract.inflate import DamagedBody, Inflater
 from sitecrawler.extract.media import Media, declared_media
 from sitecrawler.extract.sitemaps import MAX_SITEMAP_BYTES
-from sitecrawler.middlewares.commons import Middleware, header, web_host
+from sitecrawler.middlewares.base import Middleware, web_host
 from sitecrawler.middlewares.faults import Fault
-from sitecrawler.middlewares.manners import Wanted, Wishes
+from sitecrawler.middlewares.headers import header, header_values
+from sitecrawler.middlewares.options import Purpose, RequestOptions
 from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.robots import MAX_ROBOTS_BYTES
-from sitecrawler.policy.units import KB, MB
+from sitecrawler.policy.units import KB, MB, format_size
+
+logger = logging.getLogger(__name__)
 
 _STATUS_LINE = len(b"HTTP/1.1 200 OK\r\n\r\n")
 _UNLIMITED = 1024 * MB
+_CUT = "%s was cut at %s. For all of it, raise SITECRAWLER_MAX_BYTES or the request's meta['sitecrawler_max_bytes']"
 
 
 class Meter:
@@ -40,7 +45,7 @@ class Meter:
         return self._inflater.is_needed
 
     def feed(self, data: bytes) -> bool:
-        """False once no more is wanted."""
+        """False once it has enough."""
         if self.is_cut or self.damage:
             return False
         self.received += len(data)
@@ -105,6 +110,8 @@ class SizeCapMiddleware(Middleware):
         if meter.is_cut:
             self.count("truncated")
             response.flags.append("truncated")
+            if RequestOptions.of(request).purpose is Purpose.FOREIGN:  # our own crawl reports this itself
+                logger.warning(_CUT, request.url, format_size(meter.room))
         elif not meter.decodes:
             return response
         body = meter.body(response.body)
@@ -120,39 +127,41 @@ class SizeCapMiddleware(Middleware):
         cap = self._cap(request, header(headers, b"Content-Type"))
         if cap is None:
             return None
-        if Wishes.of(request).wanted is not Wanted.ROBOTS:
+        if RequestOptions.of(request).purpose is not Purpose.ROBOTS:
             lines = [name + value for name, values in dict.items(headers) for value in values]
             cap -= _STATUS_LINE + sum(map(len, lines)) + len(lines) * len(b": \r\n")
-        return Meter(max(cap, 0), b",".join(headers.getlist(b"Content-Encoding")).decode("latin-1"))
+        return Meter(max(cap, 0), b",".join(header_values(headers, b"Content-Encoding")).decode("latin-1"))
 
     def _cap(self, request: Request, content_type: str | None) -> int | None:
         """None for a body that is not worth downloading."""
-        wanted, manners = Wishes.of(request).wanted, self.manners
-        if wanted is Wanted.STATUS:
+        purpose, politeness = RequestOptions.of(request).purpose, self.politeness
+        if purpose is Purpose.CHECK:
             return None
-        if wanted is Wanted.ROBOTS:
+        if purpose is Purpose.ROBOTS:
             return MAX_ROBOTS_BYTES + 1
-        if wanted is Wanted.RESOURCE:
-            return manners.max_bytes
+        if purpose is Purpose.RESOURCE:
+            return politeness.max_bytes
         if own := request.meta.get("sitecrawler_max_bytes"):
             return int(own)
         if request.callback is NO_CALLBACK:  # a files or images pipeline wants the whole file
             return int(request.meta.get("download_maxsize") or self._max_size)
         media = declared_media(content_type, request.url)
-        if wanted is Wanted.LISTING:
+        if purpose is Purpose.SITEMAP:
             # Sitemaps do get served as text/html.
-            return MAX_SITEMAP_BYTES if media is not Media.HTML or _named_as_listing(request.url) else manners.max_bytes
+            return (
+                MAX_SITEMAP_BYTES if media is not Media.HTML or _named_as_sitemap(request.url) else politeness.max_bytes
+            )
         if media is Media.PDF:
-            return manners.max_pdf_bytes
-        if wanted is Wanted.SEED and (
-            media is Media.DATA or (media is not Media.HTML and _named_as_listing(request.url))
+            return politeness.max_pdf_bytes
+        if purpose is Purpose.SEED and (
+            media is Media.DATA or (media is not Media.HTML and _named_as_sitemap(request.url))
         ):
             return MAX_SITEMAP_BYTES
-        if wanted is Wanted.ANYTHING:
-            is_listing = media is Media.DATA and "json" not in (content_type or "")
-            return min(MAX_SITEMAP_BYTES if is_listing else manners.max_bytes, self._max_size)
-        return None if media in (Media.DATA, Media.OTHER) else manners.max_bytes
+        if purpose is Purpose.FOREIGN:
+            is_xml = media is Media.DATA and "json" not in (content_type or "")
+            return min(MAX_SITEMAP_BYTES if is_xml else politeness.max_bytes, self._max_size)
+        return None if media in (Media.DATA, Media.OTHER) else politeness.max_bytes
 
 
-def _named_as_listing(url: str) -> bool:
+def _named_as_sitemap(url: str) -> bool:
     return "sitemap" in url.lower().split("/", 3)[-1] or url.endswith((".xml", ".gz"))

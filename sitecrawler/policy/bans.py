@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from sitecrawler.policy.codes import REFUSAL_STATUSES
 
 STREAK_BEFORE_PROBE = 20
+ACCESS_DENIED_STATUSES = (401, 403)
+#: A stored page goes once it has been denied in this many runs in which the rest of its site worked.
+DENIALS_BEFORE_REMOVAL = 2
 
 
 @dataclass
-class Health:
+class HostHealth:
     refusals: int = 0
     faults: int = 0
     worked: bool = False

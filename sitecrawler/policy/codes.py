@@ -36,7 +36,7 @@ class Outcome(StrEnum):
 
 
 class Priority(IntEnum):
-    """A host's queue is served band by band. NEW and REVISIT take turns."""
+    """A host's queue is served in this order. NEW and REVISIT take turns."""
 
     FIRST = 0  # seeds and the next hop of a redirect
     SITEMAP = 1
@@ -65,6 +65,9 @@ class Reason(StrEnum):
     URL_TOO_LONG = "url_too_long", "the URL is too long"
     OFF_SITE = "off_site", "it is on another site"
     SITEMAPS_OFF = "sitemaps_off", "sitemaps and feeds are switched off"
+    IGNORED = "ignored", "a middleware or other code of yours ignored the request"
+    DROPPED = "dropped", "a pipeline or other code of yours dropped the page"
+    COMPONENT_ERROR = "component_error", "a middleware, pipeline or other code raised an error"
     REDIRECT_LOOP = "redirect_loop", "its redirects loop or go on for too long"
     BAD_REDIRECT = "bad_redirect", "it redirects without a usable http or https address"
     HTTP_ERROR = "http_error", "the server answered with an error"
@@ -84,7 +87,7 @@ class Reason(StrEnum):
 
 
 #: Worth another try in the same run.
-PASSING_FAULTS = frozenset(
+TRANSIENT_ERRORS = frozenset(
     {Reason.DNS_ERROR, Reason.TLS_ERROR, Reason.TIMEOUT, Reason.NETWORK_ERROR, Reason.BAD_RESPONSE}
 )
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})

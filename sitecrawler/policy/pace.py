@@ -18,6 +18,7 @@ class HostPace:
     delay: float
     concurrency: int
     crawl_delay: float = 0.0
+    throttle: float = 0.0  # the delay of Scrapy's own slot
     last_start: float = 0.0
     jitter: float = 0.0  # the share of the gap that is added to the next one
     not_before: float = 0.0
@@ -29,16 +30,16 @@ class HostPace:
 
     @property
     def gap(self) -> float:
-        return max(self.delay, self.crawl_delay, self._slowdown)
+        return max(self.delay, self.throttle, self.crawl_delay, self._slowdown)
 
-    def ready_at(self, least_gap: float = 0.0, most_gap: float = math.inf) -> float:
-        gap = max(min(self.gap, most_gap), self.delay, least_gap)
+    def ready_at(self, min_gap: float = 0.0, max_gap: float = math.inf) -> float:
+        gap = max(min(self.gap, max_gap), self.delay, self.throttle, min_gap)
         return max(self.not_before, self.last_start + gap * (1 + self.jitter))
 
     def why_waiting(self, now: float) -> str:
         if self.not_before > now:
             return self.pause_reason or "a pause"
-        if self.gap == self.delay:
+        if self.gap in (self.delay, self.throttle):
             return "delay"
         return "Crawl-delay" if self.gap == self.crawl_delay else "a slow server"
 
@@ -51,15 +52,15 @@ class HostPace:
         if until > self.not_before:
             self.not_before, self.pause_reason = until, reason
 
-    def back_off(self, now: float, asked_at: float, reason: str) -> None:
+    def back_off(self, now: float, started_at: float, reason: str) -> None:
         # Requests that were already in flight tell us nothing new.
-        if asked_at >= self._backoff_began:
+        if started_at >= self._backoff_began:
             self.backoff = min(max(1.0, 2 * self.backoff), MAX_BACKOFF)
             self._backoff_began = now
         self.pause(now + self.backoff, reason)
 
-    def succeeded(self, asked_at: float) -> None:
-        if asked_at >= self._backoff_began:
+    def succeeded(self, started_at: float) -> None:
+        if started_at >= self._backoff_began:
             self.backoff = 0.0
 
 

@@ -4,12 +4,14 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from sitecrawler.policy.states import Wait
 from sitecrawler.policy.units import DAY, HOUR
 
 _MEMORY = 0.98  # the weight that older visits keep at each new one
 _PRIOR_CHANGES, _PRIOR_QUIET = 0.3, 0.3
-_SPACING = 0.82
+_SPACING = 0.82  # the widest that keeps 97% of pages fresh in the freshness benchmark
 _EARLY_SHARE, _EARLY_MOST = 0.2, 6 * HOUR
+RETRY_WAIT = 1.05  # just over the first pause after a 429 or 503
 
 
 class History(NamedTuple):
@@ -38,6 +40,13 @@ class RevisitPolicy:
         """How soon a run may take a page that has been seen once."""
         return ready_time(0, self.interval(History()))
 
+    def seconds(self, wait: Wait, history: History, failures: int, trusts_lastmod: bool) -> float:
+        if wait is Wait.REVISIT:
+            return self.longest if trusts_lastmod else self.interval(history)
+        if wait is Wait.AFTER_FAILURE:
+            return self.after_failures(failures)
+        return self.while_absent(failures) if wait is Wait.WHILE_ABSENT else 0.0
+
     def clamp(self, interval: float) -> float:
         return min(max(interval, self.shortest), self.longest)
 
@@ -62,30 +71,3 @@ class RevisitPolicy:
 def ready_time(fetched_at: float, due_at: float) -> float:
     """A run takes pages that are nearly due, or they would slip to the run after it."""
     return due_at - min((due_at - fetched_at) * _EARLY_SHARE, _EARLY_MOST)
-
-
-class LastmodTrust(NamedTuple):
-    """How often a site's dates have been right lately, as fading averages."""
-
-    when_moved: float = 1.0
-    when_still: float = 1.0
-
-    @property
-    def heeds_moves(self) -> bool:
-        return self.when_moved > 0.25
-
-    @property
-    def heeds_stillness(self) -> bool:
-        return self.heeds_moves and self.when_still > 0.7
-
-    def after(self, date_moved: bool, page_changed: bool) -> "LastmodTrust":
-        if date_moved:
-            return self._replace(when_moved=0.85 * self.when_moved + 0.15 * page_changed)
-        # A missed change is the costly error, so it weighs more than a right answer.
-        weight = 0.2 if page_changed else 0.02
-        return self._replace(when_still=(1 - weight) * self.when_still + weight * (not page_changed))
-
-
-def lastmod_is_conclusive(lastmod: float, fetched_at: float) -> bool:
-    """A bare date can't show a second change on the same day, in whichever time zone."""
-    return lastmod % DAY != 0 or fetched_at > lastmod + 1.5 * DAY

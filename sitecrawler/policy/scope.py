@@ -1,37 +1,10 @@
-"""Which hosts and URLs belong to a crawl."""
+"""Which hosts belong to a crawl."""
 
 import ipaddress
-import re
-from dataclasses import dataclass
 
-from sitecrawler.policy.codes import Reason
-from sitecrawler.policy.urls import MAX_URL_LENGTH, decoded_forms, name_of
+from sitecrawler.policy.urls import name_of
 
 MAX_RESEEDED_SUBDOMAINS = 100
-MAX_REDIRECTS = 10
-
-
-@dataclass(frozen=True)
-class Scope:
-    max_depth: int | None = None
-    include: re.Pattern[str] | None = None
-    exclude: re.Pattern[str] | None = None
-
-    def refusal(self, url: str, fetch_url: str, depth: int) -> Reason | None:
-        """The first rule that keeps this URL out. Seeds have depth 0 and are exempt."""
-        if len(fetch_url) > MAX_URL_LENGTH:
-            return Reason.URL_TOO_LONG
-        if depth == 0:
-            return None
-        if self.include or self.exclude:
-            forms = decoded_forms(url) | decoded_forms(fetch_url)
-            if self.exclude and any(map(self.exclude.search, forms)):
-                return Reason.EXCLUDED
-            if self.include and not any(map(self.include.search, forms)):
-                return Reason.EXCLUDED
-        if self.max_depth is not None and depth > self.max_depth:
-            return Reason.MAX_DEPTH
-        return None
 
 
 def is_subdomain(host: str, seed_host: str) -> bool:

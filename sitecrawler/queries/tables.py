@@ -1,6 +1,7 @@
 """Rows in bulk, streamed."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from sitecrawler.exceptions import BadArgument
@@ -16,6 +17,14 @@ def view_rows(db: Database, view: str) -> tuple[list[str], Iterator[tuple[Any, .
         raise BadArgument(f"unknown view {view!r}: expected one of {', '.join(VIEWS)}")
     cursor = db.execute(f"SELECT * FROM {view}")
     return [column[0] for column in cursor.description], cursor
+
+
+def with_json_parsed(names: list[str], rows: Iterable[tuple[Any, ...]]) -> Iterator[list[Any]]:
+    """For JSON output, where `fields` is an object rather than a string that holds one."""
+    for row in rows:
+        yield [
+            json.loads(value) if name == "fields" and value else value for name, value in zip(names, row, strict=True)
+        ]
 
 
 def changes(db: Database, after_run: int, from_time: float = 0) -> Iterator[dict[str, Any]]:

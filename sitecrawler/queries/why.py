@@ -1,15 +1,14 @@
 """Why a URL was or wasn't fetched."""
 
 import json
-import re
 from typing import Any
 
 from sitecrawler.exceptions import BadArgument
-from sitecrawler.policy.codes import Reason
+from sitecrawler.policy.admission import Candidate, Decision, Rules, admit
+from sitecrawler.policy.codes import Kind, Reason
 from sitecrawler.policy.robots import Robots
-from sitecrawler.policy.scope import Scope
 from sitecrawler.policy.units import format_time
-from sitecrawler.policy.urls import Address, decoded_forms, origin_of
+from sitecrawler.policy.urls import Address, origin_of
 from sitecrawler.seeds import parse_seed
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer
@@ -27,7 +26,8 @@ def why(db: Database, spelling: str) -> dict[str, Any]:
     rules = _rules(db, crawled_run)
     fetch_url = row.get("fetch_url", address.fetch_url)
     robots = _robots(db, fetch_url, rules)
-    reason = row.get("reason") if row else _foreseen(address, rules, robots, bool(crawled_run))
+    decision = _decide(address, row, Rules.of(rules), robots, bool(crawled_run))
+    reason = row.get("reason") if row else decision.reason
     line = robots and ((row.get("noindex") and robots.noindex_line(fetch_url)) or robots.deciding_line(fetch_url))
     return {
         "url": address.url,
@@ -38,7 +38,7 @@ def why(db: Database, spelling: str) -> dict[str, Any]:
         "in_pages": row.get("digest") is not None,
         "reason": reason and str(reason),
         "explanation": Reason(reason).meaning if reason else None,
-        "rule": _rule(reason, address, fetch_url, row.get("depth"), rules),
+        "rule": _rule(reason, address, decision),
         "robots_line": f"{origin_of(fetch_url)}/robots.txt {line}" if line else None,
         "path": _path_from_seed(db, row.get("id")),
         "fetches": db.records(
@@ -82,28 +82,24 @@ def _robots(db: Database, url: str, rules: dict[str, Any]) -> Robots | None:
     return Robots(body, rules["agent"]) if body and rules["robots"] == "obey" else None
 
 
-def _foreseen(address: Address, rules: dict[str, Any], robots: Robots | None, is_crawled: bool) -> Reason | None:
-    """What would keep an unknown URL out, if something linked to it."""
-    if not is_crawled:
-        return Reason.OFF_SITE
-    include, exclude = (rules[name] and re.compile(rules[name]) for name in ("include", "exclude"))
-    blocked = Reason.ROBOTS_TXT if robots and not robots.allows(address.fetch_url) else None
-    return Scope(None, include, exclude).refusal(address.url, address.fetch_url, 1) or blocked
+def _decide(address: Address, row: dict[str, Any], rules: Rules, robots: Robots | None, is_crawled: bool) -> Decision:
+    """What the crawl decides for this URL. An unknown one is taken to be linked from a seed."""
+    if not row:
+        rules = rules._replace(max_depth=None, check=frozenset())
+    candidate = Candidate(
+        address.url,
+        row.get("fetch_url", address.fetch_url),
+        kind=row.get("kind", Kind.PAGE if is_crawled else Kind.EXTERNAL),
+        depth=row.get("depth", 1),
+        robots_allow=robots is None or robots.allows(address.fetch_url),
+    )
+    return admit(candidate, rules)
 
 
-def _rule(reason: str | None, address: Address, fetch_url: str, depth: int | None, rules: dict[str, Any]) -> str | None:
-    if reason == Reason.MAX_DEPTH:
-        return f"max_depth={rules['max_depth']}, and its depth is {depth}"
-    if reason == Reason.EXCLUDED:
-        forms = decoded_forms(address.url) | decoded_forms(fetch_url)
-        if rules["exclude"] and any(re.search(rules["exclude"], form) for form in forms):
-            return f"it matches exclude={rules['exclude']}"
-        return f"it does not match include={rules['include']}"
+def _rule(reason: str | None, address: Address, decision: Decision) -> str | None:
     if reason == Reason.TRAP:
         return f"the family {describe_trap(address.url)}; allow_trap=REGEX overrides this"
-    if reason == Reason.OFF_SITE:
-        return f"{address.host} is not among the seeds"
-    return None
+    return decision.rule if reason == decision.reason else None
 
 
 def _path_from_seed(db: Database, id: int | None) -> list[str]:

@@ -10,15 +10,17 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from sitecrawler.engine import is_closing
 from sitecrawler.exceptions import BadArgument
-from sitecrawler.extract.encoding import decode
-from sitecrawler.extract.media import Media, actual_media
-from sitecrawler.items import Document, Redirect, Rendering, Visit
-from sitecrawler.middlewares.commons import Commons, NotNow, aborting, header, is_closing
-from sitecrawler.middlewares.useragent import UserAgentMiddleware
+from sitecrawler.extract.values import Document, ReadOptions
+from sitecrawler.items import Redirect, Rendering, Visit
+from sitecrawler.middlewares.documents import Documents
+from sitecrawler.middlewares.faults import Postponed
+from sitecrawler.middlewares.options import PolitenessSettings
 from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.directives import from_meta
 from sitecrawler.rendering.resources import Resources
+from sitecrawler.signals import aborting
 
 try:
     from sitecrawler.rendering.browser import Browser, find_browser
@@ -40,17 +42,19 @@ _LABELS = {"cp932": "shift_jis", "iso2022_jp": "iso-2022-jp", "cp949": "euc-kr",
 
 
 def looks_like_a_shell(document: Document, body: bytes) -> bool:
-    return document.has_scripts and (len(document.text) < _SHELL_TEXT or bool(_EMPTY_MOUNT.search(body)))
+    return document.has_scripts and (len(document.page.text or "") < _SHELL_TEXT or bool(_EMPTY_MOUNT.search(body)))
 
 
 class Renderer:
-    def __init__(self, crawler: Crawler, commons: Commons, always: bool) -> None:
-        self._crawler, self._commons, self._always = crawler, commons, always
-        self._seconds = crawler.settings.getfloat("SITECRAWLER_RENDER_TIMEOUT")
-        path = find_browser(crawler.settings["SITECRAWLER_BROWSER"])
-        self._browser = Browser(path, UserAgentMiddleware(crawler).user_agent)
-        self._resources = Resources(crawler, commons)
-        self._seats = asyncio.Semaphore(_TABS)
+    def __init__(self, crawler: Crawler, options: ReadOptions, always: bool) -> None:
+        self._crawler, self._options, self._always = crawler, options, always
+        settings = crawler.settings
+        self._politeness = PolitenessSettings.of(settings)
+        self._seconds = settings.getfloat("SITECRAWLER_RENDER_TIMEOUT")
+        self._concurrency = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        self._browser = Browser(find_browser(settings["SITECRAWLER_BROWSER"]), self._politeness.user_agent)
+        self._resources = Resources(crawler)
+        self._tabs = asyncio.Semaphore(_TABS)
         self._is_aborted = self._has_warned = False
         crawler.signals.connect(self._abort, aborting)
         crawler.signals.connect(self._browser.close, signals.spider_closed)
@@ -58,51 +62,51 @@ class Renderer:
     def _abort(self) -> None:
         self._is_aborted = True
 
-    async def rendered(self, visit: Visit, response: Response) -> Visit:
-        """Raises NotNow if the crawl stops first."""
-        raw, declared = visit.document, header(response.headers, b"Content-Type")
-        if not (raw and raw.is_readable and actual_media(declared, response.url, response.body) is Media.HTML):
-            return visit
-        if not self._always and not looks_like_a_shell(raw, response.body):
-            return visit
+    async def rendered(self, visit: Visit, response: Response) -> tuple[Visit, Response]:
+        """Both as they are once the scripts have run. Raises Postponed if the crawl stops first."""
+        raw = visit.document
+        if not (raw and raw.encoding and (self._always or looks_like_a_shell(raw, response.body))):
+            return visit, response
         # An unchanged shell says nothing about what its scripts will fetch, so it is never asked for conditionally.
         visit = replace(visit, etag=None, last_modified=None)
-        encoding = decode(response.body, declared, response.url)[0]
-        content_type = f"text/html; charset={_LABELS.get(encoding, encoding.replace('_', '-'))}"
-        tab = Tab(response.url, response.body, content_type, self._resources, self._commons.manners.concurrency)
-        async with self._seats:
+        content_type = f"text/html; charset={_LABELS.get(raw.encoding, raw.encoding.replace('_', '-'))}"
+        tab = Tab(response.url, response.body, content_type, self._resources, self._concurrency)
+        async with self._tabs:
             outcome = await self._in_time(tab)
         if is_closing(self._crawler):  # its requests were turned away, so it may be incomplete
-            raise NotNow("the crawl is stopping")
+            raise Postponed("the crawl is stopping")
         self._crawler.stats.inc_value("sitecrawler/render/pages")
         rendering = Rendering(blocked=tuple(sorted(tab.blocked)), cut=tuple(sorted(tab.cut)))
         if tab.navigated_to and not visit.directives.nofollow:
-            return replace(visit, redirect=Redirect(tab.navigated_to), document=None)
+            return replace(visit, redirect=Redirect(tab.navigated_to), document=None), response
         if tab.navigated_to:
-            return visit
+            return visit, response
         if isinstance(outcome, Reason):
-            return replace(visit, rendering=rendering._replace(problem=outcome))
+            return replace(visit, rendering=rendering._replace(problem=outcome)), response
         html, url = outcome
-        document = await self._commons.reader.document(html.encode(encoding, "xmlcharrefreplace"), content_type, url)
+        headers = response.headers.copy()
+        headers[b"Content-Type"] = content_type
+        rendered = response.replace(url=url, headers=headers, body=html.encode(raw.encoding, "xmlcharrefreplace"))
+        document = await Documents.of(self._crawler).read(rendered, self._options)
         if not (document and document.is_readable):
-            return replace(visit, rendering=rendering._replace(problem=Reason.RENDER_FAILED))
+            return replace(visit, rendering=rendering._replace(problem=Reason.RENDER_FAILED)), response
         problem = Reason.RESOURCE_FAILED if tab.lacks_a_resource else None
         problem = Reason.TOO_MANY_RESOURCES if tab.requests > MAX_REQUESTS else problem
-        return self._merged(visit, raw, document, rendering._replace(problem=problem))
+        return self._merged(visit, raw, document, rendering._replace(problem=problem)), rendered
 
     def _merged(self, visit: Visit, raw: Document, rendered: Document, rendering: Rendering) -> Visit:
-        directives = visit.directives | from_meta(rendered.meta, self._commons.manners.agent)
+        directives = visit.directives | from_meta(rendered.meta, self._politeness.agent)
         unfollowed = {link.target for link in raw.links if link.nofollow}
         unfollowed -= {link.target for link in raw.links if not link.nofollow}
         links = tuple(link._replace(nofollow=link.nofollow or link.target in unfollowed) for link in rendered.links)
-        raw_lines = set(raw.text.split("\n"))
+        raw_lines = set((raw.page.text or "").split("\n"))
         return replace(
             visit,
             directives=directives.at(time.time()),
             document=rendered._replace(links=links, weight=raw.weight),
             rendering=rendering._replace(
                 new_links=len({link.target for link in links} - {link.target for link in raw.links}),
-                new_text=sum(len(line) for line in rendered.text.split("\n") if line not in raw_lines),
+                new_text=sum(len(line) for line in (rendered.page.text or "").split("\n") if line not in raw_lines),
             ),
         )
 
@@ -111,7 +115,7 @@ class Renderer:
             return Reason.RENDER_FAILED
         try:
             async with self._browser.context() as context:
-                task = asyncio.create_task(tab.run(context, _GROWTH * self._commons.manners.max_bytes))
+                task = asyncio.create_task(tab.run(context, _GROWTH * self._politeness.max_bytes))
                 left = self._seconds
                 while not task.done() and left > 0 and not self._is_aborted:
                     await asyncio.wait([task], timeout=_TICK)

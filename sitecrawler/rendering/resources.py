@@ -1,20 +1,22 @@
 """What pages load, fetched by our own downloader and shared through a bounded cache."""
 
 import asyncio
-from collections import OrderedDict
 from collections.abc import Mapping
+from operator import itemgetter
 from typing import NamedTuple
 
+from cachetools import LRUCache
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Headers
 from scrapy.http.request import NO_CALLBACK
 
-from sitecrawler.extract.links import Resolver
-from sitecrawler.middlewares.commons import Commons, Refused, location_of
-from sitecrawler.middlewares.manners import Wanted, Wishes
-from sitecrawler.policy.codes import REDIRECT_STATUSES, Reason, is_overloaded
-from sitecrawler.policy.scope import MAX_REDIRECTS
+from sitecrawler.middlewares.base import RequestState
+from sitecrawler.middlewares.faults import Postponed, describe
+from sitecrawler.middlewares.options import Purpose, RequestOptions
+from sitecrawler.middlewares.redirects import download_following
+from sitecrawler.policy.codes import Reason, is_overloaded
+from sitecrawler.policy.redirects import MAX_REDIRECTS
 from sitecrawler.policy.units import KB, MB
 from sitecrawler.policy.urls import host_of, origin_of, split
 
@@ -44,7 +46,7 @@ class Resource(NamedTuple):
     @property
     def has_failed(self) -> bool:
         """For now; a later try may go better."""
-        return is_overloaded(self.status) if self.status else self.refusal != Reason.ROBOTS_TXT
+        return is_overloaded(self.status) if self.status else self.refusal not in (Reason.ROBOTS_TXT, Reason.IGNORED)
 
 
 class Key(NamedTuple):
@@ -59,17 +61,14 @@ class Key(NamedTuple):
 
 
 class Resources:
-    def __init__(self, crawler: Crawler, commons: Commons) -> None:
-        self._crawler, self._commons = crawler, commons
-        self._cache: OrderedDict[Key, Resource] = OrderedDict()
-        self._cached_bytes = 0
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._cache: LRUCache[Key, tuple[Resource, int]] = LRUCache(CACHE_BYTES, getsizeof=itemgetter(1))
         self._downloads: dict[Key, asyncio.Task[Resource]] = {}
         self._requests: dict[Key, Request] = {}
 
     def cached(self, key: Key) -> Resource | None:
-        if key in self._cache:
-            self._cache.move_to_end(key)
-        return self._cache.get(key)
+        return self._cache[key][0] if key in self._cache else None
 
     async def get(self, key: Key) -> Resource:
         if found := self.cached(key):
@@ -80,50 +79,41 @@ class Resources:
 
     def is_on_the_wire(self, key: Key) -> bool:
         """Rather than waiting for its turn."""
-        return key in self._requests and self._commons.trip(self._requests[key]).asked_at is not None
+        return key in self._requests and RequestState.of(self._requests[key]).started_at is not None
 
     async def _fetch(self, key: Key) -> Resource:
         try:
             resource = await self._download(key)
-        except Refused as refused:
-            resource = Resource(refusal=refused.reason)
-        except Exception:
+        except Postponed:
             resource = Resource()
+        except Exception as error:
+            resource = Resource(refusal=describe(error)[0])
         finally:
             del self._downloads[key]
             self._requests.pop(key, None)
-        if resource.status and not resource.has_failed:
-            self._keep(key, resource)
+        if resource.status and not resource.has_failed and (size := _size(key, resource)) <= CACHE_BYTES:
+            self._cache[key] = resource, size
         return resource
 
     async def _download(self, key: Key) -> Resource:
-        url: str | None = key.url
-        meta = Wishes(Wanted.RESOURCE, named_by=key.site).meta()
-        for _ in range(MAX_REDIRECTS + 1):
-            if url is None:
-                break
-            # A script's credentials don't follow a redirect to another origin.
-            headers = [
-                pair for pair in key.headers if pair[0] != "authorization" or origin_of(url) == origin_of(key.url)
-            ]
-            request = Request(
-                "".join(split(url)), NO_CALLBACK, headers=headers, meta={**meta, "download_slot": host_of(url)}
-            )
-            self._requests[key] = request
-            response = await self._crawler.engine.download_async(request)
-            self._crawler.stats.inc_value("sitecrawler/render/requests")
-            if response.status not in REDIRECT_STATUSES:
-                passed = _passed_on(response.headers)
-                passed.setdefault("access-control-allow-origin", origin_of(url))  # or Playwright would allow anyone
-                return Resource(response.status, passed, response.body, "truncated" in response.flags)
-            url = Resolver(url).web_url(location_of(response.headers.get(b"Location")))
-        return Resource(502)
+        meta = {**RequestOptions(Purpose.RESOURCE, named_by=key.site).meta(), "dont_merge_cookies": True}
 
-    def _keep(self, key: Key, resource: Resource) -> None:
-        self._cache[key] = resource
-        self._cached_bytes += _size(key, resource)
-        while self._cached_bytes > CACHE_BYTES:
-            self._cached_bytes -= _size(*self._cache.popitem(last=False))
+        def request_for(url: str) -> Request:
+            # A script's credentials don't follow a redirect to another origin.
+            is_same_origin = origin_of(url) == origin_of(key.url)
+            headers = [pair for pair in key.headers if pair[0] != "authorization" or is_same_origin]
+            self._requests[key] = Request(
+                url, NO_CALLBACK, headers=headers, meta={**meta, "download_slot": host_of(url)}
+            )
+            self._crawler.stats.inc_value("sitecrawler/render/requests")
+            return self._requests[key]
+
+        response = await download_following(self._crawler, key.url, request_for, MAX_REDIRECTS)
+        if response is None:
+            return Resource(502)
+        passed = _passed_on(response.headers)
+        passed.setdefault("access-control-allow-origin", origin_of(response.url))  # or Playwright would allow anyone
+        return Resource(response.status, passed, response.body, "truncated" in response.flags)
 
 
 def _passed_on(headers: Headers) -> dict[str, str]:

@@ -1,179 +1,210 @@
 """The `site` spider: each response or failure becomes one item that carries its links."""
 
+import logging
 import time
 from collections.abc import AsyncIterator
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Self
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
-from scrapy.http import Response
+from scrapy.exceptions import CloseSpider
+from scrapy.http import HtmlResponse, Response
 from scrapy.http.cookies import CookieJar
+from scrapy.utils.defer import ensure_awaitable
 from twisted.python.failure import Failure
 
 from sitecrawler.extract.html import refresh_target
 from sitecrawler.extract.links import Resolver
 from sitecrawler.extract.media import media_type
 from sitecrawler.extract.sitemaps import format_of
-from sitecrawler.items import Capture, Document, Job, Redirect, Visit
-from sitecrawler.middlewares.commons import Commons, NotNow, Refused, header, location_of
-from sitecrawler.middlewares.faults import describe
-from sitecrawler.middlewares.manners import Manners, Wanted, Wishes, arguments_in, is_set
-from sitecrawler.params import SCRAPYD_ARGUMENTS, Params
-from sitecrawler.policy.codes import CHECK_KINDS, PASSING_FAULTS, REDIRECT_STATUSES, SITEMAP_KINDS
-from sitecrawler.run import Run
-from sitecrawler.seeds import Seed
+from sitecrawler.extract.values import Document, Page, ReadOptions
+from sitecrawler.items import JOB, Capture, Job, Redirect, Visit, VisitItem
+from sitecrawler.middlewares.base import RequestState
+from sitecrawler.middlewares.documents import Documents, is_html
+from sitecrawler.middlewares.faults import Postponed, Refused, describe, log_if_unexpected
+from sitecrawler.middlewares.headers import address_header, header, validator
+from sitecrawler.middlewares.options import Purpose, RequestOptions
+from sitecrawler.middlewares.redirects import redirect_target
+from sitecrawler.params import Params
+from sitecrawler.policy.codes import CHECK_KINDS, REDIRECT_STATUSES, SITEMAP_KINDS, TRANSIENT_ERRORS
+from sitecrawler.policy.reading import Reading
+from sitecrawler.policy.urls import WEB_SCHEMES
+from sitecrawler.spiders import arguments, components, stock_settings
 
 if TYPE_CHECKING:
     from sitecrawler.rendering.renderer import Renderer
 
-_PATIENCE = 1.0  # a longer wait is better spent in the queue
+logger = logging.getLogger(__name__)
+
+_MAX_WAIT = 1.0  # a longer wait is better spent in the queue
 
 
 class SiteSpider(Spider):
     name = "site"
 
-    run: Run
-    seeds: tuple[Seed, ...]
-    _commons: Commons
+    params: Params
+    reading: Reading
+    headers_by_origin: dict[str, dict[str, str]]
+    _options: ReadOptions
     _renderer: "Renderer | None" = None
 
     @classmethod
-    def from_crawler(cls, crawler: Crawler, *args: Any, **arguments: Any) -> Self:
-        scrapyd = {name: arguments.pop(name) for name in SCRAPYD_ARGUMENTS if name in arguments}
-        params = Params.parse({**arguments_in(crawler.settings), **arguments})
-        spider = super().from_crawler(crawler, *args, **scrapyd)
-        spider.seeds = params.all_seeds
-        spider._commons = Commons(crawler, _manners(crawler, params))
+    def from_crawler(cls, crawler: Crawler, *args: Any, **given: Any) -> Self:
+        components.install(crawler.settings)
+        ours, own = arguments.split(cls, SiteSpider, given)
+        spider = super().from_crawler(crawler, *args, **own)
+        spider.params = params = arguments.params_of(spider, ours)
+        components.unload_idle(spider)
+        stock_settings.warn_of_those_without_effect(spider, params)
+        arguments.configure_middlewares(crawler.settings, params)
+        spider.headers_by_origin = arguments.take_credentials(crawler.settings, params)
+        spider.reading = arguments.reading_of(spider, params, own)
+        spider._options = ReadOptions(assets="assets" in params.check, selectors=params.extract)
         if params.render != "off":
             from sitecrawler.rendering.renderer import Renderer
 
-            spider._renderer = Renderer(crawler, spider._commons, always=params.render == "always")
-        spider.run = Run(crawler, params, spider._commons)
+            spider._renderer = Renderer(crawler, spider._options, always=params.render == "always")
         return spider
+
+    @classmethod
+    def handles_request(cls, request: Request) -> bool:
+        """`scrapy shell` and `fetch` want one page, and this spider would begin a run."""
+        return False
 
     async def start(self) -> AsyncIterator[Any]:
         """The seeds are rows, like every other URL, so there is nothing to yield."""
         return
         yield
 
+    def page_fields(self, response: HtmlResponse) -> Any:
+        """Override this to return a dict of more `fields`. It is called for each HTML page whose text is stored."""
+        return {}
+
+    def is_plain_link(self, request: Request) -> bool:
+        """Whether other code has made this request only to name a page for the crawl."""
+        is_for_us = request.callback in (None, self.parse)
+        return is_for_us and request.method == "GET" and request.url.startswith(WEB_SCHEMES)
+
     def request_for(self, job: Job) -> Request:
-        headers = {
-            "If-None-Match": job.etag,
-            "If-Modified-Since": job.last_modified,
-            "Cookie": job.chain and job.chain.cookie,
-        }
-        wishes = Wishes(self._wanted(job), _PATIENCE, job.least_gap, named_by=job.named_by)
+        cookie = job.chain and job.chain.cookie
+        if self.settings.getbool("HTTPCACHE_ENABLED"):  # it validates by itself, and would keep a 304 for good
+            job.etag = job.last_modified = None
+        headers = {"If-None-Match": job.etag, "If-Modified-Since": job.last_modified, "Cookie": cookie}
+        options = RequestOptions(
+            self._purpose(job), _MAX_WAIT, min_gap=job.min_gap, named_by=job.named_by, reading=self._options
+        )
         return Request(
             job.fetch_url,
             self.parse,
             errback=self.parse_failure,
             headers={name: value for name, value in headers.items() if value},
-            meta={"sitecrawler": wishes, "verbatim_url": True, "download_slot": job.host},
-            cb_kwargs={"job": job},
+            meta={
+                **options.meta(),
+                JOB: job,
+                "download_slot": job.host,
+                "depth": job.depth,
+                "dont_cache": bool(cookie),
+            },
             dont_filter=True,
         )
 
-    def _wanted(self, job: Job) -> Wanted:
+    def _purpose(self, job: Job) -> Purpose:
         if job.kind in CHECK_KINDS:
-            return Wanted.STATUS
-        if self.run.params.sitemaps == "off":
-            return Wanted.PAGE
-        return Wanted.LISTING if job.kind in SITEMAP_KINDS else Wanted.SEED if job.is_seed else Wanted.PAGE
+            return Purpose.CHECK
+        if self.params.sitemaps == "off":
+            return Purpose.PAGE
+        return Purpose.SITEMAP if job.kind in SITEMAP_KINDS else Purpose.SEED if job.is_seed else Purpose.PAGE
 
-    async def parse(self, response: Response, job: Job) -> list[Visit]:
-        with self.run.failing_on_error(), suppress(NotNow):
-            visit = await self._visit(response, job)
-            if not self.run.is_aborted:  # or its parser was stopped half-way
-                return [visit]
-        self.run.dispatch.settle(job, requested=True, recorded=False)
-        return []
-
-    def parse_failure(self, failure: Failure) -> list[Visit]:
-        request: Request = failure.request  # type: ignore[attr-defined]
-        job, error = request.cb_kwargs["job"], failure.value
-        if error is None or isinstance(error, NotNow):
-            self.run.dispatch.settle(job, requested=False, recorded=False)
-            return []
-        reason, detail = describe(error)
-        if isinstance(error, Refused):
-            # An outside link whose host doesn't even answer for robots.txt is a broken link.
-            is_dead = job.kind in CHECK_KINDS and error.cause in PASSING_FAULTS
-            reason = error.cause if is_dead and error.cause else reason
-            return [Visit(job, time.time(), requested=False, error=reason, detail=detail)]
-        trip = self._commons.trip(request)
-        at = trip.asked_at or time.time()
-        return [Visit(job, at, seconds=time.time() - at, error=reason, detail=detail)]
-
-    async def _visit(self, response: Response, job: Job) -> Visit:
+    async def parse(self, response: Response) -> AsyncIterator[Any]:
         request = response.request
-        assert request
-        trip, headers = self._commons.trip(request), response.headers
-        at = trip.asked_at or time.time()
-        found: dict[str, Any] = {"directives": trip.directives}
-        if response.status in REDIRECT_STATUSES:
-            found["redirect"] = _redirect(request, response, job)
-        elif 200 <= response.status < 300 and job.kind not in CHECK_KINDS:
-            found |= await self._read(request, response, job)
-        if self.run.params.warc and job.kind not in CHECK_KINDS:
-            pairs = [(name, value) for name, values in headers.items() for value in values]
-            found["capture"] = Capture(pairs, response.body, {"truncated", "unread"}.isdisjoint(response.flags))
+        job: Job | None = request.meta.get(JOB) if request else None
+        if request is None or job is None:
+            logger.warning("Not storing %s: a request that is no plain GET needs a callback of its own", response)
+            return
+        try:
+            visit = await self._visit(job, request, response)
+            if self._renderer:
+                visit, response = await self._renderer.rendered(visit, response)
+        except Postponed:
+            job.is_postponed = True
+            return
+        if visit.document and visit.document.is_readable:
+            visit.page = visit.document.page
+        job.item = item = VisitItem.of(visit)
+        if type(self).page_fields is not SiteSpider.page_fields:
+            item.fields = {**item.fields, **await self._own_fields(visit, response)}
+        yield item
+
+    async def _own_fields(self, visit: Visit, response: Response) -> dict[str, Any]:
+        encoding = visit.document and visit.document.encoding
+        if not encoding or visit.directives.noindex or visit.directives.noarchive:
+            return {}
+        # Scrapy's own guess garbles undeclared Japanese.
+        return await ensure_awaitable(self.page_fields(response.replace(cls=HtmlResponse, encoding=encoding))) or {}
+
+    def parse_failure(self, failure: Failure) -> list[VisitItem]:
+        request: Request = failure.request  # type: ignore[attr-defined]
+        job, error = request.meta.get(JOB), failure.value
+        if job is None or error is None:
+            failure.raiseException()
+        if isinstance(error, Postponed | CloseSpider):
+            job.is_postponed = True
+            if isinstance(error, CloseSpider):
+                raise CloseSpider(error.reason)  # Scrapy heeds only a new one
+            return []
+        log_if_unexpected(error, request)
+        reason, detail = describe(error)
+        if isinstance(error, Refused) and job.kind in CHECK_KINDS and error.cause in TRANSIENT_ERRORS:
+            reason = error.cause  # an outside link whose host doesn't even answer for robots.txt is broken
+        now, started_at = time.time(), RequestState.of(request).started_at
+        was_sent = not isinstance(error, Refused) and (started_at is not None or reason in TRANSIENT_ERRORS)
+        at = started_at or now
+        job.item = VisitItem.of(Visit(job, at, requested=was_sent, seconds=now - at, error=reason, detail=detail))
+        return [job.item]
+
+    async def _visit(self, job: Job, request: Request, response: Response) -> Visit:
+        state, headers = RequestState.of(request), response.headers
+        at = state.started_at or time.time()
         visit = Visit(
             job,
             at,
-            seconds=(trip.ended_at or at) - at,
+            seconds=(state.ended_at or at) - at,
             latency=request.meta.get("download_latency"),
             status=response.status,
             content_type=media_type(header(headers, b"Content-Type"))[:100] or None,
             size=len(response.body),
             truncated="truncated" in response.flags,
-            etag=_validator(header(headers, b"ETag")),
-            last_modified=_validator(header(headers, b"Last-Modified")),
-            **found,
+            etag=validator(headers, b"ETag"),
+            last_modified=validator(headers, b"Last-Modified"),
+            directives=state.directives,
         )
-        return await self._renderer.rendered(visit, response) if self._renderer else visit
+        if response.status in REDIRECT_STATUSES:
+            visit.redirect = _redirect(job, request, response)
+        elif 200 <= response.status < 300 and job.kind not in CHECK_KINDS:
+            await self._read(visit, response)
+        if self.params.warc and job.kind not in CHECK_KINDS:
+            pairs = [(name, value) for name, values in headers.items() for value in values]
+            visit.capture = Capture(pairs, response.body, {"truncated", "unread"}.isdisjoint(response.flags))
+        return visit
 
-    async def _read(self, request: Request, response: Response, job: Job) -> dict[str, Any]:
-        wanted = Wishes.of(request).wanted
+    async def _read(self, visit: Visit, response: Response) -> None:
+        documents, purpose = Documents.of(self.crawler), self._purpose(visit.job)
         # A text file among the seeds is a sitemap only if it begins with a URL.
-        may_list = wanted is Wanted.LISTING or (wanted is Wanted.SEED and format_of(response.body, strict=True))
-        if may_list and (listing := await self._commons.reader.listing(response.body, response.url)):
-            return {"listing": listing}
-        if wanted is Wanted.LISTING and not self._commons.trip(request).is_read:
-            return {}
-        document = await self._commons.document(request, response)
-        target = refresh_target(location_of(response.headers.get(b"Refresh")) or "")
+        if purpose is Purpose.SITEMAP or (purpose is Purpose.SEED and format_of(response.body, strict=True)):
+            visit.sitemap = await documents.read_sitemap(response)
+        if visit.sitemap or (purpose is Purpose.SITEMAP and not is_html(response)):
+            return
+        document = await documents.read(response, self._options)
+        target = refresh_target(address_header(response.headers, b"Refresh") or "")
         if target and (link := Resolver(response.url).link(target, None)):
-            document = (document or Document())._replace(links=(*(document.links if document else ()), link))
-        return {"document": document}
+            document = document or Document(Page(text=""))
+            document = document._replace(links=(*document.links, link))
+        visit.document = document
 
 
-def _manners(crawler: Crawler, params: Params) -> Manners:
-    settings, concurrency = crawler.settings, params.concurrency
-    if "concurrency" not in params.given and is_set(settings, "CONCURRENT_REQUESTS_PER_DOMAIN"):
-        concurrency = max(1, settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
-    settings.set("CONCURRENT_REQUESTS_PER_DOMAIN", concurrency, "cmdline")
-    return Manners(
-        params.agent,
-        params.contact,
-        params.max_bytes,
-        params.max_pdf_bytes,
-        max_wait=min(params.max_wait, params.max_time or params.max_wait),
-        delay=max(params.delay, settings.getfloat("DOWNLOAD_DELAY")),
-        concurrency=concurrency,
-        obey_robots=params.robots == "obey",
-        with_assets="assets" in params.check,
-    )
-
-
-def _validator(value: str | None) -> str | None:
-    """Only what can be sent back byte for byte."""
-    return value if value and value.isascii() and value.isprintable() and len(value) <= 512 else None
-
-
-def _redirect(request: Request, response: Response, job: Job) -> Redirect:
-    target = Resolver(response.url).web_url(location_of(response.headers.get(b"Location")))
-    jar = job.chain.jar if job.chain else None
+def _redirect(job: Job, request: Request, response: Response) -> Redirect:
+    """Cookies last for one chain of redirects."""
+    target, jar = redirect_target(response), job.chain.jar if job.chain else None
     if target is None or (jar is None and b"Set-Cookie" not in response.headers):
         return Redirect(target)
     jar = CookieJar() if jar is None else jar

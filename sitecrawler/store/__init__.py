@@ -1,1 +1,1 @@
-"""The SQLite file. All SQL lives here."""
+"""The SQLite file itself: opening, migrating and locking it, and committing to it."""

@@ -2,21 +2,15 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from sitecrawler.exceptions import DatabaseError
 from sitecrawler.store.lock import WriterLock, is_held
-
-APPLICATION_ID = 0x53437277  # "SCrw"
-
-
-def migrations() -> list[str]:
-    files = resources.files("sitecrawler.store.migrations").iterdir()
-    return [file.read_text("utf-8") for file in sorted(files, key=lambda f: f.name) if file.name.endswith(".sql")]
+from sitecrawler.store.migrations import APPLICATION_ID, migrate, migrations, show_as_current
 
 
 @contextmanager
@@ -39,6 +33,7 @@ class Database:
         self.execute = connection.execute
         self.executemany = connection.executemany
         self.close = cleanup.close
+        self.now = time.time()  # when the transaction in progress began
 
     def value(self, sql: str, *parameters: object) -> Any:
         row = self.execute(sql, parameters).fetchone()
@@ -56,17 +51,18 @@ class Database:
         return self.value("SELECT value FROM meta WHERE key = ?", key)
 
     def set_meta(self, key: str, value: object) -> None:
-        self.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
+        self.execute("INSERT OR REPLACE INTO meta (key, value) VALUES (?, ?)", (key, value))
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
+        self.now = time.time()
         with explained(self.path), self.connection:
             self.execute("BEGIN IMMEDIATE")
             yield
 
     def look_again(self) -> None:
         """For a reader: move on to what has been committed since its view began."""
-        self.execute("ROLLBACK")
+        self.execute("COMMIT")  # it has made only temporary views, which must stay
         self.execute("BEGIN")
 
     @property
@@ -100,11 +96,7 @@ def open_for_writing(path: Path) -> Database:
         _is_new(path)
         connection = sqlite3.connect(path, isolation_level=None, timeout=10)
         cleanup.callback(connection.close)
-        done = _format_version(connection, path)
-        for number, script in enumerate(migrations()[done:], done + 1):
-            connection.executescript(
-                f"BEGIN; {script}; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {number}; COMMIT"
-            )
+        migrate(connection, _format_version(connection, path))
         connection.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000;"
             "PRAGMA wal_autocheckpoint = 8000; PRAGMA journal_size_limit = 67108864;"
@@ -125,6 +117,5 @@ def open_for_reading(path: Path) -> Iterator[Database]:
         uri = real.as_uri() + ("?immutable=1" if at_rest else "?mode=ro")
         with closing(sqlite3.connect(uri, uri=True, isolation_level=None, timeout=3)) as connection:
             connection.execute("BEGIN")
-            if _format_version(connection, path) < len(migrations()):
-                raise DatabaseError(f"{path} has an older format; a crawl upgrades it")
+            show_as_current(connection, _format_version(connection, path))
             yield Database(path, connection, ExitStack())

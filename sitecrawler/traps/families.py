@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Set
 from enum import IntEnum
+from typing import NamedTuple
 
 from sitecrawler.policy.urls import split
 
 #: Fetches in a row without new content that close a family.
 REPETITION_LIMIT = 50
-#: Copies of known pages that show a parameter to be a session id.
-SESSION_EVIDENCE = 10
 #: The family of everything that is found only on a copy of the page above it.
 ECHOES = "echoes"
 
@@ -19,7 +19,6 @@ _ESCAPES = re.compile(r"(?:%[0-9A-F]{2})+")
 _DATE = re.compile(r"(?<!\d)[12]\d{3}[-/]?[01]?\d(?:[-/]?[0-3]?\d)?(?!\d)|[?&](?:date|day|month|year|ymd?)=")
 _REPEATED_BLOCK = re.compile(r"((?:/[^/]+){1,6}?)\1\1(?:/|$)")
 _REPEATED_NUMBER = re.compile(r"(/\d+)\1{6}")
-_MOST_PARAMS = 8
 
 
 class Provenance(IntEnum):
@@ -103,25 +102,35 @@ def repeats_itself(url: str) -> bool:
     return repeats >= 4 or bool((_REPEATED_BLOCK if repeats == 3 else _REPEATED_NUMBER).search(path))
 
 
+def is_trap(url: str, provenance: int, closed: Set[str]) -> bool:
+    """For a URL that has not been fetched. `closed` are its site's families that have stopped giving anything new."""
+    if provenance != Provenance.LISTED and repeats_itself(url):
+        return True
+    if not closed:
+        return False
+    if provenance == Provenance.ECHO and ECHOES in closed:
+        return True
+    return is_suspect(url, provenance) and not closed.isdisjoint(families_of(url))
+
+
+class Repetition(NamedTuple):
+    link_provenance: Provenance  # what the page's links inherit
+    points: dict[str, int]  # against each family
+
+
+def after_repetition(url: str, provenance: int, parent_url: str, is_copy_of_parent: bool) -> Repetition:
+    """What follows from a page that said nothing new."""
+    points = dict.fromkeys(families_charged(url, parent_url), 1) if is_suspect(url, provenance) else {}
+    if is_copy_of_parent and grows_from(url, parent_url):
+        if provenance == Provenance.ECHO and most_repeats(url) > 1:
+            points[ECHOES] = REPETITION_LIMIT  # one such page is proof
+        return Repetition(Provenance.ECHO, points)
+    is_first = provenance <= Provenance.NOVEL
+    return Repetition(Provenance.REPETITIVE if is_first else Provenance.TWICE_REPETITIVE, points)
+
+
 def describe_trap(url: str) -> str:
     if most_repeats(url) > 1:
         return f"/{split(url)[2].split('/')[1]}/… (repeating path)"
     families = families_of(url)
     return next((family for family in families if family.endswith("?…")), families[0])
-
-
-def session_candidates(url: str) -> list[str]:
-    return list(dict.fromkeys(param_names(url)))[:_MOST_PARAMS]
-
-
-def without_param(url: str, name: str) -> str:
-    start, _, query = url.partition("?")
-    kept = [pair for pair in query.split("&") if pair and pair.partition("=")[0] != name]
-    return f"{start}?{'&'.join(kept)}" if kept else start
-
-
-def param_value(url: str, name: str) -> str | None:
-    for pair in url.partition("?")[2].split("&"):
-        if pair.partition("=")[0] == name:
-            return pair.partition("=")[2]
-    return None

@@ -8,6 +8,7 @@ from sitecrawler.policy.urls import origin_of, split
 from sitecrawler.traps.families import shape_of
 
 HEAVY_DELAY_FACTOR = 5
+SLOW_PAGE_SECONDS = 1.0  # to the first byte; the audit reports such a page
 
 _SEARCH_OR_EXPORT = re.compile(
     r"[?&](?:q|s|query|search|search_?(?:term|word|query)|keywords?|kw)=[^&]"

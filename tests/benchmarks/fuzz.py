@@ -39,8 +39,8 @@ def targets():
     index.execute("CREATE VIRTUAL TABLE t USING fts5(x)")
 
     def fuzz_html(data, text):
-        document = html.read_html(data, "text/html", URL, with_assets=True)
-        novelty.Novelty().is_new("a.test", URL, document.text)
+        document = html.read_html(data, "text/html", URL, html.ReadOptions(assets=True))
+        novelty.Novelty().is_new("a.test", URL, document.page.text)
         weight.weigh(data)
         for link in document.links:
             if link.usable:

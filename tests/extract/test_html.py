@@ -14,7 +14,7 @@ def test_metadata():
     document = read(
         '<html lang=ja><title> A &amp;\n B </title><META NAME=Description content="About"><link rel=canonical href=c>'
     )
-    found = document.title, document.description, document.lang, document.canonical
+    found = document.page.title, document.page.description, document.page.lang, document.page.canonical
     assert found == ("A & B", "About", "ja", "http://a.test/dir/c")
 
 
@@ -23,11 +23,11 @@ def test_text_is_what_a_reader_sees():
         "<h1><b>設</b>定</h1>one\n two<p>three<br>four</p>five<script>no</script><style>no</style><!-- no -->"
         "<div hidden><p>no</p></div><template>no</template><table><tr><td>a<td>b</table><ruby>鍵<rt>かぎ</rt></ruby>"
     )
-    assert document.text == "設定\none two\nthree\nfour\nfive\na b\n鍵"
+    assert document.page.text == "設定\none two\nthree\nfour\nfive\na b\n鍵"
 
 
 def test_text_of_sloppy_markup():
-    assert read("<div><li>one</li>two<p Hidden>no</p></div>").text == "one\ntwo"
+    assert read("<div><li>one</li>two<p Hidden>no</p></div>").page.text == "one\ntwo"
 
 
 def test_links():
@@ -59,4 +59,4 @@ def test_links_past_the_limit_are_refused_with_a_reason():
 @pytest.mark.parametrize("cut", [0, 1])
 def test_an_undeclared_encoding_is_recognized_even_when_cut_inside_a_character(encoding, cut):
     body = f"<p>{JAPANESE * 3}".encode(encoding)
-    assert JAPANESE in read(body[: len(body) - cut]).text
+    assert JAPANESE in read(body[: len(body) - cut]).page.text

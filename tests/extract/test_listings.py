@@ -13,7 +13,7 @@ DATE, MOMENT = "2001-09-09T01:46:40Z", 1e9
 def entries(body):
     async def read():
         reader = Reader()
-        listing = await reader.listing(body if isinstance(body, bytes) else body.encode(), A + "list")
+        listing = await reader.sitemap(body if isinstance(body, bytes) else body.encode(), A + "list")
         await reader.close()
         return [(entry.target.removeprefix(A), entry.modified) for entry in listing.entries]
 

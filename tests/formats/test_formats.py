@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from sitecrawler.queries.tables import VIEWS
-from sitecrawler.store.database import migrations
+from sitecrawler.store.migrations import migrations
 from tests.server import page
 
 

@@ -1,0 +1,87 @@
+"""Live progress on a terminal, and a log line now and then elsewhere."""
+
+import logging
+import sys
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from scrapy.crawler import Crawler
+from scrapy.signals import engine_started
+from scrapy.utils.asyncio import create_looping_call
+
+from sitecrawler import logs
+from sitecrawler.extensions.base import RunExtension
+from sitecrawler.extensions.summary import counts_under
+from sitecrawler.policy.units import format_duration
+from sitecrawler.signals import run_ended
+
+logger = logging.getLogger(__name__)
+
+_MOST_CPU_SHARE = 0.02  # counting a huge queue takes a moment
+
+
+class Progress(RunExtension):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._is_live = logs.reaches_terminal(crawler.settings)
+        self._interval = 0.5 if self._is_live else crawler.settings.getfloat("LOGSTATS_INTERVAL")
+        self._samples: deque[tuple[float, int]] = deque([(time.time(), 0)], maxlen=60 if self._is_live else 2)
+        self._display = ExitStack()
+        self._not_before = 0.0
+        if self._interval and logs.level_of(crawler.settings) <= logging.INFO:
+            crawler.signals.connect(self._start, engine_started)
+            crawler.signals.connect(self._stop, run_ended)
+
+    def _start(self) -> None:
+        show = self._display.enter_context(_live_line()) if self._is_live else lambda line: logger.info("%s", line)
+        reports = create_looping_call(self._report, show)
+        reports.start(self._interval, now=False)
+        self._display.callback(reports.stop)
+
+    def _stop(self) -> None:
+        self._display.close()
+
+    def _report(self, show: Callable[[str], None]) -> None:
+        if (now := time.time()) >= self._not_before:
+            began = time.process_time()
+            with self.run.failing_on_error():
+                show(self._line(now))
+            self._not_before = now + (time.process_time() - began) / _MOST_CPU_SHARE
+
+    def _line(self, now: float) -> str:
+        dispatcher, fetched = self.run.dispatcher, self.run.log.fetched
+        self._samples.append((now, fetched))
+        since, fetched_then = self._samples[0]
+        rate, queued = (fetched - fetched_then) / max(now - since, 1e-3), dispatcher.queued()
+        statuses = counts_under(self.crawler.stats, "status")
+        errors = sum(count for status, count in statuses.items() if status.startswith(("4", "5", "error")))
+        parts = [f"{fetched:,} fetched", f"{queued:,} queued", f"{rate:.1f}/s", f"{errors:,} errors"]
+        if rate:
+            left = min(min(queued, dispatcher.pages_left) / rate, max(dispatcher.deadline - now, 0))
+            parts.append(f"about {format_duration(left)} left")
+        queue = dispatcher.next_queue()
+        if queue and not dispatcher.in_flight and dispatcher.wake_at() > now:
+            wait = format_duration(dispatcher.wake_at() - now)
+            parts.append(f"waiting {wait} for {queue.host} ({queue.pace.why_waiting(now)})")
+        return " · ".join(parts)
+
+
+@contextmanager
+def _live_line() -> Iterator[Callable[[str], None]]:
+    from rich.console import Console  # only a terminal pays for the import
+    from rich.live import Live
+    from rich.text import Text
+
+    terminal = sys.stderr
+    handlers = [h for h in logging.root.handlers if isinstance(h, logging.StreamHandler) and h.stream is terminal]
+    console = Console(file=terminal, highlight=False, markup=False)
+    with Live(Text("Starting"), console=console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
+        for handler in handlers:
+            handler.setStream(sys.stderr)  # now rich's, which prints above the live line
+        try:
+            yield lambda line: live.update(Text(line, style="bold"), refresh=True)
+        finally:
+            for handler in handlers:
+                handler.setStream(terminal)

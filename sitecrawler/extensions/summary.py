@@ -1,0 +1,106 @@
+"""The few lines that end a run."""
+
+import logging
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from scrapy.crawler import Crawler
+from scrapy.statscollectors import StatsCollector
+
+from sitecrawler import logs
+from sitecrawler.extensions.base import RunExtension
+from sitecrawler.policy.codes import Outcome, Reason
+from sitecrawler.policy.scope import MAX_RESEEDED_SUBDOMAINS
+from sitecrawler.policy.text import terminal_safe
+from sitecrawler.policy.units import counted, format_duration, format_time
+from sitecrawler.policy.urls import host_of
+from sitecrawler.signals import run_ended
+from sitecrawler.traps.families import describe_trap
+
+logger = logging.getLogger(__name__)
+
+_HEADLINES = {
+    Outcome.FINISHED: "Finished",
+    Outcome.BUDGET: "Stopped at the budget",
+    Outcome.DEFERRED: "Deferred",
+    Outcome.FAILED: "Failed",
+    Outcome.INTERRUPTED: "Interrupted",
+}
+_GROUPS = {
+    "Blocked": (Reason.ROBOTS_TXT, Reason.PRIVATE_ADDRESS),
+    "Skipped": (Reason.NOFOLLOW, Reason.MAX_DEPTH, Reason.EXCLUDED, Reason.TRAP, Reason.URL_TOO_LONG),
+    "Your code": (Reason.IGNORED, Reason.DROPPED, Reason.COMPONENT_ERROR),
+}
+_UNREMARKABLE = (Reason.OFF_SITE, Reason.SITEMAPS_OFF, Reason.HTTP_ERROR)
+
+
+def counts_under(stats: StatsCollector, topic: str) -> dict[str, int]:
+    prefix = f"sitecrawler/{topic}/"
+    return dict(
+        sorted((name.removeprefix(prefix), n) for name, n in stats.get_stats().items() if name.startswith(prefix))
+    )
+
+
+class Summary(RunExtension):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        if logs.level_of(crawler.settings) <= logging.INFO:
+            crawler.signals.connect(self._show, run_ended)
+
+    def _show(self, is_sound: bool) -> None:
+        run = self.run
+        if not (is_sound and run.outcome):  # the database may be what has failed
+            return
+        headline = run.cause if run.cause and run.outcome == Outcome.BUDGET else _HEADLINES[run.outcome]
+        facts = [*self._results(), *self._left_out(), *self._what_remains()]
+        lines = [
+            f"{terminal_safe(headline)} after {format_duration(time.time() - run.log.started_at)}:"
+            f" {counted(run.log.fetched, 'request')}, {counted(run.log.new_urls, 'new URL')}",
+            *(f"  {label:<11} {terminal_safe(text)}" for label, text in facts if text),
+        ]
+        if logs.reaches_terminal(self.crawler.settings):
+            print("\n" + "\n".join(lines), file=sys.stderr)
+        else:
+            logger.info("%s", "\n".join(lines))
+
+    def _results(self) -> Iterator[tuple[str, str]]:
+        stats = self.crawler.stats
+        yield "Statuses", ", ".join(f"{status} × {n:,}" for status, n in counts_under(stats, "status").items())
+        yield "Pages", ", ".join(f"{n:,} {change}" for change, n in counts_under(stats, "change").items())
+        if noindex := stats.get_value("sitecrawler/noindex_pages"):
+            yield "Noindex", f"{counted(noindex, 'page')} not stored"
+        reasons = counts_under(stats, "reason")
+        for label, codes in _GROUPS.items():
+            yield label, ", ".join(f"{n:,} {code}" for code in codes if (n := reasons.pop(code, 0)))
+        yield "Problems", ", ".join(f"{n:,} {code}" for code, n in reasons.items() if code not in _UNREMARKABLE)
+        if cut := stats.get_value("sitecrawler/cut"):
+            yield "Cut", f"{counted(cut, 'page')} at the size cap"
+
+    def _left_out(self) -> Iterator[tuple[str, str]]:
+        frontier = self.run.frontier
+        if self.crawler.stats.get_value("sitecrawler/reason/trap"):
+            shapes = Counter(host_of(url) + describe_trap(url) for url in frontier.patterns.trap_urls())
+            yield "Traps", f"{_some(shape for shape, _ in shapes.most_common())} (allow_trap=REGEX overrides this)"
+        if frontier.hosts.subdomains:
+            hint = "" if self.run.params.subdomains == "reseed" else " (subdomains=reseed crawls them)"
+            if frontier.hosts.has_too_many_subdomains:
+                hint = f" (only {MAX_RESEEDED_SUBDOMAINS} are crawled; give the others as seeds)"
+            yield "Subdomains", _some(sorted(frontier.hosts.subdomains)) + hint
+
+    def _what_remains(self) -> Iterator[tuple[str, str]]:
+        run, now = self.run, time.time()
+        yield "Database", str(run.db.path)
+        queued, queue = run.dispatcher.queued(), run.dispatcher.next_queue()
+        yield "Left", f"{counted(queued, 'URL')} queued; the same command goes on from here" if queued else "nothing"
+        if queued and queue and (why := queue.pace.why_waiting(now)) != "delay":
+            yield "Waiting", f"{queue.host} until {format_time(queue.pace.ready_at())} ({why})"
+        if self.crawler.settings.getdict("FEEDS") and (missing := run.frontier.contents.count_not_visited()):
+            advice = "for everything use refresh=all or `sitecrawler export`"
+            yield "Export", f"lacks {counted(missing, 'stored page')} not due in this run; {advice}"
+
+
+def _some(names: Iterable[str]) -> str:
+    listed = list(names)
+    return ", ".join(listed[:5]) + (f" and {len(listed) - 5:,} more" if len(listed) > 5 else "")

@@ -1,0 +1,27 @@
+"""The `extract` argument. Parsel does the matching, so a selector means what it does in `scrapy shell`."""
+
+from collections.abc import Iterable
+
+
+def check_selector(css: str) -> None:
+    from cssselect import SelectorError
+    from parsel import Selector
+
+    try:
+        Selector(text="<p></p>").css(css)
+    except SelectorError as error:
+        raise ValueError(str(error)) from None
+
+
+def select_fields(html: str, selectors: Iterable[tuple[str, str]]) -> dict[str, str | None]:
+    """Each selector's first match: an element's text, or the text node or attribute that it names."""
+    from parsel import Selector  # lxml loads only for those who ask
+
+    root = Selector(text=html, type="html")
+    found: dict[str, str | None] = {}
+    for name, css in selectors:
+        matches = root.css(css)[:1]
+        is_element = bool(matches) and not isinstance(matches[0].root, str)
+        value = (matches.xpath("string()") if is_element else matches).get()
+        found[name] = None if value is None else value.strip()
+    return found

@@ -1,0 +1,87 @@
+"""What the parsers give."""
+
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from sitecrawler.policy.codes import Kind, Reason
+
+
+@dataclass(kw_only=True)
+class Page:
+    """What is stored of a page. Each field is a column of `pages`, and a field of the items and of `-o`."""
+
+    title: str | None = None
+    description: str | None = None
+    lang: str | None = None
+    canonical: str | None = None
+    text: str | None = None
+    fields: dict[str, Any] = field(default_factory=dict)
+
+    def page_values(self) -> dict[str, Any]:
+        return dict(zip(PAGE_FIELDS, _page_values(self), strict=True))
+
+
+PAGE_FIELDS = tuple(one.name for one in fields(Page))
+_page_values = attrgetter(*PAGE_FIELDS)
+KEPT_UNDER_NOARCHIVE = ("title", "description", "lang", "canonical")
+
+
+class ReadOptions(NamedTuple):
+    """What to take from a page beyond the usual."""
+
+    assets: bool = False
+    selectors: tuple[tuple[str, str], ...] = ()  # a name for `fields`, and its CSS
+
+
+class Link(NamedTuple):
+    target: str  # resolved, or as written if no http(s) URL can be made of it
+    anchor: str | None
+    nofollow: bool = False
+    usable: bool = True
+
+
+class Weight(NamedTuple):
+    """Where the bytes of a large page go."""
+
+    inline_script: int
+    inline_style: int
+    offsets: dict[str, int]  # of the elements that search engines look for, if they arrived
+
+
+class Document(NamedTuple):
+    """All that was read from one body."""
+
+    page: Page
+    links: tuple[Link, ...] = ()
+    feeds: tuple[Link, ...] = ()
+    assets: tuple[str, ...] = ()
+    images: tuple[str, ...] = ()  # sources as written, less their query
+    meta: tuple[tuple[str, str], ...] = ()
+    encoding: str | None = None  # None unless it is HTML
+    has_scripts: bool = False
+    weight: Weight | None = None
+    problem: Reason | None = None
+
+    @classmethod
+    def unreadable(cls, problem: Reason = Reason.UNREADABLE) -> "Document":
+        return cls(Page(), problem=problem)
+
+    @property
+    def is_readable(self) -> bool:
+        return self.problem not in (Reason.UNREADABLE, Reason.TOO_COMPLEX)
+
+
+class Entry(NamedTuple):
+    """A line of a sitemap or an item of a feed."""
+
+    target: str
+    modified: float | None = None
+    is_sitemap: bool = False
+
+
+class Sitemap(NamedTuple):
+    """A sitemap, or a feed, which search engines take for one."""
+
+    kind: Kind
+    entries: list[Entry]

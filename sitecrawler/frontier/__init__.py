@@ -1,0 +1,100 @@
+"""The frontier: every known URL as a row, and the SQL that applies policy to rows. It decides nothing itself."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from scrapy.statscollectors import StatsCollector
+
+from sitecrawler.frontier.admission import Admission
+from sitecrawler.frontier.contents import Contents
+from sitecrawler.frontier.discovery import Discovery, Mention
+from sitecrawler.frontier.hosts import Hosts
+from sitecrawler.frontier.jobs import Jobs
+from sitecrawler.frontier.links import Links
+from sitecrawler.frontier.outcomes import Outcomes
+from sitecrawler.frontier.pages import Pages
+from sitecrawler.frontier.patterns import Patterns
+from sitecrawler.frontier.queue import Queue, Woken
+from sitecrawler.frontier.redirects import Redirects
+from sitecrawler.frontier.review import Review
+from sitecrawler.frontier.robots import RobotsFiles
+from sitecrawler.frontier.rows import Rows
+from sitecrawler.frontier.sitemaps import Sitemaps
+from sitecrawler.params import Params
+from sitecrawler.policy.codes import Priority, State
+from sitecrawler.policy.reading import Reading
+from sitecrawler.policy.urls import Address, Normalizer
+from sitecrawler.store.database import Database
+from sitecrawler.store.runs import RunLog
+from sitecrawler.traps.families import Provenance
+
+T = TypeVar("T")
+
+
+class Frontier:
+    """Puts the parts together. Each is given only those above it."""
+
+    def __init__(
+        self, db: Database, run: RunLog, params: Params, normalizer: Normalizer, reading: Reading, stats: StatsCollector
+    ) -> None:
+        self._db, self._run = db, run
+        self.rows = rows = Rows(db, run)
+        self.hosts = hosts = Hosts(db, run, reseeds=params.subdomains == "reseed")
+        self.robots = robots = RobotsFiles(db, run, params)
+        self.contents = contents = Contents(db, run, rows, stats)
+        self.patterns = patterns = Patterns(db, rows, contents, params.allow_trap)
+        self.queue = queue = Queue(db, run, params, hosts, patterns)
+        admission = Admission(params, hosts, robots, patterns, queue, contents, stats)
+        self.review = review = Review(
+            db, run, params, reading, rows, hosts, robots, patterns, queue, admission, contents
+        )
+        self._discovery = discovery = Discovery(db, run, rows, hosts, robots, patterns, queue, admission, normalizer)
+        links = Links(db, run, discovery)
+        self.sitemaps = sitemaps = Sitemaps(db, run, params, rows, hosts, robots, queue, discovery, normalizer)
+        self._redirects = redirects = Redirects(db, run, rows, hosts, queue, review, discovery, links)
+        pages = Pages(run, contents, links, patterns)
+        self.outcomes = Outcomes(
+            db, run, params, rows, hosts, queue, discovery, links, contents, pages, redirects, sitemaps, stats
+        )
+        self.jobs = Jobs(params, rows, hosts, patterns, redirects)
+
+    def commit(self, work: Callable[[], T]) -> tuple[T, Woken]:
+        """One transaction. Returns the work's result, and the queues that have gained rows."""
+        with self._db.transaction():
+            result = work()
+            self.review.catch_up()
+            self.sitemaps.review_distrusted()
+            self.contents.save_revision()
+            self._run.mark_alive()
+        return result, self.queue.take_woken()
+
+    def add_seeds(self, seeds: Mapping[str, Address], is_continuing: bool) -> dict[str, float | None]:
+        """Returns when each was last fetched, or None for one that is left alone.
+
+        A fleet's later slices continue: they don't ask again for the seeds that the first has fetched.
+        """
+        self.contents.remove_expired()
+        for host in dict.fromkeys(address.host for address in seeds.values()):
+            self.hosts.join(host)
+        self.hosts.reseed_known()
+        self.review.catch_up()
+        self.review.checks()
+        fetched_at: dict[str, float | None] = {}
+        for seed, address in seeds.items():
+            row = self.rows.find(address.url) if is_continuing else None
+            if row and row.state == State.OK and row.depth == 0 and not self.queue.is_due(row):
+                fetched_at[seed] = None
+                continue
+            row = self._discovery.meet(address, Mention(None, 0, Provenance.LISTED))
+            if row.state not in (State.OK, State.REDIRECT):
+                row.fetch_url = address.fetch_url
+            row.hops = 0
+            self.queue.now(row, Priority.FIRST)
+            self.rows.save(row)
+            self._redirects.start_chain(row, seed)
+            fetched_at[seed] = row.fetched_at or 0.0
+        return fetched_at
+
+    def add_url(self, address: Address, depth: int) -> None:
+        """One that no page of ours names."""
+        self._discovery.meet(address, Mention(None, depth, Provenance.LISTED))

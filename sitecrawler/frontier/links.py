@@ -1,0 +1,92 @@
+"""What each page links to, and its feeds and assets."""
+
+from collections.abc import Iterable, Mapping
+
+from sitecrawler.extract.values import Document, Link
+from sitecrawler.frontier.discovery import Discovery, Mention
+from sitecrawler.frontier.rows import Row
+from sitecrawler.policy.codes import Kind
+from sitecrawler.policy.urls import Address
+from sitecrawler.store.database import Database
+from sitecrawler.store.runs import RunLog
+
+_MAX_KNOWN = 16_000
+_Edges = dict[int, tuple[str | None, int]]  # by target: the anchor text and nofollow
+
+
+class Links:
+    def __init__(self, db: Database, run: RunLog, discovery: Discovery) -> None:
+        self._db, self._run, self._discovery = db, run, discovery
+        # By spelling: id, depth and provenance. Most links are known, and this spares them any SQL.
+        # It is asked for every link of every page, where a cache class would cost too much.
+        self._known: dict[str, tuple[int, int, int]] = {}
+
+    def replace(self, page: Row, document: Document, addresses: Mapping[str, Address]) -> list[int]:
+        """Returns the targets of its links."""
+        edges = self._edges(page, document.links, addresses)
+        self._set_edges(page, edges)
+        meet = self._discovery.meet
+        feeds = {
+            meet(addresses[feed.target], Mention.on(page, Kind.FEED, not feed.nofollow)).id for feed in document.feeds
+        }
+        assets = {meet(addresses[asset], Mention.on(page, Kind.ASSET)).id for asset in document.assets}
+        self._set_attachments(page, feeds | assets)
+        return list(edges)
+
+    def replace_by_redirect(self, page: Row, target: Row) -> None:
+        self._set_edges(page, {target.id: (None, 0)})
+
+    def clear(self, page: Row) -> None:
+        self._set_edges(page, {})
+        self._set_attachments(page, set())
+
+    def _edges(self, page: Row, links: Iterable[Link], addresses: Mapping[str, Address]) -> _Edges:
+        followed, unfollowed = Mention.on(page), Mention.on(page, followed=False)
+        depth, provenance = followed.depth, followed.provenance
+        edges: _Edges = {}
+        for target, anchor, nofollow, usable in links:
+            if not usable:
+                id = self._discovery.meet_malformed(target, page)
+            elif (known := self._known.get(target)) and (nofollow or (known[1] <= depth and known[2] <= provenance)):
+                id = known[0]
+            else:
+                row = self._discovery.meet(addresses[target], unfollowed if nofollow else followed)
+                id = row.id
+                self._remember(target, row)
+            if id in edges:
+                earlier = edges[id]
+                anchor, nofollow = earlier[0] or anchor, bool(earlier[1]) and nofollow
+            edges[id] = anchor, 1 if nofollow else 0
+        return edges
+
+    def _remember(self, spelling: str, row: Row) -> None:
+        if len(self._known) > _MAX_KNOWN:
+            self._known.clear()
+        if row.followed:
+            self._known[spelling] = row.id, row.depth, row.provenance
+
+    def _set_edges(self, page: Row, edges: _Edges) -> None:
+        db, run = self._db, self._run.id
+        if page.fetched_at is not None:
+            sql = "SELECT target, anchor, nofollow FROM edges WHERE source = ?"
+            old = {target: (anchor, nofollow) for target, anchor, nofollow in db.execute(sql, (page.id,))}
+            dropped = old.keys() - edges.keys()
+            db.executemany("DELETE FROM edges WHERE source = ? AND target = ?", [(page.id, id) for id in dropped])
+            db.executemany("UPDATE resources SET unlinked_run = ? WHERE id = ?", [(run, id) for id in dropped])
+            edges = {id: edge for id, edge in edges.items() if old.get(id) != edge}
+        db.executemany(
+            "INSERT INTO edges (source, target, anchor, nofollow, first_run) VALUES (?1, ?2, ?3, ?4, ?5)"
+            " ON CONFLICT (source, target) DO UPDATE SET anchor = ?3, nofollow = ?4",
+            [(page.id, id, anchor, nofollow, run) for id, (anchor, nofollow) in edges.items()],
+        )
+
+    def _set_attachments(self, page: Row, ids: set[int]) -> None:
+        if ids or page.fetched_at is not None:
+            old = set(self._db.column("SELECT target FROM attachments WHERE source = ?", page.id))
+            self._db.executemany(
+                "DELETE FROM attachments WHERE source = ? AND target = ?", [(page.id, id) for id in old - ids]
+            )
+            self._db.executemany(
+                "INSERT INTO attachments (source, target, first_run) VALUES (?, ?, ?)",
+                [(page.id, id, self._run.id) for id in ids - old],
+            )

@@ -1,0 +1,145 @@
+"""Keeps the scores of each site's URL patterns, and shows traps/ the rows that it must compare."""
+
+import re
+from collections import defaultdict
+
+from cachetools import LRUCache
+
+from sitecrawler.extract.values import Document, Page
+from sitecrawler.frontier.contents import Contents
+from sitecrawler.frontier.rows import Row, Rows
+from sitecrawler.policy.urls import decoded_forms, host_of
+from sitecrawler.store.database import Database
+from sitecrawler.traps import families, heavy, sessions
+from sitecrawler.traps.families import Provenance
+from sitecrawler.traps.novelty import Novelty
+from sitecrawler.traps.scores import Scores, Topic
+
+
+class Patterns:
+    def __init__(self, db: Database, rows: Rows, contents: Contents, allow_trap: re.Pattern[str] | None) -> None:
+        self._db, self._rows, self._contents = db, rows, contents
+        self._allow_trap = allow_trap
+        self._scores: dict[int, Scores] = defaultdict(Scores)
+        self._speeds: dict[int, heavy.Speeds] = defaultdict(heavy.Speeds)
+        self._novelty = Novelty()
+        self._read_lately: LRUCache[int, bool] = LRUCache(5000)  # the rows whose text _novelty has seen
+        self._sites_with_news: set[int] = set()
+        for site, topic, pattern, score in db.execute("SELECT site, topic, pattern, score FROM patterns WHERE score"):
+            self._scores[site].set(Topic(topic), pattern, score)
+
+    def take_sites_with_news(self) -> set[int]:
+        """Those whose queue must be judged again by a pattern that has just closed."""
+        sites, self._sites_with_news = self._sites_with_news, set()
+        return sites
+
+    def is_trap(self, row: Row) -> bool:
+        if row.depth == 0 or self._is_allowed(row.url):
+            return False
+        closed = self._scores[row.site].closed[Topic.REPETITIVE]
+        is_another_session = self.original_of(row.site, row.url) not in (None, row.id)
+        return is_another_session or families.is_trap(row.url, row.provenance, closed)
+
+    def trap_urls(self) -> list[str]:
+        return self._db.column("SELECT url FROM resources WHERE reason = 'trap' LIMIT 10000")
+
+    def judge(self, row: Row, document: Document, text_digest: bytes) -> None:
+        """Weigh what a page gave, before its links are taken."""
+        scores = self._scores[row.site].of[Topic.REPETITIVE]
+        row.link_provenance = 0
+        if families.stands_alone(row.url) and not any(scores.values()):
+            return
+        parent = self._rows.get(row.found_on) if row.found_on and row.provenance else None
+        if self._is_novel(row, parent, document) or row.depth == 0:
+            if scores:
+                for family in families.families_of(row.url) + (families.families_of(parent.url) if parent else []):
+                    self._add(row.site, Topic.REPETITIVE, family, None)
+        elif parent:
+            is_copy = self._contents.text_digest(parent.id) == text_digest
+            row.link_provenance, points = families.after_repetition(row.url, row.provenance, parent.url, is_copy)
+            if not self._is_allowed(row.url):
+                for family, count in points.items():
+                    self._add(row.site, Topic.REPETITIVE, family, count)
+        else:
+            row.link_provenance = Provenance.REPETITIVE
+
+    def _is_novel(self, row: Row, parent: Row | None, document: Document) -> bool:
+        host = host_of(row.url)
+        if parent and not self._read_lately.get(parent.id):
+            self._novelty.is_new(host, parent.url, _words_of(self._contents.get(parent.id)))
+            self._read_lately[parent.id] = True
+        self._read_lately[row.id] = True
+        return self._novelty.is_new(host, row.url, _words_of(document.page), document.images)
+
+    def original_of(self, site: int, url: str) -> int | None:
+        """The row that this URL only repeats under another session id."""
+        for name in self._session_names(site, url):
+            if (original := self._sibling(url, name)) is not None:
+                return original
+        return None
+
+    def claim_session(self, row: Row) -> None:
+        """Make a row the one that stands for its page under every session id."""
+        for name in self._session_names(row.site, row.url):
+            self._register(row, name)
+
+    def compare_with_siblings(self, row: Row) -> None:
+        """After a page's first fetch is stored: is it a known page under another value of one parameter?"""
+        if "?" not in row.url or self._is_allowed(row.url):
+            return
+        parent_url = self._db.value("SELECT url FROM resources WHERE id = ?", row.found_on) or ""
+        for name in sessions.session_candidates(row.url):
+            sibling = self._sibling(row.url, name)
+            if sibling is None:
+                self._register(row, name)
+            elif sibling != row.id and (theirs := self._contents.text_digest(sibling)):
+                is_copy = theirs == self._contents.text_digest(row.id)
+                is_copy = is_copy and self._links(sibling, name) == self._links(row.id, name)
+                self._add(row.site, Topic.SESSION, name, sessions.session_points(row.url, name, parent_url, is_copy))
+
+    def _session_names(self, site: int, url: str) -> list[str]:
+        closed = self._scores[site].closed[Topic.SESSION] if site in self._scores else None
+        if not closed or self._is_allowed(url):
+            return []
+        return [name for name in families.param_names(url) if name in closed]
+
+    def _sibling(self, url: str, name: str) -> int | None:
+        plain = sessions.without_param(url, name)
+        found: int | None = self._db.value("SELECT id FROM resources WHERE url = ? AND state = 'ok'", plain)
+        return found or self._db.value("SELECT resource FROM siblings WHERE key = ?", sessions.sibling_key(url, name))
+
+    def _register(self, row: Row, name: str) -> None:
+        sql = "INSERT OR IGNORE INTO siblings (key, resource) VALUES (?, ?)"
+        self._db.execute(sql, (sessions.sibling_key(row.url, name), row.id))
+
+    def _links(self, id: int, name: str) -> set[str]:
+        targets = self._db.column("SELECT url FROM edges JOIN resources ON id = target WHERE source = ?", id)
+        return {sessions.without_param(target, name) for target in targets}
+
+    def is_heavy(self, row: Row) -> bool:
+        slow = self._scores[row.site].closed[Topic.SLOW]
+        return heavy.looks_heavy(row.url) or (bool(slow) and heavy.speed_family(row.url) in slow)
+
+    def note_speed(self, row: Row, seconds: float) -> None:
+        family = heavy.speed_family(row.url)
+        is_slow = self._speeds[row.site].is_slow_after(family, seconds)
+        if is_slow is not None:
+            self._set(row.site, Topic.SLOW, family, int(is_slow))
+
+    def _is_allowed(self, url: str) -> bool:
+        return bool(self._allow_trap and any(map(self._allow_trap.search, decoded_forms(url))))
+
+    def _add(self, site: int, topic: Topic, pattern: str, points: int | None) -> None:
+        self._set(site, topic, pattern, self._scores[site].after(topic, pattern, points))
+
+    def _set(self, site: int, topic: Topic, pattern: str, score: int) -> None:
+        scores = self._scores[site]
+        if scores.set(topic, pattern, score):
+            sql = "INSERT OR REPLACE INTO patterns (site, topic, pattern, score) VALUES (?, ?, ?, ?)"
+            self._db.execute(sql, (site, topic, pattern, score))
+            if pattern in scores.closed[topic]:
+                self._sites_with_news.add(site)
+
+
+def _words_of(page: Page) -> str:
+    return f"{page.title or ''}\n{page.text or ''}"

@@ -1,0 +1,114 @@
+"""Judging stored rows again, when the arguments, robots.txt or what we know of a site have changed."""
+
+import json
+from dataclasses import dataclass
+
+from sitecrawler.frontier.admission import Admission
+from sitecrawler.frontier.contents import Contents
+from sitecrawler.frontier.hosts import Hosts, Site
+from sitecrawler.frontier.patterns import Patterns
+from sitecrawler.frontier.queue import Queue
+from sitecrawler.frontier.robots import RobotsFiles
+from sitecrawler.frontier.rows import Rows
+from sitecrawler.params import Params
+from sitecrawler.policy.codes import Kind, Priority, State
+from sitecrawler.policy.reading import Reading, Reread, reread
+from sitecrawler.policy.robots import Robots, RobotsFile
+from sitecrawler.policy.urls import host_of, origin_of
+from sitecrawler.store.database import Database
+from sitecrawler.store.runs import RunLog
+
+
+@dataclass
+class Review:
+    db: Database
+    run: RunLog
+    params: Params
+    reading: Reading
+    rows: Rows
+    hosts: Hosts
+    robots: RobotsFiles
+    patterns: Patterns
+    queue: Queue
+    admission: Admission
+    contents: Contents
+
+    def catch_up(self) -> None:
+        self.new_sites()
+        while sites := self.patterns.take_sites_with_news():
+            for site in sites:
+                self._by_patterns(self.hosts.sites[site])
+
+    def new_sites(self) -> None:
+        for site in self.hosts.take_joined():
+            self._by_arguments(site)
+            self._by_reading(site)
+            self.queue.wake(site.id)
+
+    def _by_arguments(self, site: Site) -> None:
+        now = self.params.stored_arguments
+        before = json.loads(self.db.value("SELECT rules FROM sites WHERE id = ?", site.id) or "{}")
+        if before == now:
+            return
+        bounds_moved = any(before.get(name) != now[name] for name in ("revisit_min", "revisit_max"))
+        for row in self.rows.sweep(site.id, site.host):
+            if row.kind == Kind.EXTERNAL:
+                self.admission.change_kind(row, Kind.PAGE)
+                self.run.new_urls += 1
+            elif bounds_moved:
+                self.queue.recompute(row)
+            self.admission.apply(row)
+        self.db.execute("UPDATE sites SET rules = ? WHERE id = ?", (json.dumps(now), site.id))
+        self.robots.mark_unapplied(site.host)
+
+    def _by_reading(self, site: Site) -> None:
+        stored = self.db.value("SELECT reading FROM sites WHERE id = ?", site.id)
+        self.db.execute("UPDATE sites SET reading = ? WHERE id = ?", (json.dumps(self.reading._asdict()), site.id))
+        need = reread(Reading(**json.loads(stored)) if stored else None, self.reading)
+        refreshes_all = self.params.refresh == "all"
+        if not need and not refreshes_all:
+            return
+        for row in self.rows.sweep(site.id, site.host, "fetched_at IS NOT NULL OR ready_at IS NOT NULL"):
+            if need:
+                row.etag = row.last_modified = None
+            is_wanted = refreshes_all or need >= (Reread.CUT_PAGES_NOW if row.truncated else Reread.ALL_NOW)
+            if is_wanted and row.ready_at is not None and not self.queue.is_due(row):
+                self.queue.now(row)
+
+    def _by_patterns(self, site: Site) -> None:
+        """One of them has shown itself a trap, or slow."""
+        for row in self.rows.sweep(site.id, site.host, "kind = 'page' AND ready_at IS NOT NULL"):
+            self.patterns.claim_session(row)
+            self.admission.apply(row)
+            if row.priority in (Priority.NEW, Priority.REVISIT) and self.patterns.is_heavy(row):
+                self.queue.place(row, Priority.HEAVY, row.ready_at)
+
+    def checks(self) -> None:
+        """Outside links and assets that earlier runs recorded, when `check` or `exclude` has changed."""
+        rules = json.dumps([self.params.stored_arguments[name] for name in ("check", "exclude")])
+        if self.params.check:
+            if self.db.meta("check_rules") != rules:
+                for id in self.db.column("SELECT id FROM resources WHERE kind IN ('external', 'asset')"):
+                    row = self.rows.get(id)
+                    self.admission.apply(row)
+                    self.rows.save(row)
+            self.queue.wake_hosts_with_checks()
+        self.db.set_meta("check_rules", rules)
+
+    def by_robots(self, file: RobotsFile, rules: Robots) -> None:
+        host = host_of(file.origin)
+        site = self.hosts.id_of(host)
+        if not self.robots.save(file, rules) or site not in self.hosts.sites:
+            return
+        previous = self.robots.previous_rules(file.origin)
+        for row in self.rows.sweep(site, host):
+            if origin_of(row.url) != file.origin:
+                continue
+            is_waiting_seed = row.priority == Priority.FIRST and row.ready_at is not None
+            if not is_waiting_seed:  # the middleware refuses a seed, which gives the user a message
+                self.admission.apply(row)
+            if rules.noindex_line(row.fetch_url):
+                if row.digest is not None:
+                    self.contents.hide(row)
+            elif row.noindex and row.state == State.OK and not is_waiting_seed and previous.noindex_line(row.fetch_url):
+                self.queue.now(row)

@@ -1,0 +1,62 @@
+"""What every middleware needs."""
+
+from dataclasses import dataclass
+from typing import Self
+from weakref import WeakKeyDictionary
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from sitecrawler.middlewares.options import PolitenessSettings
+from sitecrawler.policy.directives import Directives
+from sitecrawler.policy.urls import WEB_SCHEMES, host_of
+
+
+class Middleware:
+    def __init__(self, crawler: Crawler) -> None:
+        self.crawler = crawler
+        self.politeness = PolitenessSettings.of(crawler.settings)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def count(self, name: str) -> None:
+        self.crawler.stats.inc_value(f"sitecrawler/{name}")
+
+
+class PerCrawler:
+    """One instance for each crawler. It is no extension, since a project may enable a single middleware by itself."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self.crawler = crawler
+
+    @classmethod
+    def of(cls, crawler: Crawler) -> Self:
+        instances: dict[type, Self] = vars(crawler).setdefault("sitecrawler_shared", {})
+        if cls not in instances:
+            instances[cls] = cls(crawler)
+        return instances[cls]
+
+
+@dataclass(slots=True)
+class RequestState:
+    """What the middlewares learn about one request. It is not in meta, which a redirect or a retry would copy."""
+
+    started_at: float | None = None
+    ended_at: float | None = None
+    directives: Directives = Directives()  # noqa: RUF009 (it is frozen)
+
+    @staticmethod
+    def of(request: Request) -> "RequestState":
+        if (state := _STATES.get(request)) is None:
+            state = _STATES[request] = RequestState()
+        return state
+
+
+_STATES: WeakKeyDictionary[Request, RequestState] = WeakKeyDictionary()
+
+
+def web_host(request: Request) -> str | None:
+    """None for the other schemes that a project may use."""
+    return host_of(request.url) if request.url.startswith(WEB_SCHEMES) else None

@@ -1,0 +1,50 @@
+"""A response is parsed once, whether a middleware or the spider asks first."""
+
+from weakref import WeakKeyDictionary
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from sitecrawler.extract.media import Media, actual_media
+from sitecrawler.extract.reader import Reader
+from sitecrawler.extract.values import Document, ReadOptions, Sitemap
+from sitecrawler.extract.worker import WorkerClosed
+from sitecrawler.middlewares.base import PerCrawler
+from sitecrawler.middlewares.faults import Postponed
+from sitecrawler.middlewares.headers import header
+from sitecrawler.middlewares.options import PolitenessSettings
+from sitecrawler.signals import aborting
+
+
+def is_html(response: Response) -> bool:
+    return actual_media(header(response.headers, b"Content-Type"), response.url, response.body) is Media.HTML
+
+
+class Documents(PerCrawler):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._reader = Reader(PolitenessSettings.of(crawler.settings).max_bytes)
+        self._parsed: WeakKeyDictionary[Response, Document | None] = WeakKeyDictionary()
+        crawler.signals.connect(self._reader.abort, aborting)
+        crawler.signals.connect(self._reader.close, signals.spider_closed)
+
+    async def read(self, response: Response, options: ReadOptions) -> Document | None:
+        """None for a kind of body that we don't read."""
+        if "unread" in response.flags:
+            return None
+        if response not in self._parsed:
+            content_type, is_cut = header(response.headers, b"Content-Type"), "truncated" in response.flags
+            try:
+                document = await self._reader.document(response.body, content_type, response.url, options, is_cut)
+            except WorkerClosed:
+                raise Postponed("the crawl is stopping") from None
+            self._parsed[response] = document
+        return self._parsed[response]
+
+    async def read_sitemap(self, response: Response) -> Sitemap | None:
+        """None unless it is a sitemap or a feed."""
+        try:
+            return await self._reader.sitemap(response.body, response.url)
+        except WorkerClosed:
+            raise Postponed("the crawl is stopping") from None

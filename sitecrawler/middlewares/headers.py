@@ -1,0 +1,30 @@
+"""Reading response headers."""
+
+from scrapy.http import Headers
+
+
+def header_values(headers: Headers, name: bytes) -> list[bytes]:
+    """As Headers.getlist, which is slow for something that each page needs twenty times."""
+    return dict.get(headers, name.title()) or []
+
+
+def header(headers: Headers, name: bytes) -> str | None:
+    values = header_values(headers, name)
+    return values[-1].decode("latin-1") or None if values else None
+
+
+def address_header(headers: Headers, name: bytes) -> str | None:
+    """Browsers read an address in a header as UTF-8, and pass other bytes on as they are."""
+    *_, value = header_values(headers, name) or [b""]
+    if not value:
+        return None
+    try:
+        return value.decode()
+    except UnicodeDecodeError:
+        return "".join(chr(byte) if byte < 0x80 else f"%{byte:02X}" for byte in value)
+
+
+def validator(headers: Headers, name: bytes) -> str | None:
+    """An ETag or Last-Modified, if it can be sent back byte for byte."""
+    value = header(headers, name)
+    return value if value and value.isascii() and value.isprintable() and len(value) <= 512 else None

@@ -1,0 +1,68 @@
+"""Each host's pace, and waiting for it."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http.request import NO_CALLBACK
+
+from sitecrawler import signals
+from sitecrawler.engine import is_closing
+from sitecrawler.middlewares.base import PerCrawler
+from sitecrawler.middlewares.faults import Postponed
+from sitecrawler.middlewares.options import PolitenessSettings, Purpose, RequestOptions
+from sitecrawler.policy.pace import HostPace
+from sitecrawler.policy.units import format_duration
+from sitecrawler.policy.urls import name_of
+
+logger = logging.getLogger(__name__)
+
+_NAP = 0.25  # how soon a sleeper notices that the crawl is closing
+
+
+class HostPaces(PerCrawler):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self.by_host: dict[str, HostPace] = {}
+        self._max_wait = PolitenessSettings.of(crawler.settings).max_wait
+        self._warned: set[str] = set()
+
+    def get(self, host: str) -> HostPace:
+        if (pace := self.by_host.get(host)) is None:
+            settings = self.crawler.settings
+            own = settings.getdict("DOWNLOAD_SLOTS").get(name_of(host), {})
+            pace = self.by_host[host] = HostPace(
+                delay=own.get("delay", settings.getfloat("DOWNLOAD_DELAY")),
+                concurrency=own.get("concurrency", settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")),
+            )
+            self.crawler.signals.send_catch_log(signals.host_seen, host=host, pace=pace)
+        return pace
+
+    async def wait(self, request: Request, host: str, ready_at: Callable[[], float]) -> Request | None:
+        """Sleep until that moment, which may move meanwhile. A request that is returned goes back to the scheduler."""
+        pace, options = self.get(host), RequestOptions.of(request)
+        max_wait = self._max_wait + 2 * pace.delay if options.max_wait is None else options.max_wait
+        while not is_closing(self.crawler):
+            now = time.time()
+            pace.last_start = min(pace.last_start, now)  # the clock may have been set back
+            wait = ready_at() - now
+            if wait <= 0:
+                return None
+            if wait > max_wait:
+                message = f"{host} must rest for {format_duration(wait)} ({pace.why_waiting(now)})"
+                if options.purpose is Purpose.FOREIGN:
+                    self._report_drop(host, message)
+                raise Postponed(message)
+            await asyncio.sleep(min(wait, _NAP))
+        if options.purpose is Purpose.FOREIGN and request.callback is not NO_CALLBACK:
+            return request.replace(dont_filter=True)  # for JOBDIR to keep
+        raise Postponed("the crawl is stopping")
+
+    def _report_drop(self, host: str, message: str) -> None:
+        self.crawler.stats.inc_value("sitecrawler/refused/max_wait")
+        if host not in self._warned:
+            self._warned.add(host)
+            logger.warning("Dropping requests: %s, beyond SITECRAWLER_MAX_WAIT", message)

@@ -1,0 +1,76 @@
+"""Whether a URL may be fetched. The first rule that refuses it decides, and says so."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from sitecrawler.policy.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Reason, State
+from sitecrawler.policy.urls import MAX_URL_LENGTH, decoded_forms, host_of
+
+
+class Rules(NamedTuple):
+    """The arguments that admit a URL."""
+
+    max_depth: int | None = None
+    include: re.Pattern[str] | None = None
+    exclude: re.Pattern[str] | None = None
+    sitemaps: bool = True
+    check: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, arguments: Mapping[str, Any]) -> "Rules":
+        """From a run's arguments as they are stored."""
+        return cls(
+            max_depth=arguments.get("max_depth"),
+            include=re.compile(arguments["include"]) if arguments.get("include") else None,
+            exclude=re.compile(arguments["exclude"]) if arguments.get("exclude") else None,
+            sitemaps=arguments.get("sitemaps") != "off",
+            check=frozenset(arguments.get("check", ())),
+        )
+
+
+class Candidate(NamedTuple):
+    """What is known of a URL."""
+
+    url: str
+    fetch_url: str
+    kind: str = Kind.PAGE
+    depth: int = 1  # 0 for a seed
+    followed: bool = True  # something other than a nofollow link names it
+    is_trap: bool = False
+    robots_allow: bool = True
+
+
+class Decision(NamedTuple):
+    state: State
+    reason: Reason | None = None
+    rule: str | None = None  # for a person
+
+
+def admit(candidate: Candidate, rules: Rules) -> Decision:
+    kind, depth = candidate.kind, candidate.depth
+    is_seed = depth == 0
+    if kind in CHECK_KINDS and ("assets" if kind == Kind.ASSET else "external") not in rules.check:
+        return Decision(State.SKIPPED, Reason.OFF_SITE, f"{host_of(candidate.url)} is not among the seeds")
+    if kind in SITEMAP_KINDS and not rules.sitemaps and not is_seed:
+        return Decision(State.SKIPPED, Reason.SITEMAPS_OFF)
+    if len(candidate.fetch_url) > MAX_URL_LENGTH:
+        return Decision(State.SKIPPED, Reason.URL_TOO_LONG)
+    if rules.exclude and not is_seed and _matches(rules.exclude, candidate):
+        return Decision(State.SKIPPED, Reason.EXCLUDED, f"it matches exclude={rules.exclude.pattern}")
+    # include narrows the pages. It must not hide the sitemap that lists them.
+    if rules.include and kind == Kind.PAGE and not is_seed and not _matches(rules.include, candidate):
+        return Decision(State.SKIPPED, Reason.EXCLUDED, f"it does not match include={rules.include.pattern}")
+    if rules.max_depth is not None and depth > rules.max_depth and kind not in CHECK_KINDS:
+        return Decision(State.SKIPPED, Reason.MAX_DEPTH, f"max_depth={rules.max_depth}, and its depth is {depth}")
+    if not candidate.followed:
+        return Decision(State.SKIPPED, Reason.NOFOLLOW)
+    if candidate.is_trap:
+        return Decision(State.SKIPPED, Reason.TRAP)
+    if not candidate.robots_allow:
+        return Decision(State.BLOCKED, Reason.ROBOTS_TXT)
+    return Decision(State.QUEUED)
+
+
+def _matches(pattern: re.Pattern[str], candidate: Candidate) -> bool:
+    return any(map(pattern.search, decoded_forms(candidate.url) | decoded_forms(candidate.fetch_url)))

@@ -1,0 +1,36 @@
+"""When stored pages must be read again, because this run reads them differently."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+
+class Reading(NamedTuple):
+    """All that decides what is taken from a page. It is stored as JSON, so it holds lists and no secret."""
+
+    cap: list[int]
+    agent: str
+    assets: bool = False
+    render: str = "off"
+    extract: list[str] | None = None
+    headers: list[str] | None = None  # only their names
+    components: str | None = None  # a digest of the user's own spider and pipelines
+
+
+class Reread(IntEnum):
+    """Each includes the one before."""
+
+    NEVER = 0
+    WHEN_DUE = 1  # unconditionally, since a 304 would keep the old reading
+    CUT_PAGES_NOW = 2
+    ALL_NOW = 3
+
+
+def reread(before: Reading | None, now: Reading) -> Reread:
+    if before is None or before == now:
+        return Reread.NEVER
+    new_selectors = set(now.extract or ()) - set(before.extract or ())
+    if new_selectors or (now.assets and not before.assets) or now.render not in ("off", before.render):
+        return Reread.ALL_NOW
+    if any(new > old for new, old in zip(now.cap, before.cap, strict=True)):
+        return Reread.CUT_PAGES_NOW
+    return Reread.WHEN_DUE

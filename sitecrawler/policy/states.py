@@ -1,0 +1,86 @@
+"""A URL's next state, as a function of how its fetch went."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from sitecrawler.policy.codes import GONE_STATUSES, TRANSIENT_ERRORS, Reason, State, is_overloaded
+
+TRIES = 3  # in one run
+
+
+class Fetch(NamedTuple):
+    """How a fetch went."""
+
+    status: int | None = None
+    error: Reason | None = None  # of the download, of its redirect, or of reading its body
+    requested: bool = True
+    is_conditional: bool = False
+    is_redirect: bool = False
+    tries: int = 1  # in this run, with this one
+
+    @property
+    def is_transient(self) -> bool:
+        """Whether a later try could go better."""
+        if self.status is None:
+            return self.requested and self.error in TRANSIENT_ERRORS
+        return is_overloaded(self.status)
+
+    @property
+    def is_success(self) -> bool:
+        """Whether the server sent the URL's content, or said that ours is current."""
+        if self.status is None or self.is_redirect:
+            return False
+        return 200 <= self.status < 300 or (self.status == 304 and self.is_conditional)
+
+
+class Wait(Enum):
+    """When to ask again. revisits.py turns these into times."""
+
+    RETRY = auto()  # in this run, behind other URLs
+    NEXT_RUN = auto()
+    REVISIT = auto()  # about as often as it changes
+    AFTER_FAILURE = auto()
+    WHILE_ABSENT = auto()
+
+
+class Transition(NamedTuple):
+    state: State
+    reason: Reason | None
+    wait: Wait
+    failures: int = 0  # fetches in a row that ended in this state
+    removes_page: bool = False  # its stored copy goes
+
+
+def after_fetch(state: State, failures: int, fetch: Fetch) -> Transition:
+    """`state` and `failures` are the URL's own until now. With Wait.RETRY it keeps them, and its reason."""
+
+    def in_a_row(new_state: State) -> int:
+        return failures + 1 if state == new_state else 1
+
+    error = fetch.error
+    if fetch.is_transient and fetch.tries < TRIES:
+        return Transition(state, None, Wait.RETRY, failures)
+    if error in (Reason.ROBOTS_TXT, Reason.PRIVATE_ADDRESS):
+        return Transition(State.BLOCKED, error, Wait.WHILE_ABSENT, in_a_row(State.BLOCKED), removes_page=True)
+    if error == Reason.IGNORED:  # asking the middleware again costs the site nothing, unless it answered first
+        return Transition(State.SKIPPED, error, Wait.REVISIT if fetch.requested else Wait.NEXT_RUN)
+    if error == Reason.COMPONENT_ERROR:  # not the site's fault, and probably mended by then
+        return Transition(State.FAILED, error, Wait.NEXT_RUN)
+    if error in (Reason.REDIRECT_LOOP, Reason.BAD_REDIRECT):
+        return Transition(State.FAILED, error, Wait.WHILE_ABSENT, in_a_row(State.FAILED), removes_page=True)
+    if fetch.is_redirect:
+        return Transition(State.REDIRECT, None, Wait.REVISIT, removes_page=True)
+    if fetch.status in GONE_STATUSES:
+        return Transition(State.GONE, None, Wait.WHILE_ABSENT, in_a_row(State.GONE), removes_page=True)
+    if not fetch.is_success:
+        return Transition(State.FAILED, error or Reason.HTTP_ERROR, Wait.AFTER_FAILURE, in_a_row(State.FAILED))
+    if error in (Reason.UNREADABLE, Reason.TOO_COMPLEX):
+        return Transition(State.FAILED, error, Wait.REVISIT)
+    return Transition(State.OK, error, Wait.REVISIT)  # such an error is a remark, as too_many_links is
+
+
+def keeps_stored_copy(reason: str | None, previous_reason: str | None, has_copy: bool) -> bool:
+    """Whether a body that arrived with this reason is too poor to replace what we have."""
+    if reason == Reason.RESOURCE_FAILED:  # one outage must not empty the copy, but two in a row are how the page is
+        return has_copy and previous_reason != Reason.RESOURCE_FAILED
+    return reason in (Reason.UNREADABLE, Reason.TOO_COMPLEX, Reason.COMPONENT_ERROR)

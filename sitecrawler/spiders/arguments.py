@@ -1,0 +1,94 @@
+"""From -a arguments, a subclass's attributes and Scrapy's settings to one run's parameters."""
+
+import inspect
+from collections.abc import Mapping
+from hashlib import sha256
+from typing import Any
+
+from scrapy import Spider
+from scrapy.settings import BaseSettings
+from scrapy.utils.python import to_unicode
+
+from sitecrawler.middlewares.options import SETTING_NAMES, arguments_in, is_set
+from sitecrawler.params import ARGUMENTS, Params, check_names, parse_argument
+from sitecrawler.policy.credentials import headers_by_origin
+from sitecrawler.policy.reading import Reading
+from sitecrawler.spiders.components import users_code
+
+_FROM_SCRAPYD = ("_job", "_version")
+_CREDENTIALS = ("Cookie", "Authorization")
+
+
+def split(cls: type[Spider], base: type[Spider], given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Our arguments, and those that are the subclass's own. Any other is refused."""
+    own = set(_FROM_SCRAPYD)
+    for subclass in cls.__mro__:
+        if not issubclass(base, subclass):
+            attributes = {name for name, value in vars(subclass).items() if not callable(value)}
+            own |= (attributes | set(inspect.get_annotations(subclass))) - set(dir(base))
+            if "__init__" in vars(subclass):
+                parameters = list(inspect.signature(vars(subclass)["__init__"]).parameters.values())[1:]
+                own |= {one.name for one in parameters if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)}
+    check_names(given, own)
+    ours = {name: value for name, value in given.items() if name in ARGUMENTS}
+    return ours, {name: value for name, value in given.items() if name in own}
+
+
+def params_of(spider: Spider, given: Mapping[str, Any]) -> Params:
+    """An argument wins over the spider's attribute of that name, and that over a setting."""
+    settings = spider.settings
+    raw: dict[str, Any] = arguments_in(settings)
+    if settings.getint("DEPTH_LIMIT"):
+        raw["max_depth"] = settings["DEPTH_LIMIT"]
+    if is_set(settings, "CONCURRENT_REQUESTS_PER_DOMAIN"):
+        raw["concurrency"] = max(1, settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
+    if spider.start_urls and "seeds" not in given:
+        raw["seed"] = spider.start_urls
+    for name in ARGUMENTS:
+        if (value := getattr(spider, name, None)) is not None and not callable(value):
+            raw[name] = value
+    raw = {name: _as_text(value) for name, value in {**raw, **given}.items()}
+    if (floor := settings.getfloat("DOWNLOAD_DELAY")) > parse_argument("delay", raw.get("delay")):
+        raw["delay"] = f"{floor:f}"
+    return Params.parse(raw)
+
+
+def _as_text(value: Any) -> str | None:
+    if isinstance(value, list | tuple):
+        return "\n".join(map(str, value))
+    return None if value is None else str(value)
+
+
+def configure_middlewares(settings: BaseSettings, params: Params) -> None:
+    """They read only settings, so that they work in any project."""
+    values = {key: getattr(params, name) for name, key in SETTING_NAMES.items()}
+    values["SITECRAWLER_MAX_WAIT"] = f"{min(params.max_wait, params.max_time or params.max_wait):f}"
+    values["ROBOTSTXT_OBEY"] = params.robots == "obey"
+    values["DOWNLOAD_DELAY"] = params.delay
+    values["CONCURRENT_REQUESTS_PER_DOMAIN"] = params.concurrency
+    settings.setdict(values, "cmdline")
+
+
+def take_credentials(settings: BaseSettings, params: Params) -> dict[str, dict[str, str]]:
+    """Those in DEFAULT_REQUEST_HEADERS are taken out of it, since Scrapy would send them to every host."""
+    defaults, headers = settings.getdict("DEFAULT_REQUEST_HEADERS"), {}
+    for key in list(defaults):
+        if (name := to_unicode(key).title()) in _CREDENTIALS and (value := defaults.pop(key)):
+            headers[name] = "; ".join(map(to_unicode, value if isinstance(value, list) else [value]))
+    settings.set("DEFAULT_REQUEST_HEADERS", defaults, "cmdline")
+    return headers_by_origin(((seed.url, seed.authorization) for seed in params.all_seeds), headers | params.headers)
+
+
+def reading_of(spider: Spider, params: Params, own: Mapping[str, Any]) -> Reading:
+    arguments = sorted(f"{name}={value}" for name, value in own.items() if name not in _FROM_SCRAPYD)
+    theirs = [*users_code(spider, "ITEM_PIPELINES"), *arguments]
+    return Reading(
+        cap=[params.max_bytes, params.max_pdf_bytes],
+        agent=params.agent,
+        assets="assets" in params.check,
+        render=params.render,
+        extract=[f"{name}={css}" for name, css in params.extract] or None,
+        headers=sorted(params.headers) or None,
+        # An argument may be a password, so the digest is too short to confirm a guess.
+        components=sha256(repr(theirs).encode()).hexdigest()[:4] if theirs else None,
+    )
