@@ -7,7 +7,7 @@ import trustme
 from hypothesis import HealthCheck, settings
 
 from tests.harness import Crawls
-from tests.server import Site
+from tests.server import Site, page
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=200, suppress_health_check=list(HealthCheck)
@@ -40,6 +40,37 @@ def proxy(serve, crawl):
     """A site whose pages are keyed by whole URLs, which lets tests use host names."""
     site = serve()
     crawl.environment["http_proxy"] = crawl.environment["https_proxy"] = site.url
+    return site
+
+
+RESOLVER = """
+import socket
+
+real, asked = socket.getaddrinfo, set()
+
+def getaddrinfo(host, *args, **more):
+    is_first = host not in asked
+    asked.add(host)
+    if host in ("127.0.0.1", "inner.test") or (host == "fickle.test" and not is_first):
+        return real("127.0.0.1", *args, **more)
+    raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+
+socket.getaddrinfo = getaddrinfo
+"""
+
+
+@pytest.fixture
+def inner(serve, proxy, crawl):
+    """A private server that the proxy does not cover, so only the crawler's own guard keeps it away.
+
+    `urls` are its address, a name for it, and a name that resolves to it only from the second lookup on.
+    """
+    site, names = serve(fallback=page()), ("127.0.0.1", "inner.test", "fickle.test")
+    site.urls = [site.url.replace("127.0.0.1", name) for name in names]
+    (crawl.folder / "resolver").mkdir()
+    (crawl.folder / "resolver/sitecustomize.py").write_text(RESOLVER)
+    crawl.environment["PYTHONPATH"] += f"{os.pathsep}{crawl.folder / 'resolver'}"
+    crawl.environment["no_proxy"] = ",".join(names)
     return site
 
 

@@ -1,5 +1,6 @@
 """Running the product as a user does, and reading what it leaves behind."""
 
+import gzip
 import json
 import os
 import signal
@@ -8,6 +9,7 @@ import sqlite3
 import subprocess
 import sys
 import time
+from base64 import b64encode
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -57,6 +59,13 @@ def descendants(pid):
 def is_alive(pid):
     state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
     return bool(state) and not state.startswith("Z")
+
+
+def spellings(secret):
+    """As it is, in hex, and in base64 at each of the three offsets that it can have in a longer text."""
+    raw = secret.encode()
+    shifted = (b64encode(bytes(shift) + raw)[(shift * 4 + 2) // 3 : (shift + len(raw)) * 4 // 3] for shift in range(3))
+    return [raw, raw.hex().encode(), *shifted]
 
 
 class Crawls:
@@ -112,6 +121,14 @@ class Crawls:
 
     def changes(self):
         return self.urls("change", "run = (SELECT max(id) FROM runs)", "changes")
+
+    def holders(self, secret, log=""):
+        """The names of the files in the folder that hold it in any spelling, unpacked, and "log" if that does."""
+        found = {"log": log.encode()}
+        for path in filter(Path.is_file, self.folder.rglob("*")):
+            data = path.read_bytes()
+            found[str(path.relative_to(self.folder))] = gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data
+        return {name for name, data in found.items() if any(form in data for form in spellings(secret))}
 
     @property
     def outcomes(self):

@@ -32,12 +32,24 @@ def test_a_seed_adopts_its_www_twin_but_no_other_host(proxy, crawl):
     assert "http://c.test/" not in proxy.paths
 
 
-def test_a_public_site_cannot_lead_us_to_a_private_address(proxy, serve, crawl):
+def test_a_public_site_cannot_lead_us_to_a_private_address(proxy, inner, crawl):
+    proxy.pages["http://a.test/robots.txt"] = plain("".join(f"Sitemap: {url}/map.xml\n" for url in inner.urls))
+    proxy.pages["http://a.test/"] = page(*(url + "/admin" for url in inner.urls))
+    crawl("http://a.test", check="external")
+    assert not inner.log
+    assert crawl.sql("SELECT reason FROM checks") == ["private_address"] * 3
+
+
+def test_a_private_site_may_link_to_a_private_address(serve, inner, crawl):
+    crawl(serve({"/": page(*(url + "/admin" for url in inner.urls[:2]))}), check="external")
+    assert inner.paths == ["/admin"] * 2
+
+
+def test_the_proxy_is_not_asked_for_a_private_address(proxy, serve, crawl):
     inner = serve()
     proxy.pages["http://a.test/robots.txt"] = plain(f"Sitemap: {inner.url}/map.xml")
     proxy.pages["http://a.test/"] = page(inner.url + "/admin")
     crawl("http://a.test", check="external")
-    assert not inner.log
     assert not [hit for hit in proxy.log if inner.host in hit.path]
     assert crawl.sql("SELECT reason FROM checks") == ["private_address"]
 
@@ -85,11 +97,11 @@ def test_cookies_last_for_one_redirect_chain(serve, crawl):
 def test_a_password_reaches_its_host_and_nothing_else(serve, crawl):
     other = serve(fallback=page())
     site = serve({"/": page(other.url)})
-    log = crawl(f"http://me:s3cret@{site.host}/", "-L", "DEBUG", check="external")
+    log = crawl(f"http://me:s3cret@{site.host}/", "-L", "DEBUG", "-o", "out.jsonl", check="external", warc="warc")
     assert {hit.headers["Authorization"] for hit in site.log} == {"Basic bWU6czNjcmV0"}
     assert {hit.headers["Authorization"] for hit in other.log} == {None}
-    assert "s3cret" not in log
-    assert b"s3cret" not in crawl.db.read_bytes()
+    assert not crawl.holders("s3cret", log)
+    assert len(crawl.holders(site.host, log)) == 4  # the search does see into the log, database, export and WARC file
 
 
 def test_https_is_crawled_and_an_unknown_certificate_is_refused(serve, crawl, tls):

@@ -103,9 +103,9 @@ def test_the_browser_itself_reaches_nothing(serve, crawl):
     assert (other.log, site.paths, crawl.pages()) == ([], ["/"], {"/": "Ran"})
 
 
-def test_a_public_page_cannot_fetch_a_private_address(serve, proxy, crawl):
-    inner = serve()
-    proxy.pages["http://a.test/"] = page(head=f'<script src="{inner.url}"></script><script src="//cdn.test/"></script>')
+def test_a_public_page_cannot_fetch_a_private_address(proxy, inner, crawl):
+    scripts = "".join(f'<script src="{url}"></script>' for url in (*inner.urls, "//cdn.test/"))
+    proxy.pages["http://a.test/"] = page(head=scripts)
     crawl("http://a.test", render="always")
     assert proxy.paths == ["http://a.test/", "http://cdn.test/"]
     assert not inner.log
