@@ -48,20 +48,24 @@ def test_directives_from_tags_and_headers(serve, crawl):
     def meta(content, name="robots"):
         return f'<meta name="{name}" content="{content}">'
 
+    def secret(link):
+        return f'hush <a href="{link}">hush</a>'
+
     two_headers = [("X-Robots-Tag", "noindex"), ("X-Robots-Tag", "otherbot: nofollow")]
     pages = {
-        "/none": page("/lost", text="hush", head=meta("NONE", "SiteCrawler")),
-        "/header": Reply(page("/found", text="hush"), headers=two_headers),
-        "/expired": page(text="hush", head=meta("unavailable_after: 2001-01-01")),
-        "/noarchive": page(title="Kept", text="hush", head=meta("noarchive")),
+        "/none": page(text=secret("/lost"), head=meta("NONE", "SiteCrawler")),
+        "/header": Reply(page(text=secret("/found")), headers=two_headers),
+        "/expired": page(text=secret("/"), head=meta("unavailable_after: 2001-01-01")),
+        "/noarchive": page(title="Kept", text=secret("/"), head=meta("noarchive")),
         "/theirs": page(head=meta("noindex", "googlebot")),
     }
     site = serve({"/": page(*pages), "/found": page(), **pages})
-    crawl(site, "-o", "out.jsonl")
+    crawl(site, "-o", "out.jsonl", warc="warc")
     assert "/lost" not in site.paths
     assert set(crawl.pages()) == {"/", "/found", "/noarchive", "/theirs"}
     assert crawl.pages("title, text")["/noarchive"] == ("Kept", None)
-    assert b"hush" not in crawl.db.read_bytes() + (crawl.folder / "out.jsonl").read_bytes()
+    assert crawl.sql("SELECT DISTINCT anchor FROM links ORDER BY 1") == [None, "link"]
+    assert not crawl.holders("hush")
 
 
 @pytest.mark.parametrize("packed", [False, True])
