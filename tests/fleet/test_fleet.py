@@ -85,18 +85,34 @@ def test_fleet_waits(outcome, failures, wait):
 def test_fleet_worker_publishes_when_stopped_and_shows_no_password(serve, crawl, fleet):
     site = site_of(serve, 200)
     fleet("add", site.url, "--delay", "0.2")
+    others = {"PGPASSWORD": "s3cret-for-libpq", "AWS_SECRET_ACCESS_KEY": "s3cret-for-s3"}
+    crawl.environment |= others
+    secrets = {PASSWORD, *others.values()}
+
+    def shown_by(pid):
+        arguments_and_environment = subprocess.check_output(["ps", "eww", str(pid)], text=True)
+        return {secret for secret in secrets if secret in arguments_and_environment}
+
     worker = fleet.worker()
     wait_until(lambda: len(site.paths) > 3)
-    assert PASSWORD not in subprocess.check_output(["ps", "-eww", "-o", "args"], text=True)
+    (child,) = descendants(worker.pid)
+    assert shown_by(worker.pid) == secrets  # we gave them to it, so ps does show an environment
+    assert shown_by(child) == set()
     assert fleet.status()[site.host]["worker"].endswith(f":{worker.pid}")
     worker.terminate()
     assert worker.wait(60) == 0
     found = fleet.status()[site.host]
     assert (found["outcome"], found["pages"]) == ("interrupted", len(site.paths))
-    assert PASSWORD not in fleet.log + str(fleet.postgres.rows("SELECT * FROM procrastinate_jobs"))
+    assert "s3cret" not in str([fleet.postgres.rows("SELECT * FROM procrastinate_jobs"), fleet.sites()])
+    assert not crawl.holders("s3cret")  # the worker's log and the published file
+    assert "process lists" in fleet("status", "--database", fleet.postgres.url, status=2)
     assert "password" in fleet("add", f"http://me:pw@{site.host}", status=2)
     for url in (fleet.postgres.url, *(f"postgresql://u:s3c{mark}ret@127.0.0.1/x" for mark in "@/")):
         assert "ret" not in fleet("status", "--database", url, status=2)
+    crawl.environment["SITECRAWLER_FLEET_DATABASE"] = fleet.postgres.url.replace(PASSWORD, "s3cret-but-wrong")
+    refusal = fleet("worker", status=1)
+    assert "authentication failed" in refusal
+    assert "s3cret" not in refusal
 
 
 def test_fleet_children_stop_without_postgresql_and_die_with_their_worker(serve, fleet):
