@@ -13,6 +13,8 @@ from base64 import b64encode
 from contextlib import closing, suppress
 from pathlib import Path
 
+from warcio.archiveiterator import ArchiveIterator
+
 ROOT = Path(__file__).parent.parent
 
 
@@ -61,6 +63,14 @@ def is_alive(pid):
     return bool(state) and not state.startswith("Z")
 
 
+def path_of(url):
+    return "/" + "".join(url.split("/", 3)[3:])
+
+
+def lines_with(text, log):
+    return [line for line in log.splitlines() if text in line]
+
+
 def spellings(secret):
     """As it is, in hex, and in base64 at each of the three offsets that it can have in a longer text."""
     raw = secret.encode()
@@ -77,9 +87,10 @@ class Crawls:
         self.environment = clean_environment(SCRAPY_SETTINGS_MODULE="sitecrawler.settings")
         self._started = []
 
-    def start(self, seed, *options, before=None, **arguments):
+    def start(self, seed, *options, before=None, spider="site", **arguments):
         arguments = {"seed": getattr(seed, "url", seed), "db": self.db, "delay": 0, **arguments}
-        command = [sys.executable, "-m", "scrapy", "crawl", "site", *map(str, options)]
+        verb = "runspider" if spider.endswith(".py") else "crawl"
+        command = [sys.executable, "-m", "scrapy", verb, spider, *map(str, options)]
         for name, value in arguments.items():
             command += ["-a", f"{name}={value}"] if value is not None else []
         return self.spawn(command, preexec_fn=before)
@@ -90,19 +101,23 @@ class Crawls:
         self._started.append(subprocess.Popen(list(map(str, command)), start_new_session=True, **more))
         return self._started[-1]
 
-    def finish(self, process, status=0):
+    def finish(self, process, status=0, traceback=False):
         out, err = process.communicate(timeout=180)
         assert process.returncode == status, err
-        assert "Traceback" not in err, err
+        assert ("Traceback" in err) == traceback, err
         return subprocess.CompletedProcess(process.args, status, out, err)
 
-    def __call__(self, seed, *options, status=0, **arguments):
+    def __call__(self, seed, *options, status=0, traceback=False, **arguments):
         """Returns what it wrote to stderr."""
-        return self.finish(self.start(seed, *options, **arguments), status).stderr
+        return self.finish(self.start(seed, *options, **arguments), status, traceback).stderr
+
+    def run(self, program, *arguments, status=0):
+        """Any command of `scrapy` or `sitecrawler`."""
+        return self.finish(self.spawn([sys.executable, "-m", program, *arguments]), status)
 
     def ask(self, command, *arguments, status=0):
         """Runs `sitecrawler COMMAND DB ...`, and returns what it printed: its stderr, if it is to fail."""
-        done = self.finish(self.spawn([sys.executable, "-m", "sitecrawler", command, self.db, *arguments]), status)
+        done = self.run("sitecrawler", command, self.db, *arguments, status=status)
         return done.stdout or done.stderr
 
     def json(self, command, *arguments, status=0):
@@ -114,10 +129,25 @@ class Crawls:
     def urls(self, columns="state", where="kind = 'page'", view="urls"):
         """Columns by path."""
         rows = self.sql(f"SELECT url, {columns} FROM {view} WHERE {where}")
-        return {"/" + "".join(url.split("/", 3)[3:]): rest[0] if len(rest) == 1 else tuple(rest) for url, *rest in rows}
+        return {path_of(url): rest[0] if len(rest) == 1 else tuple(rest) for url, *rest in rows}
 
     def pages(self, columns="title"):
         return self.urls(columns, "1", "pages")
+
+    def fields(self):
+        return {path: text and json.loads(text) for path, text in self.pages("fields").items()}
+
+    def items(self, name="out.jsonl"):
+        return [json.loads(line) for line in (self.folder / name).read_text().splitlines()]
+
+    def archived(self):
+        """The paths that have a response in the WARC files of warc="warc"."""
+        found = set()
+        for path in self.folder.glob("warc/*.warc.gz"):
+            with path.open("rb") as file:
+                responses = (record for record in ArchiveIterator(file) if record.rec_type == "response")
+                found |= {path_of(record.rec_headers["WARC-Target-URI"]) for record in responses}
+        return found
 
     def changes(self):
         return self.urls("change", "run = (SELECT max(id) FROM runs)", "changes")

@@ -52,6 +52,16 @@ def plain(text, **more):
     return Reply(text, type="text/plain", **more)
 
 
+def sitemap(*urls):
+    entries = "".join(f"<url><loc>{url}</loc></url>" for url in urls)
+    return Reply(f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</urlset>', type="text/xml")
+
+
+def tagged(body):
+    """A page that answers 304 to a client that has it."""
+    return Reply(body, headers={"ETag": '"1"'})
+
+
 def redirect(target, status=301, **headers):
     return Reply(status=status, headers={"Location": target, **headers})
 
