@@ -153,3 +153,16 @@ def test_fleet_names_an_unreachable_database_or_store_and_outlives_a_lost_store(
     (crawl.folder / "away").rename(fleet.store)
     fleet("add", site.url, "--delay", "0")
     fleet.wait_for(site, outcome="finished", pages=2)
+
+
+def test_fleet_takes_headers_only_from_a_file(serve, crawl, fleet):
+    site = site_of(serve, 1)
+    refusal = fleet("add", site.url, "--header", "X-Key: s3cret", status=2)
+    assert "@FILE" in refusal
+    assert "s3cret" not in refusal
+    assert fleet.sites() == {}
+    (crawl.folder / "headers.txt").write_text("X-Key: s3cret")
+    fleet("add", site.url, "--delay", "0", "--header", "@headers.txt")
+    fleet.worker()
+    assert "s3cret" not in str(fleet.wait_for(site, outcome="finished"))
+    assert {hit.headers["X-Key"] for hit in site.log} == {"s3cret"}
