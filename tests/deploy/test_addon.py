@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from tests.harness import lines_with
 from tests.server import Reply, in_turn, page, plain, redirect
 
 SPIDER = """
@@ -21,6 +22,30 @@ class Theirs(CrawlSpider):
 
     def parse_item(self, response):
         yield {"url": response.url, "size": len(response.body), "flags": response.flags}
+"""
+API_SPIDER = """
+from scrapy import Request, Spider, signals
+
+class Theirs(Spider):
+    name = "theirs"
+    custom_settings = {"ADDONS": {"sitecrawler.addon.Addon": 100}}
+
+    @classmethod
+    def from_crawler(cls, crawler, **arguments):
+        spider = super().from_crawler(crawler, **arguments)
+        crawler.signals.connect(spider.log_in, signals.spider_opened)
+        return spider
+
+    async def log_in(self):
+        if hasattr(self, "login"):
+            self.token = (await self.crawler.engine.download_async(Request(self.login, method="POST"))).text
+
+    async def start(self):
+        for url in self.urls.split():
+            yield Request(url, headers={"X-Token": getattr(self, "token", "")})
+
+    def parse(self, response):
+        pass
 """
 CLOSED = ["COOKIES_ENABLED=0", "TELNETCONSOLE_ENABLED=0", "REMOTE_CONTROL_ENABLED=0"]
 
@@ -87,3 +112,25 @@ def test_an_unreadable_robots_txt_closes_the_site(serve, their_crawl):
     site = serve({"/robots.txt": Reply(status=500), "/": page()})
     their_crawl(site.url)
     assert [hit.path for hit in site.log] == ["/robots.txt"] * 3
+
+
+def crawl_api(crawl, *arguments):
+    (crawl.folder / "api.py").write_text(API_SPIDER)
+    del crawl.environment["SCRAPY_SETTINGS_MODULE"]
+    options = [*(f"--set={pair}" for pair in CLOSED), *(f"-a{pair}" for pair in arguments)]
+    return crawl.run("scrapy", "runspider", "api.py", *options).stderr
+
+
+def test_a_spider_can_log_in_as_it_opens(serve, crawl):
+    site = serve({"/login": plain("ticket"), "/": page()})
+    crawl_api(crawl, f"urls={site.url}", f"login={site.url}/login")
+    assert [hit.path for hit in site.log] == ["/robots.txt", "/login", "/"]
+    assert site.log[-1].headers["X-Token"] == "ticket"
+
+
+def test_a_cut_json_answer_gets_a_warning_that_names_the_setting(serve, crawl):
+    sizes = {"/large": 3_000_000, "/small": 10}
+    site = serve({path: Reply(json.dumps("x" * size), type="application/json") for path, size in sizes.items()})
+    log = crawl_api(crawl, f"urls={site.url}/large {site.url}/small")
+    (warning,) = lines_with("SITECRAWLER_MAX_BYTES", "\n".join(lines_with("WARNING", log)))
+    assert f"{site.url}/large" in warning

@@ -76,3 +76,9 @@ def test_deploy_schedule_cancel_and_resume(serve, scrapyd):
     scrapyd.log_of_finished(scrapyd.schedule(site.url))
     assert query(scrapyd.database(site), "SELECT outcome FROM runs") == ["interrupted", "finished"]
     assert site.paths == ["/", "/a", "/stall", "/", "/stall"]
+
+
+def test_a_mistyped_argument_is_in_the_jobs_log(serve, scrapyd):
+    site = serve({"/": page()})
+    assert "unknown argument 'max_dpeth'" in scrapyd.log_of_finished(scrapyd.schedule(site.url, max_dpeth=1))
+    assert not site.log
