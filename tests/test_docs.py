@@ -1,13 +1,16 @@
+import pydoc
 import re
 
 import click
 import pytest
 
+from sitecrawler.addon import MANNERS
 from sitecrawler.audit.findings import Check
 from sitecrawler.cli import group
 from sitecrawler.params import ARGUMENTS
 from sitecrawler.policy.codes import Outcome, Reason, State
 from sitecrawler.queries.tables import VIEWS
+from sitecrawler.spiders.stock_settings import WITHOUT_EFFECT, WITHOUT_EFFECT_IN_OUR_HANDLER
 from sitecrawler.store.database import open_for_writing
 from tests.harness import ROOT
 
@@ -77,3 +80,27 @@ def test_links_between_pages():
             target = (path.parent / file).resolve()
             assert target.exists(), (path, file)
             assert not anchor or f"# {anchor.replace('-', ' ')}\n" in PAGES[target].lower(), (path, anchor)
+
+
+RELEASED_PATHS = """
+addon.Addon commands exporters.TextCsvItemExporter handler.HttpHandler logs.QuietFormatter
+middlewares.addresses.PrivateAddressMiddleware middlewares.auth.SeedAuthMiddleware middlewares.fairqueue.FairQueue
+middlewares.obedience.DirectivesSpiderMiddleware middlewares.pace.PaceMiddleware
+middlewares.retryafter.RetryAfterMiddleware middlewares.robotsmeta.RobotsMetaMiddleware
+middlewares.robotstxt.RobotsTxtMiddleware middlewares.sizecap.SizeCapMiddleware
+middlewares.useragent.UserAgentMiddleware pipelines.DatabasePipeline progress.Progress scheduler.DatabaseScheduler
+settings spiders spiders.site.SiteSpider stats.RunStats
+"""
+
+
+def test_dotted_paths():
+    listed = set(table("Dotted paths"))
+    in_settings = re.findall(r'"(sitecrawler\.[\w.]+)"', (ROOT / "sitecrawler/settings.py").read_text())
+    assert {*in_settings, *MANNERS, *(f"sitecrawler.{path}" for path in RELEASED_PATHS.split())} <= listed
+    assert all(map(pydoc.locate, listed))
+
+
+def test_settings_without_effect():
+    page = PAGES[ROOT / "docs/extending.md"]
+    for beginnings in (*WITHOUT_EFFECT, WITHOUT_EFFECT_IN_OUR_HANDLER):
+        assert all(f"`{beginning}" in page for beginning in beginnings), beginnings

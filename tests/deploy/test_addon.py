@@ -134,3 +134,11 @@ def test_a_cut_json_answer_gets_a_warning_that_names_the_setting(serve, crawl):
     log = crawl_api(crawl, f"urls={site.url}/large {site.url}/small")
     (warning,) = lines_with("SITECRAWLER_MAX_BYTES", "\n".join(lines_with("WARNING", log)))
     assert f"{site.url}/large" in warning
+
+
+def test_one_middleware_works_by_itself(serve, their_crawl):
+    site = serve({"/": page("/busy"), "/busy": in_turn(Reply(status=429, headers={"Retry-After": "2"}), page())})
+    alone = json.dumps({"sitecrawler.middlewares.retryafter.RetryAfterMiddleware": 980})
+    their_crawl(site.url, "ADDONS={}", f"DOWNLOADER_MIDDLEWARES={alone}")
+    assert [hit.path for hit in site.log] == ["/", "/busy", "/busy"]
+    assert site.gaps[-1] >= 2

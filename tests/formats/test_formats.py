@@ -1,4 +1,4 @@
-"""N.sql is a dump of the sample site's database as format N wrote it. Such a file is never edited."""
+"""N.sql is a dump of the sample site's database as the released format N wrote it. Such a file is never edited."""
 
 import sqlite3
 from contextlib import closing
@@ -7,18 +7,54 @@ from pathlib import Path
 import pytest
 
 from sitecrawler.queries.tables import VIEWS
-from sitecrawler.store.migrations import migrations
+from sitecrawler.store.migrations import migrate, migrations
 from tests.server import page
 
+DUMPS = sorted(Path(__file__).parent.glob("*.sql"))
 
-@pytest.mark.parametrize("version", range(1, len(migrations()) + 1))
-def test_a_released_format_opens_whole(serve, crawl, version):
+
+@pytest.fixture(params=DUMPS, ids=lambda dump: dump.stem)
+def released(request, crawl):
     with closing(sqlite3.connect(crawl.db)) as db:
-        db.executescript(Path(__file__).with_name(f"{version}.sql").read_text())
+        db.executescript(request.param.read_text())
+
+
+def test_a_crawl_migrates_it_whole(released, serve, crawl):
     views = [view for view in VIEWS if crawl.sql("SELECT 1 FROM sqlite_master WHERE name = ?", view)]
     columns = {view: ", ".join(crawl.sql("SELECT name FROM pragma_table_info(?)", view)) for view in views}
     before = {view: set(crawl.sql(f"SELECT {columns[view]} FROM {view}")) for view in views}
     crawl(serve({"/": page()}), keep_history="36500d")
     for view in views:
         assert before[view] <= set(crawl.sql(f"SELECT {columns[view]} FROM {view}")), view
+    assert crawl.sql("PRAGMA user_version") == [len(migrations())]
     assert crawl.json("search", "緑茶")["total"] == 1
+
+
+def test_the_reading_commands_open_it_without_writing(released, crawl):
+    before = crawl.db.read_bytes()
+    assert crawl.json("status")["pages"] == 5
+    assert crawl.json("why", "/private/plans")["reason"] == "robots_txt"
+    assert len(crawl.json("changes")) == 5
+    assert crawl.json("search", "緑茶")["total"] == 1
+    assert "broken_link" in {finding["check"] for finding in crawl.json("audit")["findings"]}
+    assert crawl.ask("export", "--json").count('"fields": null') == 5
+    assert "error" in crawl.json("report")["verdict"]
+    assert crawl.db.read_bytes() == before
+
+
+def test_a_migration_that_stops_at_any_point_leaves_the_old_format(released, crawl):
+    def dump():
+        with closing(sqlite3.connect(crawl.db)) as db:
+            return db.execute("PRAGMA user_version").fetchone()[0], list(db.iterdump())
+
+    before, stops = dump(), 0
+    while dump() == before:
+        with closing(sqlite3.connect(crawl.db, isolation_level=None)) as db:
+            steps = iter(range(stops * 300, -1, -1))
+            db.set_progress_handler(lambda steps=steps: not next(steps, 0), 1)
+            try:
+                migrate(db, before[0])
+            except sqlite3.OperationalError:
+                stops += 1
+    assert stops > 3
+    assert dump()[0] == len(migrations())

@@ -150,7 +150,8 @@ def test_a_pipeline_ahead_gets_one_plain_item_for_every_answer(serve, crawl):
     }
     site = serve({"/": page("/same", *textless), "/same": tagged(page(text="words")), **textless})
     site.pages["/sitemap.xml"] = sitemap(site.url + "/same")
-    crawl(site)
+    crawl(site, using("Record", AHEAD))
+    (crawl.folder / "seen.jsonl").unlink()
     site.pages["/"] = page("/tea/", "/same", *textless)
     site.pages["/tea/"] = page(title="Tea", text="煎茶", head=head).replace("<html>", '<html lang="ja">')
     crawl(site, using("Record", AHEAD), refresh="all")
@@ -217,7 +218,7 @@ def test_a_dropped_page_is_not_kept_but_its_links_are_followed(serve, crawl, nam
 def test_dropping_what_is_no_page_changes_nothing(serve, crawl):
     site = serve({"/": page("/same"), "/same": tagged(page(title="Kept")), "/moved": redirect("/target")}, page())
     site.pages["/sitemap.xml"] = sitemap(site.url)
-    crawl(site)
+    crawl(site, using("DropTextless", AHEAD))
     site.pages["/sitemap.xml"] = sitemap(site.url + "/listed", site.url + "/moved")
     crawl(site, using("DropTextless", AHEAD), refresh="all")
     assert site.hits("/same")[-1].status == 304
@@ -273,8 +274,8 @@ def test_an_ignored_or_swapped_request_is_skipped_until_the_next_run(serve, craw
     assert set(crawl.urls("run", "run = 2 AND url LIKE '%/marked/%'", "fetches")) == {"/marked/late"}
     assert crawl.pages() == {"/": "Title", "/other": "New", **dict.fromkeys(stored, "Old")}
     assert {"instead": site.url + "/instead"} in crawl.items()
-    crawl(site)
-    assert crawl.pages() == {"/": "Title", "/other": "New", **dict.fromkeys(marked, "New")}
+    crawl(site)  # the one that was ignored after its download waits for its revisit
+    assert crawl.pages() == {"/": "Title", "/other": "New", **dict.fromkeys(marked, "New"), "/marked/late": "Old"}
 
 
 def test_a_middleware_may_retry_or_answer_by_itself(serve, crawl):
@@ -284,3 +285,53 @@ def test_a_middleware_may_retry_or_answer_by_itself(serve, crawl):
     assert crawl.pages() == {"/": "Title", "/made-up": "Made up", "/behind": "Title", "/shy": "Second"}
     assert sorted(site.paths) == ["/", "/behind", "/shy", "/shy"]
     assert not lines_with("ERROR", log)
+
+
+UNUSUAL = """
+from scrapy import signals
+from scrapy.exceptions import CloseSpider, IgnoreRequest
+
+class RetryLast:
+    def process_request(self, request):
+        if not request.meta.get("again"):
+            return request.replace(meta={**request.meta, "again": True})
+
+class VetoOnSignal:
+    @classmethod
+    def from_crawler(cls, crawler):
+        extension = cls()
+        crawler.signals.connect(extension.scheduled, signals.request_scheduled)
+        return extension
+
+    def scheduled(self, request):
+        if "/marked" in request.url:
+            raise IgnoreRequest
+
+class Close:
+    def process_spider_input(self, response):
+        if "/marked" in response.url:
+            raise CloseSpider("enough")
+"""
+
+
+def test_components_in_unusual_places_stall_nothing(serve, crawl):
+    (crawl.folder / "mine.py").write_text(UNUSUAL)
+    site = serve({"/": page("/marked", "/a")}, page())
+    crawl(site, using("RetryLast", ("DOWNLOADER_MIDDLEWARES", 999)), using("VetoOnSignal", ("EXTENSIONS", 0)))
+    assert crawl.urls("state, reason") == {"/": ("ok", None), "/a": ("ok", None), "/marked": ("skipped", "ignored")}
+    assert "Scrapy closed the spider: enough" in crawl(site, using("Close", SPIDER))
+    crawl(site)
+    assert set(crawl.pages()) == {"/", "/a", "/marked"}
+    assert crawl.outcomes == ["finished", "budget", "finished"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "named"),
+    [
+        ('ITEM_PIPELINES={"sitecrawler.pipelines.DatabasePipeline": null}', "DatabasePipeline is switched off"),
+        ("SCHEDULER=scrapy.core.scheduler.Scheduler", "SCHEDULER"),
+    ],
+)
+def test_a_run_fails_without_a_part_that_it_needs(serve, crawl, setting, named):
+    assert named in crawl(serve({"/": page()}), "-s", setting, status=1)
+    assert crawl.outcomes == ["failed"]

@@ -23,7 +23,7 @@ FULL = pytest.mark.skipif(not Path("/dev/full").exists(), reason="this system ha
 def test_an_export_that_cannot_be_written_fails_the_run_in_one_line(serve, crawl, target, words):
     (crawl.folder / "file").touch()
     site = serve({"/": page("/a", "/b")}, page(text="word " * words))
-    (error,) = lines_with("ERROR", crawl(site, "-o", target, sitemaps="off", status=1))
+    (error,) = lines_with("ERROR: ", crawl(site, "-o", target, sitemaps="off", status=1))
     assert target.removesuffix(":jsonlines") in error
     assert crawl.outcomes == ["failed"]
 
