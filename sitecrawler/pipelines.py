@@ -45,7 +45,7 @@ class _Pipeline:
             return item
         copy, scheduler = ItemAdapter(item if is_item(item) else {}), DatabaseScheduler.of(self.crawler)
         key = copy.get("fetch_url"), copy.get("fetched_at")
-        for job in scheduler.jobs if scheduler else ():
+        for job in () if scheduler is None else scheduler.jobs:
             if job.item and not job.result and key == (job.item.fetch_url, job.item.fetched_at):
                 ItemAdapter(job.item).update({name: copy[name] for name in PAGE_FIELDS if name in copy})
                 obey_directives(job.item)

@@ -6,10 +6,11 @@ from itertools import starmap
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
+from sitecrawler.extract.content import read_content
 from sitecrawler.extract.encoding import decode
 from sitecrawler.extract.links import MAX_LINKS, Resolver
 from sitecrawler.extract.selectors import select_fields
-from sitecrawler.extract.text import SHAPING_TAGS, one_line, tag_ids, visible_text
+from sitecrawler.extract.text import SHAPING_TAGS, one_line, tag_ids
 from sitecrawler.extract.values import Document, Link, Page, ReadOptions
 from sitecrawler.policy.codes import Reason
 
@@ -55,17 +56,22 @@ def read_html(body: bytes, content_type: str | None, url: str, options: ReadOpti
     descriptions = (content for name, content in meta if name == "description")
     root = tree.root.attributes if tree.root else {}
     links = tuple(filter(None, starmap(resolver.link, found.hrefs.values())))
+    content = read_content(tree, elements, one_line(found.title), url)
     page = Page(
         title=one_line(found.title),
         description=one_line(next(descriptions, None)),
         lang=one_line(root.get("lang") or root.get("xml:lang") or found.http_equiv("content-language")),
         canonical=next(iter(urls(found.related("canonical"))), None),
-        text=visible_text(tree.body, elements) if tree.body else "",
+        text=content.text,
+        main_text=content.main_text,
         fields=dict(select_fields(source, options.selectors)) if options.selectors else {},
     )
     return Document(
         page,
         links=links,
+        main_links=urls(href.partition("#")[0] for href in content.hrefs),
+        sections=content.sections,
+        is_listing=content.is_listing,
         feeds=tuple(Link(feed, None) for feed in urls(found.feeds())),
         assets=urls(assets),
         images=tuple({source.partition("?")[0][:200] for source in images}),

@@ -16,6 +16,8 @@ class Page:
     lang: str | None = None
     canonical: str | None = None
     text: str | None = None
+    main_text: str | None = None
+    published_at: str | None = None  # as format_time() writes it
     fields: dict[str, Any] = field(default_factory=dict)
 
     def page_values(self) -> dict[str, Any]:
@@ -24,7 +26,7 @@ class Page:
 
 PAGE_FIELDS = tuple(one.name for one in fields(Page))
 _page_values = attrgetter(*PAGE_FIELDS)
-KEPT_UNDER_NOARCHIVE = ("title", "description", "lang", "canonical")
+KEPT_UNDER_NOARCHIVE = ("title", "description", "lang", "canonical", "published_at")
 
 
 class ReadOptions(NamedTuple):
@@ -41,6 +43,15 @@ class Link(NamedTuple):
     usable: bool = True
 
 
+class Section(NamedTuple):
+    """Where a heading, or a PDF's page, begins in the main text."""
+
+    line: int  # counted from 0. A heading is that line
+    heading: str | None
+    anchor: str | None = None  # the fragment that leads there, without its "#"
+    level: int = 0  # 1 to 6 for a heading
+
+
 class Weight(NamedTuple):
     """Where the bytes of a large page go."""
 
@@ -54,6 +65,11 @@ class Document(NamedTuple):
 
     page: Page
     links: tuple[Link, ...] = ()
+    main_links: tuple[str, ...] = ()  # the targets of those that lie in the main content
+    related: tuple[str, ...] = ()  # canonical, hreflang, next, prev, embed and object: followed, but no links
+    redirect: str | None = None  # where an instant meta refresh leads
+    sections: tuple[Section, ...] = ()
+    is_listing: bool = False
     feeds: tuple[Link, ...] = ()
     assets: tuple[str, ...] = ()
     images: tuple[str, ...] = ()  # sources as written, less their query
@@ -78,6 +94,7 @@ class Entry(NamedTuple):
     target: str
     modified: float | None = None
     is_sitemap: bool = False
+    published: float | None = None
 
 
 class Sitemap(NamedTuple):

@@ -13,11 +13,13 @@ UPDATE sites SET reading = (SELECT value FROM meta WHERE key = 'reading') WHERE 
 DELETE FROM meta WHERE key = 'reading';
 
 ALTER TABLE contents ADD COLUMN fields TEXT;
+ALTER TABLE contents ADD COLUMN main_text TEXT;
+ALTER TABLE contents ADD COLUMN published_at TEXT;
 
 DROP VIEW pages;
 CREATE VIEW pages AS
 SELECT r.url, r.fetch_url, c.title, c.description, c.lang, c.canonical, c.text,
     strftime('%Y-%m-%dT%H:%M:%fZ', r.good_at, 'unixepoch') AS fetched_at,
     strftime('%Y-%m-%dT%H:%M:%fZ', r.changed_at, 'unixepoch') AS changed_at,
-    c.fields
+    c.fields, c.main_text, c.published_at
 FROM contents c JOIN resources r ON r.id = c.id;
