@@ -18,6 +18,11 @@ def requests_in_progress(crawler: Crawler) -> Set[Request]:
     return slot.inprogress if slot else frozenset()
 
 
+def is_downloading(crawler: Crawler, request: Request) -> bool:
+    """Whether it is past the last middleware, and not yet on its way back."""
+    return any(request in slot.active for slot in crawler.engine.downloader.slots.values())
+
+
 def wake(crawler: Crawler) -> None:
     """Left alone, the engine would next ask the scheduler at its five-second heartbeat."""
     if slot := crawler.engine._slot:

@@ -67,11 +67,15 @@ def _status(crawler: Crawler, error: BaseException | None) -> int:
     except RuntimeError:  # it did not get as far as the extensions
         run = None
     if run:
-        if error:
+        if error and run.outcome and not isinstance(error, CrawlError):
+            logger.error("The crawl ended with an error", exc_info=error)
+        elif error:
             run.fail(error)
         run.close("shutdown")  # still open after a second Ctrl-C
         assert run.outcome
-        return error.exit_status if isinstance(error, CrawlError) else _EXIT_STATUSES.get(run.outcome, 0)
+        if error:
+            return error.exit_status if isinstance(error, CrawlError) else 1
+        return _EXIT_STATUSES.get(run.outcome, 0)
     if error is None:
         return _EXIT_STATUSES[Outcome.INTERRUPTED]
     if not isinstance(error, CrawlError):

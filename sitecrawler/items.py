@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
+from itemadapter import ItemAdapter, is_item
+
 from sitecrawler.extract.values import PAGE_FIELDS, Document, Page, Sitemap
 from sitecrawler.policy.codes import Kind, Reason
 from sitecrawler.policy.directives import Directives
@@ -44,6 +46,7 @@ class Job:
     was_sent: bool = False
     item: "VisitItem | None" = None
     error: str | None = None  # from other code that handled its response or item
+    is_dropped: bool = False  # a pipeline raised DropItem
     result: Result | None = None
 
     @property
@@ -102,7 +105,6 @@ class Visit:
     rendering: Rendering | None = None
     capture: Capture | None = None
     page: Page | None = None  # what is to be stored
-    is_dropped: bool = False  # other code kept its page from being stored
     addresses: dict[str, Address] | None = None  # of each URL that it names, once they are normalized
 
     @property
@@ -114,8 +116,6 @@ class Visit:
             return self.error
         if self.redirect:
             return None if self.redirect.target else Reason.BAD_REDIRECT
-        if self.is_dropped:
-            return Reason.DROPPED
         return (self.document and self.document.problem) or (self.rendering and self.rendering.problem) or None
 
     @property
@@ -171,6 +171,16 @@ class VisitItem(Page, _HasVisit):
 
     def __repr__(self) -> str:
         return f"<VisitItem {self.status} {self.fetch_url}>"
+
+
+def is_copy(other: Any, item: VisitItem | None) -> bool:
+    """Whether other code has made this of our item, as a dict or an item of its own class."""
+    if item is None or not is_item(other):
+        return False
+    copy = ItemAdapter(other)
+    if "fetch_url" in copy and "fetched_at" in copy:
+        return bool(copy["fetch_url"] == item.fetch_url and copy["fetched_at"] == item.fetched_at)
+    return copy.get("url") == item.url and ("text" in copy or "main_text" in copy)
 
 
 @dataclass(kw_only=True)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any, Self
 
-from itemadapter import ItemAdapter, is_item
+from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.utils.serialize import ScrapyJSONEncoder
@@ -15,7 +15,7 @@ from scrapy.utils.serialize import ScrapyJSONEncoder
 from sitecrawler.engine import is_closing
 from sitecrawler.extensions.run import Run
 from sitecrawler.extract.values import PAGE_FIELDS, Page, Sitemap
-from sitecrawler.items import Job, Visit, VisitItem
+from sitecrawler.items import Job, Visit, VisitItem, is_copy
 from sitecrawler.logs import NotExported
 from sitecrawler.middlewares.obedience import obey_directives
 from sitecrawler.policy.codes import Reason
@@ -28,6 +28,10 @@ logger = logging.getLogger(__name__)
 
 _ENTRIES_PER_COMMIT = 2000
 _MANY_LINKS = 1000  # such a page does not wait for others, which would hold all their links in memory
+_NOT_PASSED_ON = (
+    "The item for %s did not reach sitecrawler's pipelines, so it is not stored. Return the item, "
+    "or a dict with its url and text; to remove a page, raise DropItem"
+)
 _encode = ScrapyJSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
@@ -43,10 +47,11 @@ class _Pipeline:
         """None for another kind of item. A copy that other code made of ours leads back to it, with the edits."""
         if isinstance(item, VisitItem) and hasattr(item, "visit"):
             return item
-        copy, scheduler = ItemAdapter(item if is_item(item) else {}), DatabaseScheduler.of(self.crawler)
-        key = copy.get("fetch_url"), copy.get("fetched_at")
+        scheduler = DatabaseScheduler.of(self.crawler)
         for job in () if scheduler is None else scheduler.jobs:
-            if job.item and not job.result and key == (job.item.fetch_url, job.item.fetched_at):
+            if job.item and not job.result and is_copy(item, job.item):
+                copy = ItemAdapter(item)
+                job.item.keep_only()
                 ItemAdapter(job.item).update({name: copy[name] for name in PAGE_FIELDS if name in copy})
                 obey_directives(job.item)
                 return job.item
@@ -103,6 +108,7 @@ class DatabasePipeline(_Pipeline):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._commits = GroupCommit(self.run.commit)
+        self._has_warned = False
         crawler.signals.connect(self._store_abandoned, job_abandoned)
 
     async def process_item(self, item: Any) -> Any:
@@ -125,7 +131,14 @@ class DatabasePipeline(_Pipeline):
         visit = job.item.visit
         if visit.page and job.error:
             visit.error, visit.detail = Reason.COMPONENT_ERROR, job.error
-        visit.is_dropped, visit.page = visit.page is not None, None
+        elif visit.page and job.is_dropped:
+            visit.error = Reason.DROPPED
+        elif visit.page:  # a forgotten `return item` must not empty the database
+            visit.error = Reason.IGNORED
+            if not self._has_warned:
+                self._has_warned = True
+                logger.warning(_NOT_PASSED_ON, job.fetch_url)
+        visit.page = None
         job.item.keep_only()
         normalize(job.item, self.run.normalizer)
         await self._store(visit)

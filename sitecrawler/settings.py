@@ -28,6 +28,7 @@ CONCURRENT_REQUESTS = 512  # over all hosts
 CONCURRENT_ITEMS = 1  # each response gives one
 DOWNLOAD_TIMEOUT = 30
 SITECRAWLER_RENDER_TIMEOUT = 20
+HTTPCACHE_IGNORE_HTTP_CODES = [429, *range(500, 600)]  # or a retry would get the same error from the cache
 DOWNLOAD_VERIFY_CERTIFICATES = True
 # No Accept-Language, like Googlebot: a site shows its own language.
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}

@@ -40,6 +40,7 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _FAILURES = ("start_error", "closespider_errorcount", "memusage_exceeded")  # among Scrapy's reasons to close
+_USUAL_ENDS = ("finished", "shutdown", Outcome.BUDGET)
 
 
 def _make_folder(name: str, folder: Path) -> None:
@@ -56,7 +57,7 @@ class Run:
         self.outcome: Outcome | None = None
         self.cause: str | None = None
         self._reason: str | None = None  # Scrapy's, for closing
-        self._is_serving = self._has_failed = self._has_open_feeds = False
+        self._has_opened = self._is_serving = self._has_failed = self._has_open_feeds = False
         self._saved_starts: dict[str, float] = {}
         self._paces = HostPaces.of(crawler)
         self._monitor = Monitor((seed.url for seed in params.all_seeds), partial(logs.alert, self._settings))
@@ -116,7 +117,7 @@ class Run:
         return [seed for seed in seeds if fetched_at[seed] is None]
 
     def _open(self) -> None:
-        params = self.params
+        self._has_opened, params = True, self.params
         version, path = sitecrawler.__version__, sitecrawler.__path__[0]
         logger.info("sitecrawler %s (from %s), run %d, database %s", version, path, self.log.id, self.db.path)
         if params.robots == "ignore":
@@ -240,6 +241,10 @@ class Run:
     def _outcome(self, reason: str) -> Outcome:
         if reason in _FAILURES:
             self.fail(CrawlError(f"Scrapy closed the spider: {reason}"))
+        elif not self._has_opened:  # Scrapy calls this a shutdown
+            self.fail(CrawlError("a pipeline or other component failed to open; the log has the traceback"))
+        elif reason not in _USUAL_ENDS and not reason.startswith("closespider_") and not self.log.fetched:
+            self.fail(CrawlError(f"the spider was closed before its first page: {reason}"))
         if self._has_failed:
             return Outcome.FAILED
         if reason == "shutdown":

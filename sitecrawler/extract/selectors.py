@@ -1,6 +1,7 @@
 """The `extract` argument. Parsel does the matching, so a selector means what it does in `scrapy shell`."""
 
 from collections.abc import Iterable
+from typing import Any
 
 
 def check_selector(css: str) -> None:
@@ -22,6 +23,12 @@ def select_fields(html: str, selectors: Iterable[tuple[str, str]]) -> dict[str, 
     for name, css in selectors:
         matches = root.css(css)[:1]
         is_element = bool(matches) and not isinstance(matches[0].root, str)
-        value = (matches.xpath("string()") if is_element else matches).get()
+        value = _text_of(matches[0]) if is_element else matches.get()
         found[name] = None if value is None else value.strip()
     return found
+
+
+def _text_of(element: Any) -> str:
+    """Without the scripts and styles inside it, unless it is one itself."""
+    parts = element.xpath("text() | .//*[not(self::script or self::style)]/text() | .//br")
+    return "".join(part.root if isinstance(part.root, str) else "\n" for part in parts)

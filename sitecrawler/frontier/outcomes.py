@@ -81,9 +81,10 @@ class Outcomes:
 
     def _log(self, visit: Visit) -> None:
         self.run.fetched += 1
+        error = visit.cause if visit.error not in (None, Reason.DROPPED) else None
         self.db.execute(
             "INSERT INTO fetch_log (run, resource, at, status, error, bytes, seconds) VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (self.run.id, visit.job.id, visit.at, visit.status, visit.error and visit.cause, visit.size, visit.seconds),
+            (self.run.id, visit.job.id, visit.at, visit.status, error, visit.size, visit.seconds),
         )
         if visit.job.kind == Kind.PAGE:
             self.stats.inc_value(f"sitecrawler/status/{visit.status or 'error'}")
@@ -181,7 +182,7 @@ class Outcomes:
     def _open_sitemaps(self, row: Row, is_seed: bool) -> None:
         site = self.hosts.sites.get(row.site)
         is_reseeded = site is not None and site.host != site.seed_host
-        has_answered = row.state in (State.OK, State.BLOCKED) or row.reason == Reason.COMPONENT_ERROR
+        has_answered = row.state in (State.OK, State.BLOCKED) or row.reason in (Reason.COMPONENT_ERROR, Reason.IGNORED)
         if row.kind == Kind.PAGE and (is_seed or is_reseeded) and has_answered:
             self.sitemaps.open_origin(row)
             if is_seed:
@@ -219,7 +220,7 @@ def _has_moved_again(row: Row, target: Address | None) -> bool:
 
 
 def _seed_failure(visit: Visit, fetch: Fetch) -> str | None:
-    if fetch.is_success and fetch.error != Reason.COMPONENT_ERROR:
+    if fetch.is_success and fetch.error not in (Reason.COMPONENT_ERROR, Reason.IGNORED):
         return None
     is_self_explaining = fetch.is_redirect or fetch.error in (Reason.ROBOTS_TXT, Reason.PRIVATE_ADDRESS)
     return fetch.error.meaning if fetch.error and is_self_explaining else visit.cause

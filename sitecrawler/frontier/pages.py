@@ -33,7 +33,7 @@ class Pages:
         if keeps_stored_copy(row.reason, previous_reason, had_copy):
             self._restrict_stored_copy(row, visit)
             row.etag = row.last_modified = None
-            if visit.document and row.reason == Reason.COMPONENT_ERROR:
+            if visit.document and row.reason in (Reason.COMPONENT_ERROR, Reason.IGNORED):
                 self.links.replace(row, visit.document, visit.addresses or {})
             return None
         changed = self._replace(row, visit)

@@ -69,7 +69,7 @@ class Review:
         if not need and not refreshes_all:
             return
         for row in self.rows.sweep(site.id, site.host, "fetched_at IS NOT NULL OR ready_at IS NOT NULL"):
-            if need:
+            if need or self.reading.may_differ_unseen:
                 row.etag = row.last_modified = None
             is_wanted = refreshes_all or need >= (Reread.CUT_PAGES_NOW if row.truncated else Reread.ALL_NOW)
             if is_wanted and row.ready_at is not None and not self.queue.is_due(row):

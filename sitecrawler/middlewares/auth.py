@@ -22,10 +22,18 @@ class SeedAuthMiddleware(Middleware):
         self._by_origin: Mapping[str, Mapping[str, str]] = getattr(crawler.spider, "headers_by_origin", {})
         if not self._by_origin:
             raise NotConfigured
+        self._secrets: dict[str, set[bytes]] = {}
+        for headers in self._by_origin.values():
+            for name, value in headers.items():
+                self._secrets.setdefault(name, set()).add(value.encode())
         self._originals: WeakKeyDictionary[Request, Headers] = WeakKeyDictionary()
 
     def process_request(self, request: Request) -> None:
         host, options = web_host(request), RequestOptions.of(request)
+        for name, values in self._secrets.items():  # a later middleware may have copied a request that had them
+            value = request.headers.get(name)
+            if value and value.startswith(tuple(values)):
+                del request.headers[name]
         if options.purpose is Purpose.RESOURCE and options.named_by != host:
             return  # or one site's scripts could read another with our password
         if host and (secrets := self._by_origin.get(origin_of(request.url))):

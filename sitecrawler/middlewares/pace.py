@@ -3,6 +3,7 @@
 import asyncio
 import random
 import time
+from contextlib import suppress
 from typing import NamedTuple
 
 from scrapy import Request
@@ -10,6 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadTimeoutError
 from scrapy.http import Response
 
+from sitecrawler.engine import is_downloading
 from sitecrawler.middlewares.base import Middleware, RequestState, web_host
 from sitecrawler.middlewares.hosts import HostPaces
 from sitecrawler.middlewares.options import RequestOptions
@@ -17,6 +19,7 @@ from sitecrawler.policy.pace import HostPace
 
 SENT_AT = "sitecrawler_sent_at"  # meta: when the handler wrote the request
 _JITTER = (0.005, 0.02)
+_HELD_UP = 0.5  # seconds
 
 
 class _Slot(NamedTuple):
@@ -41,7 +44,7 @@ class PaceMiddleware(Middleware):
             slot = self._slots[host] = _Slot(pace, asyncio.Lock(), asyncio.Semaphore(pace.concurrency))
         pace, options = slot.pace, RequestOptions.of(request)
         async with slot.line:
-            await slot.places.acquire()
+            await self._take_place(slot)
             self._active[request] = slot
             # Scrapy gives each download a task. Another middleware can end it without calling us again.
             if task := asyncio.current_task():
@@ -53,6 +56,18 @@ class PaceMiddleware(Middleware):
             pace.last_start = RequestState.of(request).started_at = time.time()
             pace.jitter = random.uniform(*_JITTER)
         return None
+
+    async def _take_place(self, slot: _Slot) -> None:
+        """A request that a later middleware holds up gives up its place, since it may be waiting for this one."""
+        while slot.places.locked():
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_HELD_UP):
+                    await slot.places.acquire()
+                    return
+            for holder in [request for request, its in self._active.items() if its is slot]:
+                if not is_downloading(self.crawler, holder):
+                    self._leave(holder, None)
+        await slot.places.acquire()
 
     def process_response(self, request: Request, response: Response) -> Response:
         self._leave(request, request.meta.get("download_latency"))

@@ -65,7 +65,7 @@ class Reason(StrEnum):
     URL_TOO_LONG = "url_too_long", "the URL is too long"
     OFF_SITE = "off_site", "it is on another site"
     SITEMAPS_OFF = "sitemaps_off", "sitemaps and feeds are switched off"
-    IGNORED = "ignored", "a middleware or other code of yours ignored the request"
+    IGNORED = "ignored", "a middleware or other code of yours ignored the request or its page"
     DROPPED = "dropped", "a pipeline or other code of yours dropped the page"
     COMPONENT_ERROR = "component_error", "a middleware, pipeline or other code raised an error"
     REDIRECT_LOOP = "redirect_loop", "its redirects loop or go on for too long"

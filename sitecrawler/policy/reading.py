@@ -15,6 +15,11 @@ class Reading(NamedTuple):
     headers: list[str] | None = None  # only their names
     components: str | None = None  # a digest of the user's own spider and pipelines
 
+    @property
+    def may_differ_unseen(self) -> bool:
+        """A header's value or the user's code can change while this stays the same."""
+        return bool(self.headers or self.components)
+
 
 class Reread(IntEnum):
     """Each includes the one before."""

@@ -83,4 +83,4 @@ def keeps_stored_copy(reason: str | None, previous_reason: str | None, has_copy:
     """Whether a body that arrived with this reason is too poor to replace what we have."""
     if reason == Reason.RESOURCE_FAILED:  # one outage must not empty the copy, but two in a row are how the page is
         return has_copy and previous_reason != Reason.RESOURCE_FAILED
-    return reason in (Reason.UNREADABLE, Reason.TOO_COMPLEX, Reason.COMPONENT_ERROR)
+    return reason in (Reason.UNREADABLE, Reason.TOO_COMPLEX, Reason.COMPONENT_ERROR, Reason.IGNORED)

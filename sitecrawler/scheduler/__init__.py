@@ -13,14 +13,14 @@ from scrapy.core.scheduler import Scheduler
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
-from scrapy.signals import item_error, request_scheduled, spider_error
+from scrapy.signals import item_dropped, item_error, request_scheduled, spider_error
 from scrapy.utils.defer import deferred_from_coro, ensure_awaitable
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
 from sitecrawler import engine, signals
 from sitecrawler.exceptions import CrawlError
-from sitecrawler.items import JOB, Job
+from sitecrawler.items import JOB, Job, is_copy
 from sitecrawler.middlewares.base import RequestState
 from sitecrawler.middlewares.faults import describe
 from sitecrawler.middlewares.options import RequestOptions
@@ -53,6 +53,7 @@ class DatabaseScheduler(Scheduler):
         self._dispatcher = dispatcher
         for signal in (item_error, spider_error):
             self.crawler.signals.connect(self._note_error, signal)
+        self.crawler.signals.connect(self._note_drop, item_dropped)
 
     @property
     def jobs(self) -> list[Job]:
@@ -74,8 +75,10 @@ class DatabaseScheduler(Scheduler):
         if job is None:
             return False
         for earlier, other in self._out.items():
-            if other is job and job.item is None and request.callback == earlier.callback:
+            is_unanswered = job.item is None or (not job.result and request.url == earlier.url)
+            if other is job and is_unanswered and request.callback == earlier.callback:
                 del self._out[earlier]
+                job.item = None
                 job.was_sent |= RequestState.of(earlier).started_at is not None
                 return True
         for key in (JOB, *RequestOptions().meta()):  # a request of its own, with a copy of our meta
@@ -157,10 +160,12 @@ class DatabaseScheduler(Scheduler):
 
     def _note_error(self, failure: Failure, response: Response | Failure | None) -> None:
         """Scrapy has logged it."""
-        request = getattr(response, "request", None)
-        job = request.meta.get(JOB) if request else None
-        if job and failure.value:
+        if (job := _job_of(response)) and failure.value:
             job.error = describe(failure.value)[1]
+
+    def _note_drop(self, item: object, response: Response | Failure | None) -> None:
+        if (job := _job_of(response)) and (item is job.item or is_copy(item, job.item)):
+            job.is_dropped = True
 
     def _wake_at(self, moment: float, deadline: float) -> None:
         if moment < min(self._timer_at, deadline) and time.time() < deadline:
@@ -193,3 +198,8 @@ class DatabaseScheduler(Scheduler):
             self._release_ended_jobs()
         await asyncio.gather(*self._recoveries)
         await ensure_awaitable(super().close(reason))
+
+
+def _job_of(response: Response | Failure | None) -> Job | None:
+    request = getattr(response, "request", None)
+    return request.meta.get(JOB) if request else None

@@ -50,6 +50,10 @@ class SiteSpider(Spider):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **given: Any) -> Self:
+        if cls.parse is not SiteSpider.parse:
+            logger.warning(
+                "%s overrides parse, which makes the item to store. To add fields, use page_fields", cls.name
+            )
         components.install(crawler.settings)
         ours, own = arguments.split(cls, SiteSpider, given)
         spider = super().from_crawler(crawler, *args, **own)

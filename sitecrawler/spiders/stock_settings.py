@@ -40,5 +40,7 @@ def warn_of_those_without_effect(spider: Spider, params: Params) -> None:
             for beginnings, instead in advice.items():
                 if name.startswith(beginnings):
                     logger.warning("%s has no effect on this crawl: %s", name, instead)
+    if settings["COMMANDS_MODULE"] != "sitecrawler.commands":
+        logger.warning('Scrapy exits with 0 even if this crawl fails, unless COMMANDS_MODULE = "sitecrawler.commands"')
     if getattr(spider, "allowed_domains", None):
         logger.warning("allowed_domains has no effect on this crawl: it keeps to its seeds' hosts (see subdomains)")

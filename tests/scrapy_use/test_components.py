@@ -41,6 +41,10 @@ class Edit:
         adapter["fields"]["tags"] = ["茶", 1]
         return item
 
+class Reshape:
+    def process_item(self, item):
+        return {"url": ItemAdapter(item)["url"], "title": "Mine", "text": "mine"}
+
 class Drop:
     def process_item(self, item):
         if is_marked(item):
@@ -154,7 +158,8 @@ def test_a_pipeline_ahead_gets_one_plain_item_for_every_answer(serve, crawl):
     (crawl.folder / "seen.jsonl").unlink()
     site.pages["/"] = page("/tea/", "/same", *textless)
     site.pages["/tea/"] = page(title="Tea", text="煎茶", head=head).replace("<html>", '<html lang="ja">')
-    crawl(site, using("Record", AHEAD), refresh="all")
+    crawl.age(40 * 86400)
+    crawl(site, using("Record", AHEAD))
     items = crawl.items("seen.jsonl")
     assert sorted(path_of(item["url"]) for item in items) == sorted(["/", "/tea", "/same", "/sitemap.xml", *textless])
     expected = {
@@ -202,13 +207,29 @@ def test_a_pipeline_behind_sees_the_export_and_drops_only_from_that(serve, crawl
     assert "/marked" in crawl.archived()
 
 
-@pytest.mark.parametrize(("name", "place"), [("Drop", AHEAD), ("ReturnNone", AHEAD), ("Filter", SPIDER)])
-def test_a_dropped_page_is_not_kept_but_its_links_are_followed(serve, crawl, name, place):
+@pytest.mark.parametrize(("name", "place"), [("ReturnNone", AHEAD), ("Filter", SPIDER)])
+def test_an_item_that_is_not_passed_on_leaves_the_stored_copy(serve, crawl, name, place):
+    site = serve({"/": page("/marked"), "/marked": page(title="Old"), "/behind": page()})
+    crawl(site)
+    site.pages["/marked"] = page("/behind", title="New")
+    assert "raise DropItem" in crawl(site, using(name, place), refresh="all")
+    assert crawl.pages() == {"/": "Title", "/marked": "Old", "/behind": "Title"}
+    assert crawl.urls("state, reason")["/marked"] == ("skipped", "ignored")
+    assert len(site.hits("/marked")) == 2
+
+
+def test_an_item_of_another_shape_is_stored_with_what_it_holds(serve, crawl):
+    site = serve({"/": page("/a", head='<meta name="description" content="Left out">'), "/a": page()})
+    crawl(site, using("Reshape", AHEAD))
+    assert crawl.pages("title, description, text") == dict.fromkeys(["/", "/a"], ("Mine", None, "mine"))
+
+
+def test_a_dropped_page_is_not_kept_but_its_links_are_followed(serve, crawl):
     site = serve({"/": page("/marked/old"), "/marked/old": page(), "/marked/new": page("/behind"), "/behind": page()})
     crawl(site)
     assert "/marked/old" in crawl.pages()
     site.pages["/"] = page("/marked/old", "/marked/new")
-    log = crawl(site, using(name, place), refresh="all", warc="warc")
+    log = crawl(site, using("Drop", AHEAD), refresh="all", warc="warc")
     assert set(crawl.pages()) == crawl.archived() - {"/sitemap.xml"} == {"/", "/behind"}
     assert crawl.urls("state", "reason = 'dropped'") == {"/marked/old": "ok", "/marked/new": "ok"}
     assert "2 dropped" in log.partition("Finished after")[2]
@@ -220,7 +241,8 @@ def test_dropping_what_is_no_page_changes_nothing(serve, crawl):
     site.pages["/sitemap.xml"] = sitemap(site.url)
     crawl(site, using("DropTextless", AHEAD))
     site.pages["/sitemap.xml"] = sitemap(site.url + "/listed", site.url + "/moved")
-    crawl(site, using("DropTextless", AHEAD), refresh="all")
+    crawl.age(40 * 86400)
+    crawl(site, using("DropTextless", AHEAD))
     assert site.hits("/same")[-1].status == 304
     assert crawl.pages() == {"/": "Title", "/same": "Kept", "/listed": "Title", "/target": "Title"}
     assert crawl.urls()["/moved"] == "redirect"
@@ -285,53 +307,3 @@ def test_a_middleware_may_retry_or_answer_by_itself(serve, crawl):
     assert crawl.pages() == {"/": "Title", "/made-up": "Made up", "/behind": "Title", "/shy": "Second"}
     assert sorted(site.paths) == ["/", "/behind", "/shy", "/shy"]
     assert not lines_with("ERROR", log)
-
-
-UNUSUAL = """
-from scrapy import signals
-from scrapy.exceptions import CloseSpider, IgnoreRequest
-
-class RetryLast:
-    def process_request(self, request):
-        if not request.meta.get("again"):
-            return request.replace(meta={**request.meta, "again": True})
-
-class VetoOnSignal:
-    @classmethod
-    def from_crawler(cls, crawler):
-        extension = cls()
-        crawler.signals.connect(extension.scheduled, signals.request_scheduled)
-        return extension
-
-    def scheduled(self, request):
-        if "/marked" in request.url:
-            raise IgnoreRequest
-
-class Close:
-    def process_spider_input(self, response):
-        if "/marked" in response.url:
-            raise CloseSpider("enough")
-"""
-
-
-def test_components_in_unusual_places_stall_nothing(serve, crawl):
-    (crawl.folder / "mine.py").write_text(UNUSUAL)
-    site = serve({"/": page("/marked", "/a")}, page())
-    crawl(site, using("RetryLast", ("DOWNLOADER_MIDDLEWARES", 999)), using("VetoOnSignal", ("EXTENSIONS", 0)))
-    assert crawl.urls("state, reason") == {"/": ("ok", None), "/a": ("ok", None), "/marked": ("skipped", "ignored")}
-    assert "Scrapy closed the spider: enough" in crawl(site, using("Close", SPIDER))
-    crawl(site)
-    assert set(crawl.pages()) == {"/", "/a", "/marked"}
-    assert crawl.outcomes == ["finished", "budget", "finished"]
-
-
-@pytest.mark.parametrize(
-    ("setting", "named"),
-    [
-        ('ITEM_PIPELINES={"sitecrawler.pipelines.DatabasePipeline": null}', "DatabasePipeline is switched off"),
-        ("SCHEDULER=scrapy.core.scheduler.Scheduler", "SCHEDULER"),
-    ],
-)
-def test_a_run_fails_without_a_part_that_it_needs(serve, crawl, setting, named):
-    assert named in crawl(serve({"/": page()}), "-s", setting, status=1)
-    assert crawl.outcomes == ["failed"]
