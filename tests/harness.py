@@ -189,7 +189,7 @@ class Crawls:
         self.sql(
             f"INSERT INTO contents (id, revision, added_run, text_run, canonical_run) SELECT id, id, 1, 1, 1 {copies}"
         )
-        self.sql(f"INSERT INTO change_log SELECT 1, id, 'added', 0 {copies}")
+        self.sql(f"INSERT INTO change_log (run, resource, change, at) SELECT 1, id, 'added', 0 {copies}")
 
     def close(self):
         for process in self._started:

@@ -53,7 +53,7 @@ def _exact_copy(page: _Page, original: _Page) -> Finding:
 
 def _near_copies(db: Database, pages: dict[int, _Page]) -> Iterator[Finding]:
     def text_of(id: int) -> str:
-        return str(db.value("SELECT text FROM contents WHERE id = ?", id))
+        return str(db.value("SELECT coalesce(main_text, text) FROM stored_pages WHERE id = ?", id))
 
     boilerplate = boilerplate_of([text_of(id) for id in list(pages)[:: len(pages) // _SAMPLE + 1]])
     for id, other, similarity in near_copies(pages, lambda id: shingles(text_of(id), boilerplate)):

@@ -6,8 +6,10 @@ from typing import TypeVar
 from scrapy.statscollectors import StatsCollector
 
 from sitecrawler.frontier.admission import Admission
+from sitecrawler.frontier.changes import ChangeLog
 from sitecrawler.frontier.contents import Contents
 from sitecrawler.frontier.discovery import Discovery, Mention
+from sitecrawler.frontier.findings import Findings
 from sitecrawler.frontier.hosts import Hosts
 from sitecrawler.frontier.jobs import Jobs
 from sitecrawler.frontier.links import Links
@@ -41,7 +43,7 @@ class Frontier:
         self.rows = rows = Rows(db, run)
         self.hosts = hosts = Hosts(db, run, reseeds=params.subdomains == "reseed")
         self.robots = robots = RobotsFiles(db, run, params)
-        self.contents = contents = Contents(db, run, rows, stats)
+        self.contents = contents = Contents(db, run, rows, ChangeLog(db, run, stats))
         self.patterns = patterns = Patterns(db, rows, contents, params.allow_trap)
         self.queue = queue = Queue(db, run, params, hosts, patterns)
         admission = Admission(params, hosts, robots, patterns, queue, contents, stats)
@@ -49,10 +51,10 @@ class Frontier:
             db, run, params, reading, rows, hosts, robots, patterns, queue, admission, contents
         )
         self._discovery = discovery = Discovery(db, run, rows, hosts, robots, patterns, queue, admission, normalizer)
-        links = Links(db, run, discovery)
+        links = Links(db, run, hosts, discovery)
         self.sitemaps = sitemaps = Sitemaps(db, run, params, rows, hosts, robots, queue, discovery, normalizer)
         self._redirects = redirects = Redirects(db, run, rows, hosts, queue, review, discovery, links)
-        pages = Pages(run, contents, links, patterns)
+        pages = Pages(run, contents, Findings(db, run), links, patterns)
         self.outcomes = Outcomes(
             db, run, params, rows, hosts, queue, discovery, links, contents, pages, redirects, sitemaps, stats
         )

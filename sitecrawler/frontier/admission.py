@@ -10,6 +10,7 @@ from sitecrawler.frontier.robots import RobotsFiles
 from sitecrawler.frontier.rows import Row
 from sitecrawler.params import Params
 from sitecrawler.policy.admission import Candidate, Rules, admit
+from sitecrawler.policy.changes import Removal
 from sitecrawler.policy.codes import Kind, Reason, State
 from sitecrawler.policy.states import Wait
 
@@ -54,7 +55,7 @@ class Admission:
             self._stats.inc_value(f"sitecrawler/reason/{reason}")
             if state == State.BLOCKED:
                 row.failures = 1
-                self._contents.remove(row)
+                self._contents.remove(row, Removal.ROBOTS_TXT)
                 self._queue.later(row, Wait.WHILE_ABSENT)
             else:
                 self._queue.never(row)

@@ -1,60 +1,86 @@
-"""The last good copy of each indexable page, and the log of what changed."""
+"""The last good copy of each indexable page."""
 
 import json
-from hashlib import sha1
+from typing import Any, NamedTuple
 
-from scrapy.statscollectors import StatsCollector
-
-from sitecrawler.extract.values import KEPT_UNDER_NOARCHIVE, PAGE_FIELDS, Page, Weight
+from sitecrawler.extract.values import KEPT_UNDER_NOARCHIVE, PAGE_FIELDS, Page, Section
+from sitecrawler.frontier.changes import ChangeLog
 from sitecrawler.frontier.rows import Row, Rows
-from sitecrawler.items import Rendering
+from sitecrawler.policy import copies
+from sitecrawler.policy.changes import Removal
+from sitecrawler.store import versions
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
 
-_COLUMNS = ", ".join(("text_digest", "expires_at", *PAGE_FIELDS))
-_VALUES = ", ".join(f":{name}" for name in _COLUMNS.split(", "))
+_OF_THE_TEXT = ("main_start", "main_length", "sections")
+_NAMES = ("text_digest", "expires_at", "is_listing", "original", "preference", *_OF_THE_TEXT, *PAGE_FIELDS)
+_COLUMNS, _VALUES = ", ".join(_NAMES), ", ".join(f":{name}" for name in _NAMES)
 _INSERT = (
     f"INSERT INTO contents (id, revision, added_run, text_run, canonical_run, {_COLUMNS})"
     f" VALUES (:id, :revision, :run, :run, :run, {_VALUES})"
 )
 _UPDATE = (
     f"UPDATE contents SET revision = :revision, ({_COLUMNS}) = ({_VALUES}),"
-    " text_run = CASE WHEN text_digest = :text_digest THEN text_run ELSE :run END,"
-    " previous_text_digest = CASE WHEN text_digest = :text_digest THEN previous_text_digest ELSE text_digest END,"
-    " canonical_run = CASE WHEN canonical IS :canonical THEN canonical_run ELSE :run END"
+    " text_run = CASE WHEN :has_new_text THEN :run ELSE text_run END,"
+    " previous_text_digest = CASE WHEN :has_new_text THEN text_digest ELSE previous_text_digest END,"
+    " canonical_run = CASE WHEN :has_new_canonical THEN :run ELSE canonical_run END"
     f" WHERE id = :id AND ({_COLUMNS}) IS NOT ({_VALUES})"
 )
 
 
-def digest_of(data: bytes) -> bytes:
-    return sha1(data, usedforsecurity=False).digest()[:12]
+class Copy(NamedTuple):
+    """A page as it is to be stored."""
+
+    page: Page
+    digest: bytes  # see policy/changes.py
+    text_digest: bytes  # see policy/copies.py
+    sections: tuple[Section, ...]
+    is_listing: bool
+    expires_at: float | None
 
 
 class Contents:
-    def __init__(self, db: Database, run: RunLog, rows: Rows, stats: StatsCollector) -> None:
-        self._db, self._run, self._rows, self._stats = db, run, rows, stats
+    def __init__(self, db: Database, run: RunLog, rows: Rows, log: ChangeLog) -> None:
+        self._db, self._run, self._rows, self._log = db, run, rows, log
         self._revision: int = db.meta("revision")  # lets the search index catch up
 
-    def keep(self, row: Row, page: Page, text_digest: bytes, targets: list[int], expires_at: float | None) -> bool:
-        """Store a page. True if its title, text or links differ from the copy that we had."""
-        had, row.digest = row.digest, digest_of(text_digest + repr(sorted(targets)).encode())
+    def add(self, row: Row, copy: Copy) -> None:
+        self._write(_INSERT, row, copy)
+        self._log.added(row)
+
+    def replace(self, row: Row, copy: Copy, before: Page, changed: list[str]) -> None:
+        """`changed` are the parts that differ from the page before."""
+        if copy.page.main_text is None:
+            versions.erase(self._db, row.id)
+        elif before.main_text not in (None, copy.page.main_text):
+            versions.save(self._db, row.id, self._run.id, before.main_text or "", copy.page.main_text)
+        has_new_text = "title" in changed or "text" in changed
+        self._write(_UPDATE, row, copy, has_new_text=has_new_text, has_new_canonical="canonical" in changed)
+        if changed:
+            self._log.changed(row, changed)
+
+    def _write(self, sql: str, row: Row, copy: Copy, **more: bool) -> None:
+        page, row.digest = copy.page, copy.digest
         values = {
             **page.page_values(),
+            **_main_text_columns(page),
+            **more,
             "fields": json.dumps(page.fields, ensure_ascii=False) if page.fields else None,
+            "sections": _sections_json(copy.sections),
             "id": row.id,
             "revision": self._revision + 1,
             "run": self._run.id,
-            "text_digest": text_digest,
-            "expires_at": expires_at,
+            "text_digest": copy.text_digest,
+            "expires_at": copy.expires_at,
+            "is_listing": copy.is_listing,
+            "original": copies.claimed_original(row.url, page.canonical),
+            "preference": copies.preference(row.url, page.canonical) if page.main_text else None,
         }
-        self._revision += self._db.execute(_INSERT if had is None else _UPDATE, values).rowcount
-        if had != row.digest:
-            self._log(row, "added" if had is None else "changed")
-        return had not in (None, row.digest)
+        self._revision += self._db.execute(sql, values).rowcount
 
     def get(self, id: int) -> Page:
         """An empty one if there is no copy."""
-        for values in self._db.records(f"SELECT {', '.join(PAGE_FIELDS)} FROM contents WHERE id = ?", id):
+        for values in self._db.records(f"SELECT {', '.join(PAGE_FIELDS)} FROM stored_pages WHERE id = ?", id):
             return Page(**values | {"fields": json.loads(values["fields"] or "{}")})
         return Page()
 
@@ -65,26 +91,37 @@ class Contents:
         sql = "SELECT count(*) FROM resources WHERE digest IS NOT NULL AND fetched_run != ?"
         return int(self._db.value(sql, self._run.id))
 
-    def remove(self, row: Row, change: str = "removed") -> None:
+    def remove(self, row: Row, why: Removal) -> None:
         row.etag = row.last_modified = None  # a 304 would leave us with nothing
-        if row.digest is not None:
-            row.digest = None
-            self._db.execute("DELETE FROM contents WHERE id = ?", (row.id,))
-            self._revision += 1
-            self._log(row, change)
+        if why.erases_versions:
+            self.erase_versions(row)
+        if row.digest is None:
+            return
+        if versions.exist(self._db, row.id):  # they can only be read from the text that followed them
+            versions.save(self._db, row.id, self._run.id, self.get(row.id).main_text or "", None)
+        row.digest = None
+        self._db.execute("DELETE FROM contents WHERE id = ?", (row.id,))
+        self._revision += 1
+        self._log.removed(row, why)
+
+    def erase_versions(self, row: Row) -> None:
+        if row.changed_at is not None:
+            versions.erase(self._db, row.id)
 
     def hide(self, row: Row) -> None:
         """It has turned noindex without a new body."""
         row.noindex = True
-        self.remove(row)
+        self.remove(row, Removal.NOINDEX)
         self._drop_anchors(row)
 
     def drop_text(self, row: Row) -> None:
         """It has turned noarchive without a new body."""
         row.noarchive = True
         self._revision += 1
-        emptied = ", ".join(f"{name} = NULL" for name in PAGE_FIELDS if name not in KEPT_UNDER_NOARCHIVE)
+        names = (name for name in (*PAGE_FIELDS, *_OF_THE_TEXT, "preference") if name not in KEPT_UNDER_NOARCHIVE)
+        emptied = ", ".join(f"{name} = NULL" for name in names)
         self._db.execute(f"UPDATE contents SET {emptied}, revision = ? WHERE id = ?", (self._revision, row.id))
+        self.erase_versions(row)
         self._drop_anchors(row)
 
     def _drop_anchors(self, row: Row) -> None:
@@ -96,37 +133,20 @@ class Contents:
             self.hide(row)
             self._rows.save(row)
 
-    def save_weight(self, row: Row, weight: Weight | None) -> None:
-        if weight:
-            self._db.execute(
-                "INSERT INTO weights (id, first_run, inline_script, inline_style, offsets) VALUES (?1, ?2, ?3, ?4, ?5)"
-                " ON CONFLICT (id) DO UPDATE SET inline_script = ?3, inline_style = ?4, offsets = ?5",
-                (row.id, self._run.id, weight.inline_script, weight.inline_style, json.dumps(weight.offsets)),
-            )
-        elif row.good_at:
-            self._db.execute("DELETE FROM weights WHERE id = ?", (row.id,))
-
-    def save_rendering(self, row: Row, rendering: Rendering | None) -> None:
-        if rendering:
-            finding = {part: value for part, value in rendering._asdict().items() if value}
-            before = json.loads(self._db.value("SELECT first_runs FROM renderings WHERE id = ?", row.id) or "{}")
-            first_runs = {part: before.get(part, self._run.id) for part in finding}
-            self._db.execute(
-                "INSERT OR REPLACE INTO renderings (id, finding, first_runs) VALUES (?, ?, ?)",
-                (row.id, json.dumps(finding), json.dumps(first_runs)),
-            )
-        elif row.good_at:
-            self._db.execute("DELETE FROM renderings WHERE id = ?", (row.id,))
-
     def save_revision(self) -> None:
         self._db.set_meta("revision", self._revision)
 
-    def _log(self, row: Row, change: str) -> None:
-        row.changed_at = self._db.now
-        self._stats.inc_value(f"sitecrawler/change/{change}")
-        # A page that is added and changes within one run is simply added.
-        verb = "IGNORE" if change == "changed" else "REPLACE"
-        self._db.execute(
-            f"INSERT OR {verb} INTO change_log (run, resource, change, at) VALUES (?, ?, ?, ?)",
-            (self._run.id, row.id, change, self._db.now),
-        )
+
+def _main_text_columns(page: Page) -> dict[str, Any]:
+    """Where it is one stretch of the text, only its place is stored."""
+    text, main = page.text, page.main_text
+    start = text.find(main) if text and main and "\0" not in text else -1  # substr() stops at a NUL
+    if main and start >= 0:
+        return {"main_text": None, "main_start": start + 1, "main_length": len(main)}
+    return {"main_start": None, "main_length": None}
+
+
+def _sections_json(sections: tuple[Section, ...]) -> str | None:
+    """A heading's words are not repeated, since they are its line of the main text."""
+    parts = [(section.line, section.level, section.anchor) for section in sections]
+    return json.dumps(parts, ensure_ascii=False, separators=(",", ":")) if parts else None

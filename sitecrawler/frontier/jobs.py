@@ -8,6 +8,7 @@ from sitecrawler.frontier.redirects import Redirects
 from sitecrawler.frontier.rows import Row, Rows
 from sitecrawler.items import Job
 from sitecrawler.params import Params
+from sitecrawler.policy.changes import UNJUDGED
 from sitecrawler.policy.codes import Kind
 from sitecrawler.policy.redirects import MAX_REDIRECTS
 from sitecrawler.policy.urls import host_of
@@ -29,6 +30,7 @@ class Jobs:
         is_seed = bool(chain and chain.seeds)
         is_heavy = row.kind == Kind.PAGE and not is_seed and self.patterns.is_heavy(row)
         was_slow_once = row.slow_run is not None and row.slow_run == row.fetched_run  # a 304 can't tell a fluke
+        wants_body = was_slow_once or row.digest == UNJUDGED
         return Job(
             row.id,
             row.url,
@@ -39,8 +41,8 @@ class Jobs:
             is_seed=is_seed,
             min_gap=HEAVY_DELAY_FACTOR * self.params.delay if is_heavy else 0.0,
             named_by=site.seed_host if site else self._naming_host(row),
-            etag=None if was_slow_once else row.etag,
-            last_modified=None if was_slow_once else row.last_modified,
+            etag=None if wants_body else row.etag,
+            last_modified=None if wants_body else row.last_modified,
             chain=chain,
         )
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from sitecrawler.extract.values import Document, Link
 from sitecrawler.frontier.discovery import Discovery, Mention
+from sitecrawler.frontier.hosts import Hosts
 from sitecrawler.frontier.rows import Row
 from sitecrawler.policy.codes import Kind
 from sitecrawler.policy.urls import Address
@@ -15,23 +16,23 @@ _Edges = dict[int, tuple[str | None, int]]  # by target: the anchor text and nof
 
 
 class Links:
-    def __init__(self, db: Database, run: RunLog, discovery: Discovery) -> None:
-        self._db, self._run, self._discovery = db, run, discovery
+    def __init__(self, db: Database, run: RunLog, hosts: Hosts, discovery: Discovery) -> None:
+        self._db, self._run, self._hosts, self._discovery = db, run, hosts, discovery
         # By spelling: id, depth and provenance. Most links are known, and this spares them any SQL.
         # It is asked for every link of every page, where a cache class would cost too much.
         self._known: dict[str, tuple[int, int, int]] = {}
 
-    def replace(self, page: Row, document: Document, addresses: Mapping[str, Address]) -> list[int]:
-        """Returns the targets of its links."""
-        edges = self._edges(page, document.links, addresses)
-        self._set_edges(page, edges)
+    def replace(self, page: Row, document: Document, addresses: Mapping[str, Address]) -> None:
+        self._set_edges(page, self._edges(page, document.links, addresses))
+        if document.related:  # these are followed like links, but are none
+            ours = (url for url in document.related if self._hosts.id_of(addresses[url].host) in self._hosts.sites)
+            self._edges(page, [Link(url, None) for url in ours], addresses)
         meet = self._discovery.meet
         feeds = {
             meet(addresses[feed.target], Mention.on(page, Kind.FEED, not feed.nofollow)).id for feed in document.feeds
         }
         assets = {meet(addresses[asset], Mention.on(page, Kind.ASSET)).id for asset in document.assets}
         self._set_attachments(page, feeds | assets)
-        return list(edges)
 
     def replace_by_redirect(self, page: Row, target: Row) -> None:
         self._set_edges(page, {target.id: (None, 0)})

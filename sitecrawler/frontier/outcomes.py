@@ -17,6 +17,7 @@ from sitecrawler.frontier.sitemaps import Sitemaps, is_guessed_sitemap
 from sitecrawler.items import ExportedItem, Result, Visit
 from sitecrawler.params import Params
 from sitecrawler.policy.bans import ACCESS_DENIED_STATUSES, DENIALS_BEFORE_REMOVAL
+from sitecrawler.policy.changes import Removal
 from sitecrawler.policy.codes import CHECK_KINDS, GONE_STATUSES, SITEMAP_KINDS, Kind, Priority, Reason, State
 from sitecrawler.policy.redirects import Chain
 from sitecrawler.policy.states import Fetch, Transition, Wait, after_fetch
@@ -127,8 +128,8 @@ class Outcomes:
     def _apply(self, row: Row, visit: Visit, fetch: Fetch, transition: Transition) -> None:
         previous_reason = row.reason
         row.state, row.reason, row.failures, row.hops = transition.state, transition.reason, transition.failures, 0
-        if transition.removes_page:
-            self._remove(row)
+        if transition.removal:
+            self._remove(row, transition.removal)
         if fetch.is_success:
             changed = self._take_content(row, visit, previous_reason)
         else:
@@ -145,8 +146,8 @@ class Outcomes:
             self.stats.inc_value(f"sitecrawler/reason/{row.reason}")
         self.rows.save(row)
 
-    def _remove(self, row: Row) -> None:
-        self.contents.remove(row, "moved" if row.state == State.REDIRECT else "removed")
+    def _remove(self, row: Row, why: Removal) -> None:
+        self.contents.remove(row, why)
         if row.state in (State.GONE, State.FAILED):
             self.links.clear(row)
             self.sitemaps.close(row)
@@ -157,7 +158,7 @@ class Outcomes:
         if visit.status == 304:
             row.etag, row.last_modified = visit.etag or row.etag, visit.last_modified or row.last_modified
         if visit.sitemap:
-            self.contents.remove(row)
+            self.contents.remove(row, Removal.GONE)
             row.kind, row.etag, row.last_modified = visit.sitemap.kind, visit.etag, visit.last_modified
             changed = self.sitemaps.close(row)
         elif row.kind == Kind.PAGE:
@@ -211,7 +212,7 @@ class Outcomes:
             if row.status in ACCESS_DENIED_STATUSES:
                 row.refusals += 1
                 if row.refusals >= DENIALS_BEFORE_REMOVAL:
-                    self.contents.remove(row)
+                    self.contents.remove(row, Removal.REFUSED)
                 self.rows.save(row)
 
 

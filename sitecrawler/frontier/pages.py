@@ -1,15 +1,19 @@
-"""Taking in a page that its server sent, or called unchanged."""
+"""Taking in a page that was fetched: its copy, what has changed in it, its links, and what it says about its family."""
 
 from dataclasses import dataclass
 
-from sitecrawler.extract.values import Document, Page
-from sitecrawler.frontier.contents import Contents, digest_of
+from sitecrawler.extract.values import Document, Page, Section
+from sitecrawler.frontier.contents import Contents, Copy
+from sitecrawler.frontier.findings import Findings
 from sitecrawler.frontier.links import Links
 from sitecrawler.frontier.patterns import Patterns
 from sitecrawler.frontier.rows import Row
 from sitecrawler.items import Visit
+from sitecrawler.policy import copies
+from sitecrawler.policy.changes import UNJUDGED, Removal, Version, content_digest, what_changed
 from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.states import keeps_stored_copy
+from sitecrawler.policy.upgrade import Texts, what_changed_since_format_1
 from sitecrawler.store.runs import RunLog
 from sitecrawler.traps.heavy import SLOW_PAGE_SECONDS
 
@@ -18,6 +22,7 @@ from sitecrawler.traps.heavy import SLOW_PAGE_SECONDS
 class Pages:
     run: RunLog
     contents: Contents
+    findings: Findings
     links: Links
     patterns: Patterns
 
@@ -26,8 +31,8 @@ class Pages:
         if visit.status == 304:
             self._restrict_stored_copy(row, visit)
             return False
-        self.contents.save_weight(row, visit.document and visit.document.weight)
-        self.contents.save_rendering(row, visit.rendering)
+        self.findings.save_weight(row, visit.document and visit.document.weight)
+        self.findings.save_rendering(row, visit.rendering)
         self._note_speed(row, visit)
         had_copy = row.digest is not None
         if keeps_stored_copy(row.reason, previous_reason, had_copy):
@@ -51,22 +56,63 @@ class Pages:
         row.noindex, row.nofollow, row.noarchive = directives.noindex, directives.nofollow, directives.noarchive
         # A text that may not be stored can still change, and can still repeat another.
         judged = visit.page if visit.page and visit.page.text is not None else document.page
-        text_digest = digest_of(f"{judged.title}\n{judged.text or ''}".encode())
+        main_text = (judged.text if judged.main_text is None else judged.main_text) or ""
+        text_digest = copies.text_digest(row.url, judged.title, main_text)
         is_first = row.good_at is None
         if visit.document and is_first:
             self.patterns.judge(row, document, text_digest)
-        targets = self.links.replace(row, document, visit.addresses or {})
+        addresses = visit.addresses or {}
+        self.links.replace(row, document, addresses)
+        if row.noarchive:
+            self.contents.erase_versions(row)
         if visit.page is None:
-            self.contents.remove(row)
+            self.contents.remove(row, _why_removed(row))
             return True
-        changed = self.contents.keep(row, visit.page, text_digest, targets, directives.expires_at)
+        digest = content_digest(main_text, [addresses[link].url for link in document.main_links if link in addresses])
+        sections = _sections_in(visit.page.main_text, document)
+        copy = Copy(visit.page, digest, text_digest, sections, document.is_listing, directives.expires_at)
+        changed = self._keep(row, copy, visit)
         row.etag, row.last_modified = visit.etag, visit.last_modified
         if is_first:
             self.patterns.compare_with_siblings(row)
         return changed
+
+    def _keep(self, row: Row, copy: Copy, visit: Visit) -> bool:
+        if row.digest is None:
+            self.contents.add(row, copy)
+            return False
+        page, stored = copy.page, self.contents.get(row.id)
+        before = Version(stored.title, stored.description, stored.canonical, row.digest)
+        now = Version(page.title, page.description, page.canonical, copy.digest)
+        if row.digest != UNJUDGED:
+            parts = what_changed(before, now)
+        elif visit.etag and visit.etag == row.etag:
+            parts = []
+        else:
+            headings = [section.heading for section in copy.sections if section.heading]
+            texts = Texts(stored.text or "", page.text or "", page.main_text or "", headings, visit.size != row.bytes)
+            parts = what_changed_since_format_1(before, now, texts)
+        self.contents.replace(row, copy, stored, parts)
+        return bool(parts)
 
     def _note_speed(self, row: Row, visit: Visit) -> None:
         if visit.latency is not None:
             row.seconds = visit.latency
             row.slow_run = (row.slow_run or self.run.id) if visit.latency >= SLOW_PAGE_SECONDS else None
             self.patterns.note_speed(row, visit.latency)
+
+
+def _why_removed(row: Row) -> Removal:
+    """For one that answers, but gives no page to store."""
+    if row.noindex:
+        return Removal.NOINDEX
+    return Removal.EXCLUDED if row.reason == Reason.DROPPED else Removal.GONE
+
+
+def _sections_in(main_text: str | None, document: Document) -> tuple[Section, ...]:
+    """A pipeline may have edited the text. The headings that it left are found again."""
+    if main_text == document.page.main_text:
+        return document.sections
+    numbers = {line: number for number, line in reversed(list(enumerate((main_text or "").split("\n"))))}
+    found = {numbers[one.heading]: one for one in reversed(document.sections) if one.heading in numbers}
+    return tuple(found[line]._replace(line=line) for line in sorted(found))

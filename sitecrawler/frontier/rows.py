@@ -11,6 +11,8 @@ from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
 from sitecrawler.traps.families import Provenance
 
+Digest = bytes  # see policy/changes.py. In a Row, `bytes` is a column
+
 
 @dataclass(slots=True)
 class Row:
@@ -54,7 +56,7 @@ class Row:
     changed_at: float | None = None
     etag: str | None = None
     last_modified: str | None = None
-    digest: object = None  # of title, text and links; set exactly while it is in `pages`
+    digest: Digest | None = None  # set exactly while it is in `pages`
 
     # What sets the time of its next visit.
     visits: float = 0

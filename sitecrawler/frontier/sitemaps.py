@@ -103,6 +103,11 @@ class Sitemaps:
                 " ON CONFLICT (target, source) DO UPDATE SET modified = ?4, last_run = ?5",
                 (row.id, source_id, "index" if entry.is_sitemap else kind, entry.modified, self.run.id),
             )
+            if entry.published is not None:  # it must outlast the entry, which soon leaves the feed
+                sql = (
+                    "UPDATE resources SET published_in_feed = ?1 WHERE id = ?2 AND coalesce(published_in_feed > ?1, 1)"
+                )
+                self.db.execute(sql, (entry.published, row.id))
             if known != (entry.modified,):
                 self._changed.add(source_id)
             if entry.modified is not None and row.fetched_at is not None:

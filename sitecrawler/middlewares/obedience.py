@@ -67,4 +67,5 @@ def obey_directives(item: VisitItem) -> None:
 
     if document and (is_private or directives.nofollow):
         links, feeds = tuple(map(restricted, document.links)), tuple(map(restricted, document.feeds))
-        visit.document = document._replace(links=links, feeds=feeds)
+        related = () if directives.nofollow else document.related
+        visit.document = document._replace(links=links, feeds=feeds, related=related)

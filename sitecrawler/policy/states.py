@@ -3,6 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
+from sitecrawler.policy.changes import Removal
 from sitecrawler.policy.codes import GONE_STATUSES, TRANSIENT_ERRORS, Reason, State, is_overloaded
 
 TRIES = 3  # in one run
@@ -48,7 +49,7 @@ class Transition(NamedTuple):
     reason: Reason | None
     wait: Wait
     failures: int = 0  # fetches in a row that ended in this state
-    removes_page: bool = False  # its stored copy goes
+    removal: Removal | None = None  # why its stored copy goes
 
 
 def after_fetch(state: State, failures: int, fetch: Fetch) -> Transition:
@@ -61,17 +62,18 @@ def after_fetch(state: State, failures: int, fetch: Fetch) -> Transition:
     if fetch.is_transient and fetch.tries < TRIES:
         return Transition(state, None, Wait.RETRY, failures)
     if error in (Reason.ROBOTS_TXT, Reason.PRIVATE_ADDRESS):
-        return Transition(State.BLOCKED, error, Wait.WHILE_ABSENT, in_a_row(State.BLOCKED), removes_page=True)
+        removal = Removal.ROBOTS_TXT if error == Reason.ROBOTS_TXT else Removal.EXCLUDED
+        return Transition(State.BLOCKED, error, Wait.WHILE_ABSENT, in_a_row(State.BLOCKED), removal)
     if error == Reason.IGNORED:  # asking the middleware again costs the site nothing, unless it answered first
         return Transition(State.SKIPPED, error, Wait.REVISIT if fetch.requested else Wait.NEXT_RUN)
     if error == Reason.COMPONENT_ERROR:  # not the site's fault, and probably mended by then
         return Transition(State.FAILED, error, Wait.NEXT_RUN)
     if error in (Reason.REDIRECT_LOOP, Reason.BAD_REDIRECT):
-        return Transition(State.FAILED, error, Wait.WHILE_ABSENT, in_a_row(State.FAILED), removes_page=True)
+        return Transition(State.FAILED, error, Wait.WHILE_ABSENT, in_a_row(State.FAILED), Removal.GONE)
     if fetch.is_redirect:
-        return Transition(State.REDIRECT, None, Wait.REVISIT, removes_page=True)
+        return Transition(State.REDIRECT, None, Wait.REVISIT, removal=Removal.MOVED)
     if fetch.status in GONE_STATUSES:
-        return Transition(State.GONE, None, Wait.WHILE_ABSENT, in_a_row(State.GONE), removes_page=True)
+        return Transition(State.GONE, None, Wait.WHILE_ABSENT, in_a_row(State.GONE), Removal.GONE)
     if not fetch.is_success:
         return Transition(State.FAILED, error or Reason.HTTP_ERROR, Wait.AFTER_FAILURE, in_a_row(State.FAILED))
     if error in (Reason.UNREADABLE, Reason.TOO_COMPLEX):

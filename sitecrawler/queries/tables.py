@@ -27,17 +27,6 @@ def with_json_parsed(names: list[str], rows: Iterable[tuple[Any, ...]]) -> Itera
         ]
 
 
-def changes(db: Database, after_run: int, from_time: float = 0) -> Iterator[dict[str, Any]]:
-    cursor = db.execute(
-        "SELECT c.run, strftime('%Y-%m-%dT%H:%M:%SZ', c.at, 'unixepoch'), c.change, r.url, p.title,"
-        " CASE c.change WHEN 'moved' THEN r.redirect_to END"
-        " FROM change_log c JOIN resources r ON r.id = c.resource LEFT JOIN contents p ON p.id = r.id"
-        " WHERE c.run > ? AND c.at >= ? ORDER BY c.run, c.resource",
-        (after_run, from_time),
-    )
-    return (dict(zip(("run", "at", "change", "url", "title", "moved_to"), row, strict=True)) for row in cursor)
-
-
 def sitemap_entries(db: Database, host: str | None) -> Iterator[tuple[str, str | None]]:
     """The pages that are their own canonical. A date is given only for a change that we saw."""
     has_noise = stored_normalizer(db).has_noise

@@ -11,6 +11,7 @@ from sitecrawler.audit import audit
 from sitecrawler.policy.text import to_json
 from sitecrawler.policy.units import counted, format_time
 from sitecrawler.queries import tables
+from sitecrawler.queries.changes import changes
 from sitecrawler.queries.status import status
 from sitecrawler.report.charts import charts
 from sitecrawler.store.database import Database
@@ -29,7 +30,7 @@ class Report:
         self._status, self._audit, self._counts = status(db, now), audit(db), tables.distributions(db)
         self._run = self._status["last_run"] or {"id": 0, "outcome": "failed", "cause": None}
         self._origin = tables.only_origin(db)
-        self._changes = list(tables.changes(db, self._run["id"] - 1))
+        self._changes = list(changes(db, self._run["id"] - 1))
 
     def _count(self, severity: str) -> int:
         return sum(len(some) for check, some in self._audit.findings.items() if check.severity == severity)

@@ -17,7 +17,7 @@ from sitecrawler.search import words
 from sitecrawler.store.database import Database
 
 MAX_QUERY = 1000
-_FORMAT = 1
+_FORMAT = 2
 _MOST_STALE = 0.2
 _SCHEMA = (
     "CREATE TABLE state (value)",
@@ -59,7 +59,7 @@ def search(db: Database, query: str, limit: int, rebuild: bool, on_indexing: Cal
     finder, results = words.finder(terms), []
     for revision, score in ranked[:limit]:
         for url, fetch_url, title, description, text in db.execute(
-            "SELECT url, fetch_url, title, description, text FROM contents JOIN resources USING (id)"
+            "SELECT url, fetch_url, title, description, coalesce(main_text, text) FROM stored_pages"
             " WHERE revision = ? AND coalesce(expires_at > 0 + strftime('%s', 'now'), 1)",
             (revision,),
         ):
@@ -103,7 +103,8 @@ def _catch_up(db: Database, index: sqlite3.Connection, on_indexing: Callable[[in
                 index.execute(statement)
         on_indexing(len(current - held))
         pages = db.execute(
-            "SELECT revision, title, description, text FROM contents WHERE revision > ? ORDER BY revision",
+            "SELECT revision, title, description, coalesce(main_text, text) FROM stored_pages"
+            " WHERE revision > ? ORDER BY revision",
             (max(held, default=0),),
         )
         index.executemany(

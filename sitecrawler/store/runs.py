@@ -53,6 +53,7 @@ class RunLog:
             first_kept = db.value("SELECT id FROM fetch_log WHERE run > ? ORDER BY id LIMIT 1", old)
             db.execute("DELETE FROM fetch_log WHERE id < ?", (first_kept or 2**63 - 1,))
             db.execute("DELETE FROM change_log WHERE run <= ?", (old,))
+            db.execute("DELETE FROM versions WHERE run <= ?", (old,))
 
     def mark_alive(self) -> None:
         self._db.execute(

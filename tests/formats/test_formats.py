@@ -1,6 +1,7 @@
 """N.sql is a dump of the sample site's database as the released format N wrote it. Such a file is never edited."""
 
 import sqlite3
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 
 from sitecrawler.queries.tables import VIEWS
 from sitecrawler.store.migrations import migrate, migrations
+from tests.sample_site import PAGES
 from tests.server import page
 
 DUMPS = sorted(Path(__file__).parent.glob("*.sql"))
@@ -28,6 +30,23 @@ def test_a_crawl_migrates_it_whole(released, serve, crawl):
         assert before[view] <= set(crawl.sql(f"SELECT {columns[view]} FROM {view}")), view
     assert crawl.sql("PRAGMA user_version") == [len(migrations())]
     assert crawl.json("search", "緑茶")["total"] == 1
+
+
+def test_old_pages_gain_their_fields_when_due_and_only_real_edits_are_changes(released, serve, crawl):
+    pages = PAGES | {"/teas": PAGES["/teas"].replace("matcha", "bancha")}
+    proxy = serve({f"http://sample.test{path}": reply for path, reply in pages.items()})
+    crawl.environment["http_proxy"] = proxy.url
+    crawl.age(crawl.sql("SELECT max(alive_at) FROM run_log")[0] - time.time())
+    crawl.sql("UPDATE resources SET etag = 'W/\"old\"' WHERE digest IS NOT NULL")
+    crawl("http://sample.test/")
+    assert proxy.paths == ["http://sample.test/"]
+    assert crawl.changes() == {}
+    crawl.age(40 * 86400)
+    crawl("http://sample.test/")
+    assert not [hit for hit in proxy.log if hit.headers["If-None-Match"]]
+    assert crawl.changes() == {"/teas": "changed"}
+    assert "The shop opened" in crawl.pages("main_text")["/about"]
+    assert crawl.sql("SELECT count(*) FROM pages WHERE main_text IS NULL") == [0]
 
 
 def test_the_reading_commands_open_it_without_writing(released, crawl):

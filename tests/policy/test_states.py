@@ -3,7 +3,7 @@ import pytest
 from sitecrawler.policy.codes import State
 from sitecrawler.policy.states import Fetch, Wait, after_fetch, keeps_stored_copy
 
-KEEP, REMOVE = False, True
+KEEP = None
 
 
 @pytest.mark.parametrize(
@@ -15,18 +15,18 @@ KEEP, REMOVE = False, True
         (Fetch(200, "too_many_links"), "ok", "too_many_links", Wait.REVISIT, KEEP),
         (Fetch(200, "dropped"), "ok", "dropped", Wait.REVISIT, KEEP),
         (Fetch(200, "too_complex"), "failed", "too_complex", Wait.REVISIT, KEEP),
-        (Fetch(301, is_redirect=True), "redirect", None, Wait.REVISIT, REMOVE),
-        (Fetch(200, is_redirect=True), "redirect", None, Wait.REVISIT, REMOVE),
-        (Fetch(302, "redirect_loop", is_redirect=True), "failed", "redirect_loop", Wait.WHILE_ABSENT, REMOVE),
-        (Fetch(302, "bad_redirect", is_redirect=True), "failed", "bad_redirect", Wait.WHILE_ABSENT, REMOVE),
-        (Fetch(404), "gone", None, Wait.WHILE_ABSENT, REMOVE),
-        (Fetch(410), "gone", None, Wait.WHILE_ABSENT, REMOVE),
+        (Fetch(301, is_redirect=True), "redirect", None, Wait.REVISIT, "moved"),
+        (Fetch(200, is_redirect=True), "redirect", None, Wait.REVISIT, "moved"),
+        (Fetch(302, "redirect_loop", is_redirect=True), "failed", "redirect_loop", Wait.WHILE_ABSENT, "gone"),
+        (Fetch(302, "bad_redirect", is_redirect=True), "failed", "bad_redirect", Wait.WHILE_ABSENT, "gone"),
+        (Fetch(404), "gone", None, Wait.WHILE_ABSENT, "gone"),
+        (Fetch(410), "gone", None, Wait.WHILE_ABSENT, "gone"),
         (Fetch(403), "failed", "http_error", Wait.AFTER_FAILURE, KEEP),
         (Fetch(503, tries=3), "failed", "http_error", Wait.AFTER_FAILURE, KEEP),
         (Fetch(error="timeout", tries=3), "failed", "timeout", Wait.AFTER_FAILURE, KEEP),
         (Fetch(error="dns_error", requested=False), "failed", "dns_error", Wait.AFTER_FAILURE, KEEP),
-        (Fetch(error="robots_txt", requested=False), "blocked", "robots_txt", Wait.WHILE_ABSENT, REMOVE),
-        (Fetch(error="private_address", requested=False), "blocked", "private_address", Wait.WHILE_ABSENT, REMOVE),
+        (Fetch(error="robots_txt", requested=False), "blocked", "robots_txt", Wait.WHILE_ABSENT, "robots_txt"),
+        (Fetch(error="private_address", requested=False), "blocked", "private_address", Wait.WHILE_ABSENT, "excluded"),
         (Fetch(error="ignored", requested=False), "skipped", "ignored", Wait.NEXT_RUN, KEEP),
         (Fetch(error="ignored"), "skipped", "ignored", Wait.REVISIT, KEEP),
         (Fetch(error="component_error"), "failed", "component_error", Wait.NEXT_RUN, KEEP),
@@ -35,7 +35,7 @@ KEEP, REMOVE = False, True
 )
 def test_after_fetch(fetch, state, reason, wait, copy):
     after = after_fetch(State.OK, 0, fetch)
-    assert (after.state, after.reason, after.wait, after.removes_page) == (state, reason, wait, copy)
+    assert (after.state, after.reason, after.wait, after.removal) == (state, reason, wait, copy)
 
 
 @pytest.mark.parametrize("fetch", [Fetch(429), Fetch(500), Fetch(error="timeout"), Fetch(error="tls_error")])

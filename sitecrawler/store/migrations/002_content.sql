@@ -13,13 +13,73 @@ UPDATE sites SET reading = (SELECT value FROM meta WHERE key = 'reading') WHERE 
 DELETE FROM meta WHERE key = 'reading';
 
 ALTER TABLE contents ADD COLUMN fields TEXT;
-ALTER TABLE contents ADD COLUMN main_text TEXT;
 ALTER TABLE contents ADD COLUMN published_at TEXT;
+ALTER TABLE resources ADD COLUMN published_in_feed REAL;
+
+-- The main text is either a stretch of `text`, or stored by itself.
+ALTER TABLE contents ADD COLUMN main_start INTEGER;
+ALTER TABLE contents ADD COLUMN main_length INTEGER;
+ALTER TABLE contents ADD COLUMN main_text TEXT;
+ALTER TABLE contents ADD COLUMN sections TEXT;  -- JSON: [line of the main text, level, anchor] for each
+
+-- See policy/copies.py.
+ALTER TABLE contents ADD COLUMN is_listing INTEGER;
+ALTER TABLE contents ADD COLUMN original TEXT;
+ALTER TABLE contents ADD COLUMN preference BLOB;
+CREATE INDEX same_text ON contents (text_digest, preference) WHERE preference IS NOT NULL;
+CREATE INDEX same_original ON contents (original) WHERE original IS NOT NULL;
+
+-- Such a page is read whole when it is next due. See policy/upgrade.py.
+UPDATE resources SET digest = x'' WHERE digest IS NOT NULL;
+
+ALTER TABLE change_log ADD COLUMN what TEXT;
+
+-- See store/versions.py.
+CREATE TABLE versions (
+    id INTEGER PRIMARY KEY,
+    resource INTEGER NOT NULL,
+    run INTEGER NOT NULL,  -- in which it was replaced
+    is_last INTEGER NOT NULL,
+    packed BLOB NOT NULL
+);
+CREATE INDEX versions_by_resource ON versions (resource);
+
+-- Private. A canonical under another title is doubted if it is a seed, or if five pages name it.
+CREATE VIEW stored_pages AS
+SELECT c.id, c.revision, c.expires_at, c.sections, c.is_listing,
+    r.url, r.fetch_url, r.site, r.good_at, r.changed_at,
+    c.title, c.description, c.lang, c.canonical, c.text, c.fields,
+    coalesce(c.main_text, substr(c.text, c.main_start, c.main_length)) AS main_text,
+    coalesce(c.published_at, strftime('%Y-%m-%dT%H:%M:%SZ', r.published_in_feed, 'unixepoch')) AS published_at,
+    coalesce(
+        (
+            SELECT t.url FROM resources t JOIN contents o ON o.id = t.id
+            WHERE t.url = c.original AND o.original IS NULL AND (
+                o.title IS c.title OR t.depth > 0 AND NOT EXISTS (
+                    SELECT 1 FROM contents WHERE original = c.original LIMIT 1 OFFSET 4
+                )
+            )
+        ),
+        CASE WHEN c.preference IS NOT NULL THEN (
+            SELECT url FROM resources WHERE id != c.id AND id = (
+                SELECT id FROM contents WHERE text_digest = c.text_digest AND preference IS NOT NULL
+                ORDER BY preference, id LIMIT 1
+            )
+        ) END
+    ) AS copy_of
+FROM contents c JOIN resources r ON r.id = c.id;
 
 DROP VIEW pages;
 CREATE VIEW pages AS
-SELECT r.url, r.fetch_url, c.title, c.description, c.lang, c.canonical, c.text,
-    strftime('%Y-%m-%dT%H:%M:%fZ', r.good_at, 'unixepoch') AS fetched_at,
-    strftime('%Y-%m-%dT%H:%M:%fZ', r.changed_at, 'unixepoch') AS changed_at,
-    c.fields, c.main_text, c.published_at
-FROM contents c JOIN resources r ON r.id = c.id;
+SELECT url, fetch_url, title, description, lang, canonical, text,
+    strftime('%Y-%m-%dT%H:%M:%fZ', good_at, 'unixepoch') AS fetched_at,
+    strftime('%Y-%m-%dT%H:%M:%fZ', changed_at, 'unixepoch') AS changed_at,
+    main_text,
+    CASE WHEN copy_of IS NOT NULL THEN 'copy' WHEN is_listing THEN 'listing' ELSE 'content' END AS role,
+    copy_of, published_at, fields
+FROM stored_pages;
+
+DROP VIEW changes;
+CREATE VIEW changes AS
+SELECT c.run, r.url, c.change, strftime('%Y-%m-%dT%H:%M:%fZ', c.at, 'unixepoch') AS at, c.what
+FROM change_log c JOIN resources r ON r.id = c.resource;

@@ -1,0 +1,71 @@
+"""What counts as a change of a page: its title, description, canonical, main text and the main content's links."""
+
+import re
+from collections.abc import Iterable
+from enum import StrEnum
+from hashlib import sha1
+from typing import NamedTuple
+
+PARTS = ("title", "description", "canonical", "text", "links")
+#: The digest of a page that was stored before main content was told from furniture.
+UNJUDGED = b""
+_SIZE = 8
+
+_TOKEN_NAME = r"[\w.\[\]%-]{0,40}?(?:token|nonce|csrf|xsrf|signature|expires|timestamp)[\w%]{0,10}|_|sig|rand|rnd|cb"
+_TOKEN_VALUE = (
+    r"(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{8,}"  # hex, with a digit and a letter
+    r"|1\d{9}(?:\d{3})?|0\.\d{6,}"  # a Unix time, or what Math.random() gives
+    r"|(?=[^&\s\d]*\d)(?=[^&\sA-Z]*[A-Z])(?=[^&\sa-z]*[a-z])(?:[\w.~=-]|%2[BF]|%3D){16,}"  # base64
+)
+_NAMED_TOKEN = re.compile(rf"([?&](?:{_TOKEN_NAME})=)[^&\s]*", re.IGNORECASE | re.ASCII)
+_TOKEN_IN_QUERY = re.compile(rf"([?&](?:[^=&?\s]{{1,60}}=)?)(?:{_TOKEN_VALUE})(?![^&\s])", re.ASCII)
+_TOKEN_IN_PATH = re.compile(r"/[0-9a-f]{16,}(?=/)")
+
+
+class Removal(StrEnum):
+    """Why a page left `pages`."""
+
+    GONE = "gone"
+    NOINDEX = "noindex"
+    ROBOTS_TXT = "robots_txt"
+    REFUSED = "refused"
+    EXCLUDED = "excluded"
+    MOVED = "moved"
+
+    @property
+    def erases_versions(self) -> bool:
+        """Whether the site or the user has asked that we not hold the page."""
+        return self not in (Removal.GONE, Removal.MOVED)
+
+
+class Version(NamedTuple):
+    """As much of a page as tells whether it has changed."""
+
+    title: str | None
+    description: str | None
+    canonical: str | None
+    digest: bytes  # from content_digest()
+
+    @property
+    def parts(self) -> tuple[object, ...]:
+        return self.title, self.description, self.canonical, self.digest[:_SIZE], self.digest[_SIZE:]
+
+
+def digest_of(text: str, size: int = 12) -> bytes:
+    return sha1(text.encode(), usedforsecurity=False).digest()[:size]
+
+
+def without_tokens(urls: str) -> str:
+    """Blank what a site makes up anew for each visit. `urls` has one on each line."""
+    if "?" in urls:
+        urls = _TOKEN_IN_QUERY.sub(r"\1", _NAMED_TOKEN.sub(r"\1", urls))
+    return _TOKEN_IN_PATH.sub("/", urls)
+
+
+def content_digest(main_text: str, links: Iterable[str]) -> bytes:
+    targets = set(without_tokens("\n".join(links)).split("\n"))
+    return digest_of(main_text, _SIZE) + digest_of("\n".join(sorted(targets)), _SIZE)
+
+
+def what_changed(before: Version, now: Version) -> list[str]:
+    return [part for part, old, new in zip(PARTS, before.parts, now.parts, strict=True) if old != new]

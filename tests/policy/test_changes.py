@@ -1,0 +1,67 @@
+import pytest
+
+from sitecrawler.policy.changes import UNJUDGED, Version, content_digest
+from sitecrawler.policy.copies import claimed_original
+from sitecrawler.policy.upgrade import Texts, what_changed_since_format_1
+
+SITE = "https://shop.example"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_change"),
+    [
+        ("/cart?add=7&_wpnonce=0a1b2c3d4e", "/cart?add=7&_wpnonce=ffffffffff", False),
+        ("/get?csrf_token=abc", "/get?csrf_token=xyz", False),
+        ("/get?k=9f86d081884c7d65", "/get?k=2c26b46b68ffc68f", False),
+        ("/a.pdf?1767225600", "/a.pdf?1767312000", False),
+        ("/a.pdf?t=1767225600123", "/a.pdf?t=1767312000456", False),
+        ("/go?r=0.731058578630", "/go?r=0.268941421369", False),
+        ("/file?X=Zm9vYmFyMTIzNDU2Nzg5%3D", "/file?X=YmF6cXV4OTg3NjU0MzIx%3D", False),
+        ("/s/9f86d081884c7d659a2f/a.pdf", "/s/2c26b46b68ffc68ff99b/a.pdf", False),
+        ("/cart?add=7&_wpnonce=0a1b2c3d4e", "/cart?add=8&_wpnonce=0a1b2c3d4e", True),
+        ("/item?id=20260301", "/item?id=20260302", True),
+        ("/book?isbn=9784000000001", "/book?isbn=9784000000002", True),
+        ("/watch?v=aB3dE5gH7jK", "/watch?v=zY9xW7vU5tS", True),
+        ("/wiki?title=Green_Tea_Growing", "/wiki?title=Black_Tea_Growing", True),
+        ("/report-2025.pdf", "/report-2026.pdf", True),
+    ],
+)
+def test_which_links_differ(before, after, is_change):
+    assert (content_digest("", [SITE + before]) != content_digest("", [SITE + after])) == is_change
+
+
+def test_the_order_of_links_is_no_change():
+    assert content_digest("", ["a", "b", "a"]) == content_digest("", ["b", "a"])
+
+
+@pytest.mark.parametrize(
+    ("path", "canonical", "is_claimed"),
+    [
+        ("/a?print=1", "/a", True),
+        ("/index.html", "", True),
+        ("?page=1", "", True),
+        ("/a", "/a", False),
+        ("/a", "", False),
+        ("/a", "/index.php", False),
+    ],
+)
+def test_claimed_original(path, canonical, is_claimed):
+    assert claimed_original(SITE + path, SITE + canonical) == (SITE + canonical if is_claimed else None)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "main", "size_differs", "is_change"),
+    [
+        ("Menu|Tea|980 yen|Hits 1", "News|Tea|980 yen|Hits 22", "Tea|980 yen", True, False),
+        ("Menu|if ok: go()", "Menu|if ok:|    go()", "if ok:|    go()", True, False),
+        ("Menu", "Menu|Read only now", "Read only now", False, False),
+        ("Menu|\ufffd\ufffd", "Menu|煎茶", "煎茶", False, False),
+        ("Menu|Tea|980 yen", "Menu|Tea|990 yen", "Tea|990 yen", False, True),
+        ("Menu|Tea", "Menu|Tea|Sold out", "Tea|Sold out", True, True),
+        ("Menu|Tea|Sold out|980 yen", "Menu|Tea|980 yen", "Tea|980 yen", True, True),
+    ],
+)
+def test_the_text_of_a_page_from_format_1(old, new, main, size_differs, is_change):
+    texts = Texts(*(text.replace("|", "\n") for text in (old, new, main)), (), size_differs)
+    version = Version("Title", None, None, UNJUDGED)
+    assert what_changed_since_format_1(version, version, texts) == (["text"] if is_change else [])
