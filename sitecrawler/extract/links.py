@@ -20,6 +20,13 @@ def _resolve_in_folder(href: str, folder: str, encoding: str) -> str | None:
     return None if _NEEDS_WHOLE_BASE.match(href) else resolve(href, folder, encoding)
 
 
+def is_followed(rels: list[str], hreflang: str | None) -> bool:
+    """Whether a <link> or a Link header names a translation or a neighbour in a series."""
+    if "nofollow" in rels:
+        return False
+    return "next" in rels or "prev" in rels or "previous" in rels or ("alternate" in rels and bool(hreflang))
+
+
 class Resolver:
     def __init__(self, base: str, encoding: str = "utf-8") -> None:
         self._base = base
@@ -36,6 +43,14 @@ class Resolver:
     def web_url(self, href: str | None) -> str | None:
         url = self.resolve(href) if href and href.strip() else None
         return url if url and url.startswith(WEB_SCHEMES) else None
+
+    def web_urls(self, hrefs: list[str]) -> tuple[str, ...]:
+        return tuple(filter(None, map(self.web_url, list(dict.fromkeys(hrefs))[:MAX_LINKS]))) if hrefs else ()
+
+    def pages(self, hrefs: list[str]) -> tuple[str, ...]:
+        """The URLs less their fragments, each once."""
+        urls = [self.web_url(href.partition("#")[0]) for href in hrefs[:MAX_LINKS]]
+        return tuple(filter(None, dict.fromkeys(urls)))
 
     def link(self, href: str, anchor: str | None, nofollow: bool = False) -> Link | None:
         """None for mailto: and its like, which lead to no page."""
