@@ -32,7 +32,7 @@ def test_text_of_sloppy_markup():
 
 def test_links():
     document = read(
-        '<base href="/base/"><meta http-equiv=Refresh content="0; URL=r"><a href=" a#x ">A\n a</a><a href=#top>t</a>'
+        '<base href="/base/"><meta http-equiv=Refresh content="5; URL=r"><a href=" a#x ">A\n a</a><a href=#top>t</a>'
         "<map><area href=m rel=NOFOLLOW></map><iframe src=f></iframe><a href=i><img src=no alt=Logo></a>"
         '<a href="javascript:go()">j</a><form action=no></form><!-- <a href=no> -->'
     )

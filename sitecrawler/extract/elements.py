@@ -1,0 +1,56 @@
+"""The elements of a page that matter, gathered in one pass."""
+
+from collections import defaultdict
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from sitecrawler.extract.anchors import anchor_text
+from sitecrawler.extract.links import MAX_LINKS
+from sitecrawler.extract.text import SHAPING_TAGS, tag_ids
+
+_ANCHORS = tag_ids("a area")
+_FRAMES = tag_ids("frame iframe")
+_OTHERS = _FRAMES | tag_ids("meta link base title script time img video audio source embed object")
+_WANTED = frozenset(_ANCHORS | _OTHERS | SHAPING_TAGS)
+
+
+class Elements:
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        self.in_order = [node for node in tree.root.traverse() if node.tag_id in _WANTED] if tree.root else []
+        self.by_tag: defaultdict[str, list[LexborNode]] = defaultdict(list)
+        self.hrefs: dict[str, tuple[str, str | None, bool]] = {}  # href, anchor text and nofollow
+        self.has_more_links = False
+        for node in self.in_order:
+            tag = node.tag_id
+            if tag in _ANCHORS:
+                attributes = node.attributes
+                href, mark, _ = (attributes.get("href") or "").partition("#")
+                if href or (not mark and "href" in attributes):  # a bare fragment stays on this page
+                    rel = attributes.get("rel")
+                    self.add_link(href, node, rel is not None and "nofollow" in rel.lower().replace(",", " ").split())
+            elif tag in _OTHERS:
+                self.by_tag[_OTHERS[tag]].append(node)
+                if tag in _FRAMES and (source := node.attributes.get("src")):
+                    self.add_link(source)
+
+    def add_link(self, href: str, anchor: LexborNode | None = None, nofollow: bool = False) -> None:
+        known = self.hrefs.get(href)
+        if known is None:
+            if len(self.hrefs) < MAX_LINKS:
+                self.hrefs[href] = href, anchor_text(anchor) if anchor else None, nofollow
+            else:
+                self.has_more_links = True
+        elif not known[1] or (known[2] and not nofollow):
+            self.hrefs[href] = href, known[1] or (anchor_text(anchor) if anchor else None), known[2] and nofollow
+
+    def attributes(self, *tags: str) -> list[dict[str, str | None]]:
+        return [node.attributes for tag in tags if tag in self.by_tag for node in self.by_tag[tag]]
+
+    def values(self, tag: str, name: str) -> list[str]:
+        return [value for node in self.by_tag[tag] if (value := node.attributes.get(name))]
+
+    def title(self) -> str | None:
+        for node in self.by_tag["title"]:
+            if node.parent and node.parent.tag not in ("svg", "g", "symbol"):
+                return node.text()
+        return None
