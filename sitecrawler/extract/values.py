@@ -72,7 +72,7 @@ class Document(NamedTuple):
     is_listing: bool = False
     feeds: tuple[Link, ...] = ()
     assets: tuple[str, ...] = ()
-    images: tuple[str, ...] = ()  # sources as written, less their query
+    images: tuple[str, ...] = ()  # the media shown, as written, less cache busters
     meta: tuple[tuple[str, str], ...] = ()
     encoding: str | None = None  # None unless it is HTML
     has_scripts: bool = False

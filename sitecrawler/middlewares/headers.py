@@ -14,10 +14,16 @@ def header(headers: Headers, name: bytes) -> str | None:
 
 
 def address_header(headers: Headers, name: bytes) -> str | None:
+    values = address_headers(headers, name)
+    return values[-1] or None if values else None
+
+
+def address_headers(headers: Headers, name: bytes) -> list[str]:
+    return [_as_address(value) for value in header_values(headers, name)]
+
+
+def _as_address(value: bytes) -> str:
     """Browsers read an address in a header as UTF-8, and pass other bytes on as they are."""
-    *_, value = header_values(headers, name) or [b""]
-    if not value:
-        return None
     try:
         return value.decode()
     except UnicodeDecodeError:

@@ -9,20 +9,17 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from scrapy.http import HtmlResponse, Response
-from scrapy.http.cookies import CookieJar
 from scrapy.utils.defer import ensure_awaitable
 from twisted.python.failure import Failure
 
-from sitecrawler.extract.html import refresh_target
-from sitecrawler.extract.links import Resolver
 from sitecrawler.extract.media import media_type
 from sitecrawler.extract.sitemaps import format_of
 from sitecrawler.extract.values import Document, Page, ReadOptions
-from sitecrawler.items import JOB, Capture, Job, Redirect, Visit, VisitItem
+from sitecrawler.items import JOB, Capture, Job, Visit, VisitItem
 from sitecrawler.middlewares.base import RequestState
 from sitecrawler.middlewares.documents import Documents, is_html
 from sitecrawler.middlewares.faults import Postponed, Refused, describe, log_if_unexpected
-from sitecrawler.middlewares.headers import address_header, header, validator
+from sitecrawler.middlewares.headers import header, validator
 from sitecrawler.middlewares.options import Purpose, RequestOptions
 from sitecrawler.middlewares.redirects import redirect_target
 from sitecrawler.params import Params
@@ -30,6 +27,7 @@ from sitecrawler.policy.codes import CHECK_KINDS, REDIRECT_STATUSES, SITEMAP_KIN
 from sitecrawler.policy.reading import Reading
 from sitecrawler.policy.urls import WEB_SCHEMES
 from sitecrawler.spiders import arguments, components, stock_settings
+from sitecrawler.spiders.pointers import instant_refresh, redirect_to, with_pointers
 
 if TYPE_CHECKING:
     from sitecrawler.rendering.renderer import Renderer
@@ -132,6 +130,8 @@ class SiteSpider(Spider):
         except Postponed:
             job.is_postponed = True
             return
+        if visit.document:
+            visit.document = with_pointers(visit.document, response)
         if visit.document and visit.document.is_readable:
             visit.page = visit.document.page
         job.item = item = VisitItem.of(visit)
@@ -183,40 +183,23 @@ class SiteSpider(Spider):
             directives=state.directives,
         )
         if response.status in REDIRECT_STATUSES:
-            visit.redirect = _redirect(job, request, response)
+            visit.redirect = redirect_to(redirect_target(response), job, request, response)
         elif 200 <= response.status < 300 and job.kind not in CHECK_KINDS:
-            await self._read(visit, response)
+            await self._read(visit, request, response)
         if self.params.warc and job.kind not in CHECK_KINDS:
             pairs = [(name, value) for name, values in headers.items() for value in values]
             visit.capture = Capture(pairs, response.body, {"truncated", "unread"}.isdisjoint(response.flags))
         return visit
 
-    async def _read(self, visit: Visit, response: Response) -> None:
+    async def _read(self, visit: Visit, request: Request, response: Response) -> None:
         documents, purpose = Documents.of(self.crawler), self._purpose(visit.job)
         # A text file among the seeds is a sitemap only if it begins with a URL.
         if purpose is Purpose.SITEMAP or (purpose is Purpose.SEED and format_of(response.body, strict=True)):
             visit.sitemap = await documents.read_sitemap(response)
         if visit.sitemap or (purpose is Purpose.SITEMAP and not is_html(response)):
             return
-        document = await documents.read(response, self._options)
-        target = refresh_target(address_header(response.headers, b"Refresh") or "")
-        if target and (link := Resolver(response.url).link(target, None)):
-            document = document or Document(Page(text=""))
-            document = document._replace(links=(*document.links, link))
-        visit.document = document
-
-
-def _redirect(job: Job, request: Request, response: Response) -> Redirect:
-    """Cookies last for one chain of redirects."""
-    target, jar = redirect_target(response), job.chain.jar if job.chain else None
-    if target is None or (jar is None and b"Set-Cookie" not in response.headers):
-        return Redirect(target)
-    jar = CookieJar() if jar is None else jar
-    next_hop = Request(target, meta={"verbatim_url": True})
-    try:
-        jar.extract_cookies(response, request)
-        jar.add_cookie_header(next_hop)
-    except ValueError:  # urllib refuses a few URLs that browsers take
-        return Redirect(target)
-    cookie = (next_hop.headers.get(b"Cookie") or b"").decode(errors="replace")
-    return Redirect(target, cookie if cookie and cookie.isprintable() else None, jar)
+        visit.document = await documents.read(response, self._options)
+        if visit.document is None and b"Refresh" in response.headers:
+            visit.document = Document(Page(text=""))
+        if not visit.directives.nofollow and (target := instant_refresh(visit.document, response)):
+            visit.redirect, visit.document = redirect_to(target, visit.job, request, response), None
