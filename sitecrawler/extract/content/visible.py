@@ -1,0 +1,59 @@
+"""Leaves in the tree what a visitor can read."""
+
+import re
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from sitecrawler.extract.text import HEADINGS, UNSEEN
+
+MAX_HEADING_NODES = 50  # an unclosed heading holds the rest of the page, and perhaps more such headings
+
+_FOLDED = re.compile(r"accordion|collaps|answer|faq|panel|\btabs?(?:\b|_)", re.I)
+_EDIT_LINK = re.compile(r"\[ ?(?:edit|編集) ?\]", re.I)
+
+
+def remove_unseen(body: LexborNode, elements: list[LexborNode]) -> None:
+    hidden = [node for node in body.css("[hidden]") if node.tag != "body"]
+    if hidden:
+        controls = (node.attributes["aria-controls"] or "" for node in body.css("[aria-controls]"))
+        controlled = set(" ".join(controls).split())
+        hidden = [node for node in hidden if not _is_folded(node, controlled)]
+    headings = []
+    for node in elements:
+        tag = node.tag_id
+        if tag in UNSEEN:
+            node.decompose(recursive=False)
+        elif tag in HEADINGS:
+            headings.append(node)
+    for node in hidden + body.css(".mw-editsection"):
+        node.decompose(recursive=False)
+    for node in headings:
+        _tidy_heading(node)
+
+
+def _is_folded(node: LexborNode, controlled: set[str]) -> bool:
+    """Hidden only until the visitor opens it: an answer, an accordion's panel or a tab."""
+    attributes = node.attributes
+    return (
+        (attributes.get("hidden") or "").lower() == "until-found"
+        or attributes.get("role") in ("tabpanel", "region")
+        or attributes.get("id") in controlled
+        or bool(_FOLDED.search(attributes.get("class") or ""))
+    )
+
+
+def _tidy_heading(heading: LexborNode) -> None:
+    """Drops its "[edit]" link, and spells out a heading that is only an image."""
+    nodes = list(islice(heading.traverse(include_text=True), MAX_HEADING_NODES))
+    if len(nodes) == MAX_HEADING_NODES:
+        return
+    text = heading.text_lexbor()
+    if not text.strip():
+        for node in nodes:
+            if node.tag == "img" and (alt := node.attributes.get("alt")):
+                node.insert_before(f" {alt} ")
+    elif _EDIT_LINK.search(text):
+        for node in nodes[1:]:
+            if node.is_element_node and _EDIT_LINK.fullmatch(node.text_lexbor().strip()):
+                node.decompose(recursive=False)
