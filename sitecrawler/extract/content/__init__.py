@@ -11,6 +11,14 @@ from sitecrawler.extract.content.sections import text_and_sections
 from sitecrawler.extract.content.selection import Selection
 from sitecrawler.extract.content.visible import remove_unseen
 from sitecrawler.extract.values import Section
+from sitecrawler.extract.text import tag_ids
+from sitecrawler.extract.content.analysis import Analysis
+from sitecrawler.extract.content.clues import read_clues
+from sitecrawler.extract.content.listing import is_listing
+from sitecrawler.extract.content.phrases import drop_by_phrase
+from sitecrawler.extract.content.region import narrow
+
+_SCRIPTS = tag_ids("script")
 
 
 class Content(NamedTuple):
@@ -25,19 +33,22 @@ def read_content(tree: LexborHTMLParser, elements: list[LexborNode], title: str 
     """Changes the tree. `elements` holds at least those of SHAPING_TAGS, in document order."""
     if tree.body is None:
         return Content()
+    clues = read_clues(tree.body, [node for node in elements if node.tag_id in _SCRIPTS], tree.head, url)
     remove_unseen(tree.body, elements)
     layout = Layout(tree.body)
     selection = Selection(layout)
     main = main_landmark(layout)
-    heading = title_heading(layout, title, main)
-    root = layout.root
-    if main and selection.weight(main) * 4 >= selection.weight(root):
-        root = main
-        selection.set(0, root.start, False)
-        selection.set(root.end, layout.root.end, False)
-    drop_named(root, selection, heading, False, False)
+    if main and selection.weight(main) * 4 < selection.weight(layout.root) and not any(main.holds(box) for box in layout.tagged["h1"]):
+        main = None
+    page = Analysis(layout, selection, clues, main, title_heading(layout, title, main))
+    root = main or layout.root
+    selection.keep_only(root)
+    drop_named(page, root)
+    drop_by_phrase(page, root)
+    narrow(page, root)
     if not selection.size(layout.root):
-        selection = Selection(layout)
+        selection.restore(layout.root)
+        selection.recount()
     main_text, sections = text_and_sections(layout, selection)
     hrefs = tuple(href for run in selection.chosen() for href in run.hrefs)
-    return Content(join_runs(layout.runs), main_text, sections, hrefs)
+    return Content(join_runs(layout.runs), main_text, sections, hrefs, is_listing(page))

@@ -50,6 +50,14 @@ class Box:
     def holds(self, other: "Box | None") -> bool:
         return other is not None and self.start <= other.start and other.end <= self.end
 
+    def walk(self) -> Iterator["Box"]:
+        """This box and all within it, in document order."""
+        stack = [self]
+        while stack:
+            box = stack.pop()
+            yield box
+            stack += reversed(box.children)
+
 
 class Layout:
     """Changes the tree. Boxes that hold nothing are left out."""

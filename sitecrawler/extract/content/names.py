@@ -44,8 +44,8 @@ _FURNITURE = _words(
 )
 _SUSPECT = _words(
     "menu side widget widgets toolbar modal popup overlay promo signup login banner popular trending recent ranking"
-    " tags meta byline author bio caption credit credits counter rail toc cta subscription follow prev next previous"
-    " more filter filters facet facets dropdown tooltip search actions print tools language languages lang"
+    " tags meta byline author bio caption credit credits counter rail cta subscription follow prev next previous"
+    " more filter filters facet facets dropdown tooltip search actions print tools language languages"
 )
 _COMMENTS = _words("comment comments commentlist disqus trackback trackbacks")
 _HEADER = _words("header masthead head topbar")

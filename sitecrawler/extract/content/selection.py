@@ -6,12 +6,9 @@ from operator import mul
 
 from sitecrawler.extract.content.layout import Box, Layout, Run
 
-_PARAGRAPH_SIZE = 100  # about a sentence: labels, dates and menu items are shorter
+_SENTENCE_SIZE = 100  # labels, dates and menu items are shorter
 _SENTENCE_ENDS = ("。", ".", "!", "?", "！", "？", "．")
-
-
-def is_sentence(run: Run) -> bool:
-    return run.link_size * 2 < run.size and (run.size >= _PARAGRAPH_SIZE or run.text.endswith(_SENTENCE_ENDS))
+_LABEL_WEIGHT = 0.3  # text that is no sentence may be a price or a table's cell, but more often is furniture
 
 
 class Selection:
@@ -24,7 +21,7 @@ class Selection:
         self._links = [run.link_size for run in runs]
         self._plain = [run.size - run.link_size if run.link_size * 2 < run.size else 0 for run in runs]
         self._prose = [
-            plain if plain and (plain >= _PARAGRAPH_SIZE or run.text.endswith(_SENTENCE_ENDS)) else 0
+            plain if plain and (plain >= _SENTENCE_SIZE or run.text.endswith(_SENTENCE_ENDS)) else 0
             for plain, run in zip(self._plain, runs, strict=True)
         ]
         self.recount()
@@ -51,13 +48,25 @@ class Selection:
         return self._prose_to[box.end] - self._prose_to[box.start]
 
     def weight(self, box: Box) -> float:
-        return self.prose(box) * 0.7 + self.plain(box) * 0.3
+        """How much content the box seems to hold."""
+        prose = self.prose(box)
+        return prose + (self.plain(box) - prose) * _LABEL_WEIGHT
+
+    def is_links(self, box: Box) -> bool:
+        return self.links(box) * 2 > self.size(box)
+
+    def keep_only(self, box: Box) -> None:
+        self.drop_runs(0, box.start)
+        self.drop_runs(box.end, len(self.runs))
+
+    def restore(self, box: Box) -> None:
+        self.kept[box.start : box.end] = [True] * (box.end - box.start)
 
     def drop(self, box: Box) -> None:
-        self.set(box.start, box.end, False)
+        self.drop_runs(box.start, box.end)
 
-    def set(self, start: int, end: int, kept: bool) -> None:
-        self.kept[start:end] = [kept] * (end - start)
+    def drop_runs(self, start: int, end: int) -> None:
+        self.kept[start:end] = [False] * (end - start)
 
     def chosen(self, start: int = 0, end: int | None = None) -> Iterable[Run]:
         return compress(self.runs[start:end], self.kept[start:end])

@@ -5,10 +5,13 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from sitecrawler.extract.text import HEADINGS, UNSEEN
+from sitecrawler.extract.text import HEADINGS, UNSEEN, tag_ids
 
 MAX_HEADING_NODES = 50  # an unclosed heading holds the rest of the page, and perhaps more such headings
+_MAX_FALLBACKS = 10  # looked at. The rest are those of images
+_NOTICE_SIZE = 400  # a plea to turn scripts on is shorter
 
+_NOSCRIPT = tag_ids("noscript")
 _FOLDED = re.compile(r"accordion|collaps|answer|faq|panel|\btabs?(?:\b|_)", re.I)
 _EDIT_LINK = re.compile(r"\[ ?(?:edit|編集) ?\]", re.I)
 
@@ -19,17 +22,36 @@ def remove_unseen(body: LexborNode, elements: list[LexborNode]) -> None:
         controls = (node.attributes["aria-controls"] or "" for node in body.css("[aria-controls]"))
         controlled = set(" ".join(controls).split())
         hidden = [node for node in hidden if not _is_folded(node, controlled)]
-    headings = []
+    headings, fallbacks = [], []
     for node in elements:
         tag = node.tag_id
-        if tag in UNSEEN:
+        if tag in _NOSCRIPT:
+            fallbacks.append(node)
+        elif tag in UNSEEN:
             node.decompose(recursive=False)
         elif tag in HEADINGS:
             headings.append(node)
     for node in hidden + body.css(".mw-editsection"):
         node.decompose(recursive=False)
+    shown = _whole_page_fallback(body, fallbacks)
+    for node in fallbacks:
+        if node is not shown:
+            node.decompose(recursive=False)
     for node in headings:
         _tidy_heading(node)
+
+
+def _whole_page_fallback(body: LexborNode, fallbacks: list[LexborNode]) -> LexborNode | None:
+    """Some applications send an empty shell, with the content in <noscript> for those who run no scripts."""
+    for node in fallbacks[:_MAX_FALLBACKS]:
+        size = _letter_count(node)
+        if size > _NOTICE_SIZE and size * 2 > _letter_count(body):
+            return node
+    return None
+
+
+def _letter_count(node: LexborNode) -> int:
+    return sum(map(len, node.text_lexbor().split()))
 
 
 def _is_folded(node: LexborNode, controlled: set[str]) -> bool:
