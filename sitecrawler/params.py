@@ -140,7 +140,10 @@ class Params:
     max_depth: int | None = _argument(_whole(0), None, "N", "Most links from a seed.")
     include: re.Pattern[str] | None = _argument(_pattern, None, "REGEX", "Fetch only URLs that match.")
     exclude: re.Pattern[str] | None = _argument(_pattern, None, "REGEX", "Skip URLs that match.")
-    allow_trap: re.Pattern[str] | None = _argument(_pattern, None, "REGEX", "URLs that match are no trap.")
+    allow_trap: re.Pattern[str] | None = _argument(
+        _pattern, None, "REGEX", "URLs that match are never taken for a trap or a fruitless family."
+    )
+    out_of_scope: str = _choice("keep|remove", "What becomes of stored pages that the rules now leave out.")
     max_bytes: int = _argument(_cap, "2MB", "SIZE", "Cut each answer here.")
     max_pdf_bytes: int = _argument(_cap, "64MB", "SIZE", "Cut each PDF here.")
     robots: str = _choice("obey|ignore", "Ignore robots.txt only on a site that you own.")
@@ -201,7 +204,7 @@ class Params:
     def stored_arguments(self) -> dict[str, Any]:
         """Those that admit and schedule URLs, which `why` needs later. None of them holds a secret."""
         patterns = {name: getattr(self, name) for name in ("include", "exclude", "allow_trap")}
-        plain = ("agent", "robots", "sitemaps", "max_depth", "max_bytes", "revisit_min", "revisit_max")
+        plain = ("agent", "robots", "sitemaps", "max_depth", "out_of_scope", "max_bytes", "revisit_min", "revisit_max")
         return {
             **{name: pattern and pattern.pattern for name, pattern in patterns.items()},
             **{name: getattr(self, name) for name in plain},

@@ -42,6 +42,11 @@ def _facts(found: dict[str, Any], now: float) -> Iterator[tuple[str, str | None]
         yield "" if position else "Hosts", f"{host['host']}: {_state_of(host, now)}"
     if len(hosts) > _HOSTS_SHOWN:
         yield "", f"and {len(hosts) - _HOSTS_SHOWN:,} more (--json lists all)"
+    for position, family in enumerate(found["families"][:_HOSTS_SHOWN]):
+        name = family["host"] * (len(hosts) > 1) + family["family"]
+        yield "" if position else "Skipped", f"{counted(family['skipped'], 'URL')} of {name}: {family['evidence']}"
+    if len(found["families"]) > _HOSTS_SHOWN:
+        yield "", f"and {len(found['families']) - _HOSTS_SHOWN:,} more families (--json lists all)"
     if names := found["subdomains"]:
         more = f" and {len(names) - _HOSTS_SHOWN:,} more" if len(names) > _HOSTS_SHOWN else ""
         yield "Subdomains", f"ready to seed: {' '.join(names[:_HOSTS_SHOWN])}{more}"

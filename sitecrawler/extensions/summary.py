@@ -3,7 +3,6 @@
 import logging
 import sys
 import time
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from scrapy.crawler import Crawler
@@ -15,9 +14,8 @@ from sitecrawler.policy.codes import Outcome, Reason
 from sitecrawler.policy.scope import MAX_RESEEDED_SUBDOMAINS
 from sitecrawler.policy.text import terminal_safe
 from sitecrawler.policy.units import counted, format_duration, format_time
-from sitecrawler.policy.urls import host_of
+from sitecrawler.queries.families import skipped_families
 from sitecrawler.signals import run_ended
-from sitecrawler.traps.families import describe_trap
 
 logger = logging.getLogger(__name__)
 
@@ -30,9 +28,10 @@ _HEADLINES = {
 }
 _GROUPS = {
     "Blocked": (Reason.ROBOTS_TXT, Reason.PRIVATE_ADDRESS),
-    "Skipped": (Reason.NOFOLLOW, Reason.MAX_DEPTH, Reason.EXCLUDED, Reason.TRAP, Reason.URL_TOO_LONG),
+    "Skipped": (Reason.NOFOLLOW, Reason.MAX_DEPTH, Reason.EXCLUDED, Reason.TRAP, Reason.FRUITLESS, Reason.URL_TOO_LONG),
     "Your code": (Reason.IGNORED, Reason.DROPPED, Reason.COMPONENT_ERROR),
 }
+_FAMILIES = {"Traps": Reason.TRAP, "Fruitless": Reason.FRUITLESS}
 _UNREMARKABLE = (Reason.OFF_SITE, Reason.SITEMAPS_OFF, Reason.HTTP_ERROR)
 
 
@@ -80,9 +79,15 @@ class Summary(RunExtension):
 
     def _left_out(self) -> Iterator[tuple[str, str]]:
         frontier = self.run.frontier
-        if self.crawler.stats.get_value("sitecrawler/reason/trap"):
-            shapes = Counter(host_of(url) + describe_trap(url) for url in frontier.patterns.trap_urls())
-            yield "Traps", f"{_some(shape for shape, _ in shapes.most_common())} (allow_trap=REGEX overrides this)"
+        reasons, params = counts_under(self.crawler.stats, "reason"), self.run.params
+        families = skipped_families(self.run.db) if reasons.keys() & _FAMILIES.values() else []
+        for label, reason in _FAMILIES.items():
+            if reason in reasons:
+                names = [one["host"] + one["family"] for one in families if one["reason"] == reason]
+                yield label, f"{_some(names)} (allow_trap=REGEX overrides this)" if names else ""
+        has_rules = params.include or params.exclude or params.max_depth is not None
+        if has_rules and (kept := frontier.contents.count_out_of_scope(frontier.hosts.sites)):
+            yield "Kept", f"{counted(kept, 'stored page')} now out of scope; out_of_scope=remove takes them out"
         if frontier.hosts.subdomains:
             hint = "" if self.run.params.subdomains == "reseed" else " (subdomains=reseed crawls them)"
             if frontier.hosts.has_too_many_subdomains:

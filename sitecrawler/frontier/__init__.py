@@ -10,18 +10,22 @@ from sitecrawler.frontier.changes import ChangeLog
 from sitecrawler.frontier.contents import Contents
 from sitecrawler.frontier.discovery import Discovery, Mention
 from sitecrawler.frontier.findings import Findings
+from sitecrawler.frontier.hints import Hints
 from sitecrawler.frontier.hosts import Hosts
 from sitecrawler.frontier.jobs import Jobs
+from sitecrawler.frontier.lessons import Lessons
 from sitecrawler.frontier.links import Links
 from sitecrawler.frontier.outcomes import Outcomes
 from sitecrawler.frontier.pages import Pages
 from sitecrawler.frontier.patterns import Patterns
 from sitecrawler.frontier.queue import Queue, Woken
+from sitecrawler.frontier.rates import ChangeRates
 from sitecrawler.frontier.redirects import Redirects
 from sitecrawler.frontier.review import Review
 from sitecrawler.frontier.robots import RobotsFiles
 from sitecrawler.frontier.rows import Rows
 from sitecrawler.frontier.sitemaps import Sitemaps
+from sitecrawler.frontier.yields import Yields
 from sitecrawler.params import Params
 from sitecrawler.policy.codes import Priority, State
 from sitecrawler.policy.reading import Reading
@@ -45,18 +49,33 @@ class Frontier:
         self.robots = robots = RobotsFiles(db, run, params)
         self.contents = contents = Contents(db, run, rows, ChangeLog(db, run, stats))
         self.patterns = patterns = Patterns(db, rows, contents, params.allow_trap)
-        self.queue = queue = Queue(db, run, params, hosts, patterns)
-        admission = Admission(params, hosts, robots, patterns, queue, contents, stats)
-        self.review = review = Review(
-            db, run, params, reading, rows, hosts, robots, patterns, queue, admission, contents
-        )
+        self.yields = yields = Yields(db, patterns.is_allowed)
+        rates = ChangeRates(db)
+        self.queue = queue = Queue(db, run, params, hosts, patterns, yields, rates)
+        self._admission = admission = Admission(params, hosts, robots, patterns, yields, queue, contents, stats)
+        self._lessons = Lessons(db, run, rows, hosts, patterns, yields, rates, queue, admission)
+        self.review = review = Review(db, run, params, reading, rows, hosts, robots, queue, admission, contents)
         self._discovery = discovery = Discovery(db, run, rows, hosts, robots, patterns, queue, admission, normalizer)
         links = Links(db, run, hosts, discovery)
         self.sitemaps = sitemaps = Sitemaps(db, run, params, rows, hosts, robots, queue, discovery, normalizer)
-        self._redirects = redirects = Redirects(db, run, rows, hosts, queue, review, discovery, links)
-        pages = Pages(run, contents, Findings(db, run), links, patterns)
+        self._redirects = redirects = Redirects(db, run, rows, hosts, queue, admission, review, discovery, links)
+        pages = Pages(run, contents, Findings(db, run), links, patterns, Hints(db, run, rows, queue))
         self.outcomes = Outcomes(
-            db, run, params, rows, hosts, queue, discovery, links, contents, pages, redirects, sitemaps, stats
+            db,
+            run,
+            params,
+            rows,
+            hosts,
+            queue,
+            discovery,
+            links,
+            contents,
+            pages,
+            redirects,
+            sitemaps,
+            yields,
+            rates,
+            stats,
         )
         self.jobs = Jobs(params, rows, hosts, patterns, redirects)
 
@@ -64,7 +83,8 @@ class Frontier:
         """One transaction. Returns the work's result, and the queues that have gained rows."""
         with self._db.transaction():
             result = work()
-            self.review.catch_up()
+            self.review.new_sites()
+            self._lessons.apply()
             self.sitemaps.review_distrusted()
             self.contents.save_revision()
             self._run.mark_alive()
@@ -79,8 +99,12 @@ class Frontier:
         for host in dict.fromkeys(address.host for address in seeds.values()):
             self.hosts.join(host)
         self.hosts.reseed_known()
-        self.review.catch_up()
+        for address in seeds.values():
+            for url in self._redirects.known_way(address.url):
+                self._admission.add_seed(url)
+        self.review.new_sites()
         self.review.checks()
+        self._lessons.sample_again()
         fetched_at: dict[str, float | None] = {}
         for seed, address in seeds.items():
             row = self.rows.find(address.url) if is_continuing else None

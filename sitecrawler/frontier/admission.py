@@ -1,5 +1,7 @@
 """Asks policy.admission about a row, and queues, skips or blocks it."""
 
+from collections import defaultdict
+
 from scrapy.statscollectors import StatsCollector
 
 from sitecrawler.frontier.contents import Contents
@@ -8,11 +10,13 @@ from sitecrawler.frontier.patterns import Patterns
 from sitecrawler.frontier.queue import Queue
 from sitecrawler.frontier.robots import RobotsFiles
 from sitecrawler.frontier.rows import Row
+from sitecrawler.frontier.yields import Yields
 from sitecrawler.params import Params
 from sitecrawler.policy.admission import Candidate, Rules, admit
 from sitecrawler.policy.changes import Removal
-from sitecrawler.policy.codes import Kind, Reason, State
+from sitecrawler.policy.codes import OUT_OF_SCOPE, Kind, Reason, State
 from sitecrawler.policy.states import Wait
+from sitecrawler.policy.urls import host_of
 
 
 class Admission:
@@ -22,13 +26,19 @@ class Admission:
         hosts: Hosts,
         robots: RobotsFiles,
         patterns: Patterns,
+        yields: Yields,
         queue: Queue,
         contents: Contents,
         stats: StatsCollector,
     ) -> None:
         self._rules = Rules.of(params.stored_arguments)
-        self._hosts, self._robots, self._patterns = hosts, robots, patterns
+        self._removes = params.out_of_scope == "remove"
+        self._hosts, self._robots, self._patterns, self._yields = hosts, robots, patterns, yields
+        self.seeds: dict[str, set[str]] = defaultdict(set)  # by host: this run's, and what they redirect to
         self._queue, self._contents, self._stats = queue, contents, stats
+
+    def add_seed(self, url: str) -> None:
+        self.seeds[host_of(url)].add(url)
 
     def apply(self, row: Row) -> None:
         if row.kind in (Kind.PAGE, Kind.FEED) and row.site not in self._hosts.sites:
@@ -36,13 +46,16 @@ class Admission:
         allowed = self._robots.allow(row.fetch_url)
         if allowed is False and row.other_spelling and self._robots.allow(row.other_spelling):
             row.fetch_url, row.other_spelling, allowed = row.other_spelling, None, True
+        is_untried = row.fetched_run is None and row.id not in self._patterns.samples
         candidate = Candidate(
             row.url,
             row.fetch_url,
             kind=row.kind,
             depth=row.depth,
+            is_seed=row.depth == 0 and row.url in self.seeds[host_of(row.url)],
             followed=row.followed,
-            is_trap=row.kind == Kind.PAGE and row.fetched_run is None and self._patterns.is_trap(row),
+            is_trap=is_untried and row.kind == Kind.PAGE and self._patterns.is_trap(row),
+            is_fruitless=is_untried and row.kind in (Kind.PAGE, Kind.FEED) and self._yields.is_left(row),
             robots_allow=allowed is not False,
         )
         state, reason, _ = admit(candidate, self._rules)
@@ -59,6 +72,8 @@ class Admission:
                 self._queue.later(row, Wait.WHILE_ABSENT)
             else:
                 self._queue.never(row)
+        if self._removes and reason in OUT_OF_SCOPE:
+            self._contents.remove(row, Removal.EXCLUDED)
 
     def change_kind(self, row: Row, kind: Kind) -> None:
         """It is judged like a new row when `apply` is next called."""

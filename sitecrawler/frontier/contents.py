@@ -1,6 +1,7 @@
 """The last good copy of each indexable page."""
 
 import json
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from sitecrawler.extract.values import KEPT_UNDER_NOARCHIVE, PAGE_FIELDS, Page, Section
@@ -8,12 +9,13 @@ from sitecrawler.frontier.changes import ChangeLog
 from sitecrawler.frontier.rows import Row, Rows
 from sitecrawler.policy import copies
 from sitecrawler.policy.changes import Removal
+from sitecrawler.policy.codes import OUT_OF_SCOPE
 from sitecrawler.store import versions
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
 
 _OF_THE_TEXT = ("main_start", "main_length", "sections")
-_NAMES = ("text_digest", "expires_at", "is_listing", "original", "preference", *_OF_THE_TEXT, *PAGE_FIELDS)
+_NAMES = ("text_digest", "expires_at", "original", "preference", *_OF_THE_TEXT, *PAGE_FIELDS)
 _COLUMNS, _VALUES = ", ".join(_NAMES), ", ".join(f":{name}" for name in _NAMES)
 _INSERT = (
     f"INSERT INTO contents (id, revision, added_run, text_run, canonical_run, {_COLUMNS})"
@@ -35,7 +37,6 @@ class Copy(NamedTuple):
     digest: bytes  # see policy/changes.py
     text_digest: bytes  # see policy/copies.py
     sections: tuple[Section, ...]
-    is_listing: bool
     expires_at: float | None
 
 
@@ -72,7 +73,6 @@ class Contents:
             "run": self._run.id,
             "text_digest": copy.text_digest,
             "expires_at": copy.expires_at,
-            "is_listing": copy.is_listing,
             "original": copies.claimed_original(row.url, page.canonical),
             "preference": copies.preference(row.url, page.canonical) if page.main_text else None,
         }
@@ -91,6 +91,11 @@ class Contents:
         sql = "SELECT count(*) FROM resources WHERE digest IS NOT NULL AND fetched_run != ?"
         return int(self._db.value(sql, self._run.id))
 
+    def count_out_of_scope(self, sites: Iterable[int]) -> int:
+        ids = ", ".join(map(str, sites))
+        sql = f"SELECT count(*) FROM resources WHERE digest IS NOT NULL AND reason IN (?, ?) AND site IN ({ids})"
+        return int(self._db.value(sql, *OUT_OF_SCOPE))
+
     def remove(self, row: Row, why: Removal) -> None:
         row.etag = row.last_modified = None  # a 304 would leave us with nothing
         if why.erases_versions:
@@ -99,7 +104,7 @@ class Contents:
             return
         if versions.exist(self._db, row.id):  # they can only be read from the text that followed them
             versions.save(self._db, row.id, self._run.id, self.get(row.id).main_text or "", None)
-        row.digest = None
+        row.digest, row.is_listing = None, False
         self._db.execute("DELETE FROM contents WHERE id = ?", (row.id,))
         self._revision += 1
         self._log.removed(row, why)

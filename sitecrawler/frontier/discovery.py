@@ -24,6 +24,7 @@ class Mention(NamedTuple):
     provenance: int
     kind: Kind = Kind.PAGE
     followed: bool = True
+    in_furniture: bool = False
 
     @classmethod
     def on(cls, page: Row, kind: Kind = Kind.PAGE, followed: bool = True) -> "Mention":
@@ -69,6 +70,8 @@ class Discovery:
         row.found_on = mention.source.id if mention.source else None
         row.followed, row.provenance = mention.followed, mention.provenance
         self.admission.apply(row)
+        if mention.in_furniture:
+            self.queue.put_back(row)
         self.rows.add(row)
         if row.kind == Kind.PAGE:
             self.run.new_urls += 1

@@ -22,17 +22,19 @@ class Links:
         # It is asked for every link of every page, where a cache class would cost too much.
         self._known: dict[str, tuple[int, int, int]] = {}
 
-    def replace(self, page: Row, document: Document, addresses: Mapping[str, Address]) -> None:
-        self._set_edges(page, self._edges(page, document.links, addresses))
+    def replace(self, page: Row, document: Document, addresses: Mapping[str, Address]) -> list[int]:
+        """Returns the targets that it has dropped, gained or given another text."""
+        altered = self._set_edges(page, self._edges(page, document.links, addresses, set(document.main_links)))
         if document.related:  # these are followed like links, but are none
             ours = (url for url in document.related if self._hosts.id_of(addresses[url].host) in self._hosts.sites)
-            self._edges(page, [Link(url, None) for url in ours], addresses)
+            self._edges(page, [Link(url, None) for url in ours], addresses, set())
         meet = self._discovery.meet
         feeds = {
             meet(addresses[feed.target], Mention.on(page, Kind.FEED, not feed.nofollow)).id for feed in document.feeds
         }
         assets = {meet(addresses[asset], Mention.on(page, Kind.ASSET)).id for asset in document.assets}
         self._set_attachments(page, feeds | assets)
+        return altered
 
     def replace_by_redirect(self, page: Row, target: Row) -> None:
         self._set_edges(page, {target.id: (None, 0)})
@@ -41,8 +43,9 @@ class Links:
         self._set_edges(page, {})
         self._set_attachments(page, set())
 
-    def _edges(self, page: Row, links: Iterable[Link], addresses: Mapping[str, Address]) -> _Edges:
+    def _edges(self, page: Row, links: Iterable[Link], addresses: Mapping[str, Address], main: set[str]) -> _Edges:
         followed, unfollowed = Mention.on(page), Mention.on(page, followed=False)
+        aside = followed._replace(in_furniture=True)
         depth, provenance = followed.depth, followed.provenance
         edges: _Edges = {}
         for target, anchor, nofollow, usable in links:
@@ -51,7 +54,8 @@ class Links:
             elif (known := self._known.get(target)) and (nofollow or (known[1] <= depth and known[2] <= provenance)):
                 id = known[0]
             else:
-                row = self._discovery.meet(addresses[target], unfollowed if nofollow else followed)
+                mention = unfollowed if nofollow else followed if target in main else aside
+                row = self._discovery.meet(addresses[target], mention)
                 id = row.id
                 self._remember(target, row)
             if id in edges:
@@ -66,8 +70,9 @@ class Links:
         if row.followed:
             self._known[spelling] = row.id, row.depth, row.provenance
 
-    def _set_edges(self, page: Row, edges: _Edges) -> None:
+    def _set_edges(self, page: Row, edges: _Edges) -> list[int]:
         db, run = self._db, self._run.id
+        dropped: set[int] = set()
         if page.fetched_at is not None:
             sql = "SELECT target, anchor, nofollow FROM edges WHERE source = ?"
             old = {target: (anchor, nofollow) for target, anchor, nofollow in db.execute(sql, (page.id,))}
@@ -80,6 +85,7 @@ class Links:
             " ON CONFLICT (source, target) DO UPDATE SET anchor = ?3, nofollow = ?4",
             [(page.id, id, anchor, nofollow, run) for id, (anchor, nofollow) in edges.items()],
         )
+        return [*dropped, *edges]
 
     def _set_attachments(self, page: Row, ids: set[int]) -> None:
         if ids or page.fetched_at is not None:

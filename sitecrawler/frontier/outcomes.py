@@ -11,9 +11,11 @@ from sitecrawler.frontier.hosts import Hosts
 from sitecrawler.frontier.links import Links
 from sitecrawler.frontier.pages import Pages
 from sitecrawler.frontier.queue import Queue
+from sitecrawler.frontier.rates import ChangeRates
 from sitecrawler.frontier.redirects import Redirects
 from sitecrawler.frontier.rows import Row, Rows
 from sitecrawler.frontier.sitemaps import Sitemaps, is_guessed_sitemap
+from sitecrawler.frontier.yields import Yields
 from sitecrawler.items import ExportedItem, Result, Visit
 from sitecrawler.params import Params
 from sitecrawler.policy.bans import ACCESS_DENIED_STATUSES, DENIALS_BEFORE_REMOVAL
@@ -41,6 +43,8 @@ class Outcomes:
     pages: Pages
     redirects: Redirects
     sitemaps: Sitemaps
+    yields: Yields
+    rates: ChangeRates
     stats: StatsCollector
     _tries: Counter[int] = field(default_factory=Counter)
     _denied: dict[int, set[int]] = field(default_factory=lambda: defaultdict(set))  # stored pages, by site
@@ -126,8 +130,9 @@ class Outcomes:
         return Result()
 
     def _apply(self, row: Row, visit: Visit, fetch: Fetch, transition: Transition) -> None:
-        previous_reason = row.reason
+        previous_reason, had_copy, is_first = row.reason, row.digest is not None, row.fetched_run is None
         row.state, row.reason, row.failures, row.hops = transition.state, transition.reason, transition.failures, 0
+        was_announced = row.trusts_lastmod or row.lastmod_moved_in
         if transition.removal:
             self._remove(row, transition.removal)
         if fetch.is_success:
@@ -137,7 +142,10 @@ class Outcomes:
             row.lastmod_moved_in = None
         if transition.wait is Wait.REVISIT and row.fetched_at is not None:
             compared_with = row.good_at if row.state == State.OK and row.good_at else row.fetched_at
-            row.visits, row.changes, row.watched = row.history.after(max(0.0, self.db.now - compared_with), changed)
+            elapsed = max(0.0, self.db.now - compared_with)
+            if had_copy and row.digest is not None and not was_announced:
+                self.rates.note(row, elapsed, changed)
+            row.visits, row.changes, row.watched = row.history.after(elapsed, changed)
         row.trusts_lastmod = row.trusts_lastmod and row.state == State.OK
         self.queue.later(row, transition.wait)
         if visit.requested:
@@ -145,6 +153,8 @@ class Outcomes:
         if row.reason and not is_guessed_sitemap(row):
             self.stats.inc_value(f"sitecrawler/reason/{row.reason}")
         self.rows.save(row)
+        if visit.requested and row.site in self.hosts.sites and (is_first or (row.digest is not None and not had_copy)):
+            self.yields.note(row)
 
     def _remove(self, row: Row, why: Removal) -> None:
         self.contents.remove(row, why)
@@ -160,7 +170,7 @@ class Outcomes:
         if visit.sitemap:
             self.contents.remove(row, Removal.GONE)
             row.kind, row.etag, row.last_modified = visit.sitemap.kind, visit.etag, visit.last_modified
-            changed = self.sitemaps.close(row)
+            changed = self.sitemaps.close(row, is_whole=not visit.truncated)
         elif row.kind == Kind.PAGE:
             changed = self.pages.take(row, visit, previous_reason)
             self.sitemaps.check_dates(row, changed)

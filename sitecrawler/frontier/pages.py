@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sitecrawler.extract.values import Document, Page, Section
 from sitecrawler.frontier.contents import Contents, Copy
 from sitecrawler.frontier.findings import Findings
+from sitecrawler.frontier.hints import Hints
 from sitecrawler.frontier.links import Links
 from sitecrawler.frontier.patterns import Patterns
 from sitecrawler.frontier.rows import Row
@@ -13,6 +14,7 @@ from sitecrawler.policy import copies
 from sitecrawler.policy.changes import UNJUDGED, Removal, Version, content_digest, what_changed
 from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.states import keeps_stored_copy
+from sitecrawler.policy.units import parse_date
 from sitecrawler.policy.upgrade import Texts, what_changed_since_format_1
 from sitecrawler.store.runs import RunLog
 from sitecrawler.traps.heavy import SLOW_PAGE_SECONDS
@@ -25,6 +27,7 @@ class Pages:
     findings: Findings
     links: Links
     patterns: Patterns
+    hints: Hints
 
     def take(self, row: Row, visit: Visit, previous_reason: str | None) -> bool | None:
         """Whether it has changed, or None if there was nothing to compare."""
@@ -62,16 +65,22 @@ class Pages:
         if visit.document and is_first:
             self.patterns.judge(row, document, text_digest)
         addresses = visit.addresses or {}
-        self.links.replace(row, document, addresses)
+        altered_links = self.links.replace(row, document, addresses)
         if row.noarchive:
             self.contents.erase_versions(row)
         if visit.page is None:
             self.contents.remove(row, _why_removed(row))
             return True
-        digest = content_digest(main_text, [addresses[link].url for link in document.main_links if link in addresses])
+        main_links = {addresses[link].url for link in document.main_links if link in addresses}
+        digest = content_digest(main_text, main_links)
         sections = _sections_in(visit.page.main_text, document)
-        copy = Copy(visit.page, digest, text_digest, sections, document.is_listing, directives.expires_at)
+        copy = Copy(visit.page, digest, text_digest, sections, directives.expires_at)
+        row.is_listing, row.dated_at = document.is_listing, _dated_at(visit)
         changed = self._keep(row, copy, visit)
+        if changed and (row.is_listing or row.depth == 0):
+            self.hints.listing_changed(row, altered_links)
+        elif is_first and not row.is_listing and self.run.id > 1:
+            self.hints.page_appeared(row, main_links)
         row.etag, row.last_modified = visit.etag, visit.last_modified
         if is_first:
             self.patterns.compare_with_siblings(row)
@@ -100,6 +109,11 @@ class Pages:
             row.seconds = visit.latency
             row.slow_run = (row.slow_run or self.run.id) if visit.latency >= SLOW_PAGE_SECONDS else None
             self.patterns.note_speed(row, visit.latency)
+
+
+def _dated_at(visit: Visit) -> float | None:
+    dates = (parse_date(text) for text in (visit.last_modified, visit.page and visit.page.published_at) if text)
+    return max((date for date in dates if date and date > 0), default=None)
 
 
 def _why_removed(row: Row) -> Removal:

@@ -12,8 +12,10 @@ from sitecrawler.policy.urls import decoded_forms, host_of
 from sitecrawler.store.database import Database
 from sitecrawler.traps import families, heavy, sessions
 from sitecrawler.traps.families import Provenance
-from sitecrawler.traps.novelty import Novelty
+from sitecrawler.traps.novelty import Entry, Novelty
 from sitecrawler.traps.scores import Scores, Topic
+
+_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|mp[34]|mov|pdf|docx?|xlsx?|pptx?|zip)$", re.IGNORECASE)
 
 
 class Patterns:
@@ -25,23 +27,24 @@ class Patterns:
         self._novelty = Novelty()
         self._read_lately: LRUCache[int, bool] = LRUCache(5000)  # the rows whose text _novelty has seen
         self._sites_with_news: set[int] = set()
+        self.samples: set[int] = set()  # skipped rows that this run tries all the same
         for site, topic, pattern, score in db.execute("SELECT site, topic, pattern, score FROM patterns WHERE score"):
             self._scores[site].set(Topic(topic), pattern, score)
 
     def take_sites_with_news(self) -> set[int]:
-        """Those whose queue must be judged again by a pattern that has just closed."""
+        """Those whose queue must be judged again by a pattern that has just closed or opened."""
         sites, self._sites_with_news = self._sites_with_news, set()
         return sites
 
     def is_trap(self, row: Row) -> bool:
-        if row.depth == 0 or self._is_allowed(row.url):
+        if row.depth == 0 or self.is_allowed(row.url):
             return False
         closed = self._scores[row.site].closed[Topic.REPETITIVE]
         is_another_session = self.original_of(row.site, row.url) not in (None, row.id)
         return is_another_session or families.is_trap(row.url, row.provenance, closed)
 
-    def trap_urls(self) -> list[str]:
-        return self._db.column("SELECT url FROM resources WHERE reason = 'trap' LIMIT 10000")
+    def has_traps(self, site: int) -> bool:
+        return bool(self._scores[site].closed[Topic.REPETITIVE])
 
     def judge(self, row: Row, document: Document, text_digest: bytes) -> None:
         """Weigh what a page gave, before its links are taken."""
@@ -52,16 +55,26 @@ class Patterns:
         parent = self._rows.get(row.found_on) if row.found_on and row.provenance else None
         if self._is_novel(row, parent, document) or row.depth == 0:
             if scores:
-                for family in families.families_of(row.url) + (families.families_of(parent.url) if parent else []):
-                    self._add(row.site, Topic.REPETITIVE, family, None)
+                self._clear(row, parent)
         elif parent:
             is_copy = self._contents.text_digest(parent.id) == text_digest
             row.link_provenance, points = families.after_repetition(row.url, row.provenance, parent.url, is_copy)
-            if not self._is_allowed(row.url):
+            if not self.is_allowed(row.url):
                 for family, count in points.items():
                     self._add(row.site, Topic.REPETITIVE, family, count)
         else:
             row.link_provenance = Provenance.REPETITIVE
+
+    def _clear(self, novel: Row, parent: Row | None) -> None:
+        """Its families, and those that led to it, start their counts again. A closed one opens only on its own word."""
+        is_on_trial = novel.id in self.samples
+        for family in families.families_of(novel.url):
+            if is_on_trial:
+                self._set(novel.site, Topic.REPETITIVE, family, 0)
+            else:
+                self._add(novel.site, Topic.REPETITIVE, family, None)
+        for family in families.families_of(parent.url) if parent else ():
+            self._add(novel.site, Topic.REPETITIVE, family, None)
 
     def _is_novel(self, row: Row, parent: Row | None, document: Document) -> bool:
         host = host_of(row.url)
@@ -69,7 +82,15 @@ class Patterns:
             self._novelty.is_new(host, parent.url, _words_of(self._contents.get(parent.id)))
             self._read_lately[parent.id] = True
         self._read_lately[row.id] = True
-        return self._novelty.is_new(host, row.url, _words_of(document.page), document.images)
+        page, media = document.page, [*document.images, *_files_and_other_sites(document, host)]
+        if self._novelty.is_new(host, row.url, _words_of(page), media):
+            return True
+        if parent is None or document.is_listing:
+            return False
+        before = self._contents.get(parent.id).main_text or ""
+        return self._novelty.is_another_entry(
+            host, Entry(row.url, page.main_text or "", page.published_at), Entry(parent.url, before), self._db.now
+        )
 
     def original_of(self, site: int, url: str) -> int | None:
         """The row that this URL only repeats under another session id."""
@@ -85,7 +106,7 @@ class Patterns:
 
     def compare_with_siblings(self, row: Row) -> None:
         """After a page's first fetch is stored: is it a known page under another value of one parameter?"""
-        if "?" not in row.url or self._is_allowed(row.url):
+        if "?" not in row.url or self.is_allowed(row.url):
             return
         parent_url = self._db.value("SELECT url FROM resources WHERE id = ?", row.found_on) or ""
         for name in sessions.session_candidates(row.url):
@@ -99,7 +120,7 @@ class Patterns:
 
     def _session_names(self, site: int, url: str) -> list[str]:
         closed = self._scores[site].closed[Topic.SESSION] if site in self._scores else None
-        if not closed or self._is_allowed(url):
+        if not closed or self.is_allowed(url):
             return []
         return [name for name in families.param_names(url) if name in closed]
 
@@ -126,7 +147,7 @@ class Patterns:
         if is_slow is not None:
             self._set(row.site, Topic.SLOW, family, int(is_slow))
 
-    def _is_allowed(self, url: str) -> bool:
+    def is_allowed(self, url: str) -> bool:
         return bool(self._allow_trap and any(map(self._allow_trap.search, decoded_forms(url))))
 
     def _add(self, site: int, topic: Topic, pattern: str, points: int | None) -> None:
@@ -134,12 +155,19 @@ class Patterns:
 
     def _set(self, site: int, topic: Topic, pattern: str, score: int) -> None:
         scores = self._scores[site]
+        was_closed = pattern in scores.closed[topic]
         if scores.set(topic, pattern, score):
             sql = "INSERT OR REPLACE INTO patterns (site, topic, pattern, score) VALUES (?, ?, ?, ?)"
             self._db.execute(sql, (site, topic, pattern, score))
-            if pattern in scores.closed[topic]:
+            if was_closed != (pattern in scores.closed[topic]):
                 self._sites_with_news.add(site)
 
 
 def _words_of(page: Page) -> str:
     return f"{page.title or ''}\n{page.text or ''}"
+
+
+def _files_and_other_sites(document: Document, host: str) -> list[str]:
+    """A page may have little to show but these. A share button names the page in its query, which is left out."""
+    places = (link.partition("?")[0] for link in document.main_links)
+    return [place for place in places if host_of(place) != host or _FILE.search(place)]

@@ -4,22 +4,37 @@ from collections.abc import Collection
 
 from sitecrawler.frontier.hosts import Hosts
 from sitecrawler.frontier.patterns import Patterns
+from sitecrawler.frontier.rates import ChangeRates
 from sitecrawler.frontier.rows import Row
+from sitecrawler.frontier.yields import Yields
 from sitecrawler.params import Params
-from sitecrawler.policy.codes import CHECK_KINDS, SITEMAP_KINDS, Priority, State
-from sitecrawler.policy.revisits import RETRY_WAIT, ready_time
+from sitecrawler.policy.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Priority, State
+from sitecrawler.policy.order import furniture_rank, rank_of, spread_of
+from sitecrawler.policy.paging import is_later_page
+from sitecrawler.policy.revisits import RETRY_WAIT, Signals, ready_time
 from sitecrawler.policy.states import Wait
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
+from sitecrawler.traps.families import Provenance
 
 Woken = set[tuple[int, int]]  # a site's id, and a priority
 _FOREVER = 1e18
 
 
 class Queue:
-    def __init__(self, db: Database, run: RunLog, params: Params, hosts: Hosts, patterns: Patterns) -> None:
+    def __init__(
+        self,
+        db: Database,
+        run: RunLog,
+        params: Params,
+        hosts: Hosts,
+        patterns: Patterns,
+        yields: Yields,
+        rates: ChangeRates,
+    ) -> None:
         self._db, self._run = db, run
-        self._hosts, self._patterns = hosts, patterns
+        self._hosts, self._patterns, self._yields, self._rates = hosts, patterns, yields, rates
+        self.feeds_elsewhere: set[int] = set()  # those on other hosts that one of our robots.txt files names
         self._checks = bool(params.check)
         self._woken: Woken = set()
         self.revisits = params.revisits
@@ -27,17 +42,27 @@ class Queue:
     def priority_of(self, row: Row) -> Priority:
         if row.kind in CHECK_KINDS:
             return Priority.CHECK
+        is_new = row.state == State.QUEUED
+        if row.kind == Kind.FEED and is_new and row.depth > 1:  # it is likely to list what links lead to as well
+            return Priority.DOUBTFUL
         if row.kind in SITEMAP_KINDS:
             return Priority.SITEMAP
         if self._patterns.is_heavy(row):
             return Priority.HEAVY
-        return Priority.NEW if row.state == State.QUEUED else Priority.REVISIT
+        if not is_new:
+            return Priority.REVISIT
+        return Priority.DOUBTFUL if self._yields.is_doubtful(row) else Priority.NEW
 
     def now(self, row: Row, priority: Priority | None = None) -> None:
-        """Make it due in this run: unfetched rows in the order found, others least recently fetched first."""
+        """Make it due in this run: unfetched rows by rank and then as found, others least recently fetched first."""
         row.due_at = min(row.due_at or self._db.now, self._db.now)
-        ready_at = min(row.fetched_at or 0, self._run.started_at)
-        self.place(row, self.priority_of(row) if priority is None else priority, ready_at)
+        priority = self.priority_of(row) if priority is None else priority
+        self.place(row, priority, min(row.fetched_at or _rank(row, priority), self._run.started_at))
+
+    def put_back(self, row: Row) -> None:
+        """For a new row that was found outside a page's main content."""
+        if row.priority == Priority.NEW and row.ready_at is not None:
+            row.ready_at += furniture_rank(row.depth)
 
     def later(self, row: Row, wait: Wait) -> None:
         if wait is Wait.RETRY:
@@ -59,7 +84,20 @@ class Queue:
             self._due_after(row, row.fetched_at, min(row.due_at - row.fetched_at, self.revisits.longest))
 
     def _seconds(self, row: Row, wait: Wait) -> float:
-        return self.revisits.seconds(wait, row.history, row.failures, row.trusts_lastmod)
+        is_no_content = row.digest is None or row.is_listing
+        if is_no_content and wait is Wait.REVISIT and self._yields.is_left(row):
+            return self.revisits.longest
+        if row.kind == Kind.FEED and wait is Wait.REVISIT and not row.history.has_changes:
+            return self.revisits.while_absent(round(row.visits) + 1)  # it has only repeated known pages
+        signals = Signals(
+            age=None if row.dated_at is None else self._db.now - row.dated_at,
+            family=self._rates.of(row),
+            trusts_lastmod=row.trusts_lastmod,
+            is_listing=row.is_listing and not is_later_page(row.url),
+            gives_little=is_no_content and self._yields.gives_little(row),
+            spread=spread_of(row.url),
+        )
+        return self.revisits.seconds(wait, row.history, row.failures, signals)
 
     def _due_after(self, row: Row, since: float, seconds: float) -> None:
         row.due_at = since + seconds
@@ -93,7 +131,8 @@ class Queue:
         if priority in (Priority.RETRY, Priority.CHECK) and not self._checks:
             conditions.append("kind NOT IN ('external', 'asset')" if priority == Priority.RETRY else "0")
         if site not in self._hosts.sites:  # on another host we ask only for what one of our sites names there
-            conditions.append("kind NOT IN ('page', 'feed')")
+            feeds = ", ".join(map(str, self.feeds_elsewhere))
+            conditions.append(f"(kind NOT IN ('page', 'feed') OR id IN ({feeds}))")
         conditions += [f"url NOT LIKE '{origin.partition(':')[0]}:%'" for origin in closed_origins]
         return " AND ".join(conditions)
 
@@ -116,3 +155,9 @@ class Queue:
             self._run.id,
         )
         return id
+
+
+def _rank(row: Row, priority: Priority) -> float:
+    if priority == Priority.DOUBTFUL:  # so that the first to be fetched are a fair sample
+        return spread_of(row.url)
+    return rank_of(row.url, row.depth, row.provenance == Provenance.LISTED) if priority == Priority.NEW else 0

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from sitecrawler.frontier.admission import Admission
 from sitecrawler.frontier.discovery import Discovery, Mention
 from sitecrawler.frontier.hosts import Hosts
 from sitecrawler.frontier.links import Links
@@ -24,6 +25,7 @@ class Redirects:
     rows: Rows
     hosts: Hosts
     queue: Queue
+    admission: Admission
     review: Review
     discovery: Discovery
     links: Links
@@ -47,6 +49,14 @@ class Redirects:
                 break
         return url == goal
 
+    def known_way(self, url: str | None) -> list[str]:
+        """A URL, and those that it redirected through when last asked."""
+        way: list[str] = []
+        while url and url not in way and len(way) <= MAX_REDIRECTS:
+            way.append(url)
+            url = self.db.value("SELECT redirect_to FROM resources WHERE url = ?", url)
+        return way
+
     def respell(self, row: Row, address: Address) -> None:
         """/a to /a/, or to itself with a cookie: the same row is asked again."""
         row.fetch_url, row.hops = address.fetch_url, row.hops + 1
@@ -57,6 +67,8 @@ class Redirects:
         if row.kind in CHECK_KINDS:
             return Result()
         host = host_of(row.url)
+        if chain.seeds:
+            self.admission.add_seed(address.url)
         if chain.seeds and is_www_twin(address.host, host):
             self.hosts.join(address.host, self.hosts.sites[row.site].seed_host)
             self.review.new_sites()

@@ -1,4 +1,4 @@
-"""Judging stored rows again, when the arguments, robots.txt or what we know of a site have changed."""
+"""Judging stored rows again, when the arguments or robots.txt have changed."""
 
 import json
 from dataclasses import dataclass
@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from sitecrawler.frontier.admission import Admission
 from sitecrawler.frontier.contents import Contents
 from sitecrawler.frontier.hosts import Hosts, Site
-from sitecrawler.frontier.patterns import Patterns
 from sitecrawler.frontier.queue import Queue
 from sitecrawler.frontier.robots import RobotsFiles
 from sitecrawler.frontier.rows import Rows
 from sitecrawler.params import Params
+from sitecrawler.policy.changes import digest_of
 from sitecrawler.policy.codes import Kind, Priority, State
 from sitecrawler.policy.reading import Reading, Reread, reread
 from sitecrawler.policy.robots import Robots, RobotsFile
@@ -28,16 +28,9 @@ class Review:
     rows: Rows
     hosts: Hosts
     robots: RobotsFiles
-    patterns: Patterns
     queue: Queue
     admission: Admission
     contents: Contents
-
-    def catch_up(self) -> None:
-        self.new_sites()
-        while sites := self.patterns.take_sites_with_news():
-            for site in sites:
-                self._by_patterns(self.hosts.sites[site])
 
     def new_sites(self) -> None:
         for site in self.hosts.take_joined():
@@ -47,6 +40,9 @@ class Review:
 
     def _by_arguments(self, site: Site) -> None:
         now = self.params.stored_arguments
+        if now["include"] or now["exclude"]:  # seeds are exempt from these, and a former seed is not
+            seeds = sorted(self.admission.seeds[site.host])
+            now = {**now, "seeds": digest_of("\n".join(seeds)).hex()}
         before = json.loads(self.db.value("SELECT rules FROM sites WHERE id = ?", site.id) or "{}")
         if before == now:
             return
@@ -74,14 +70,6 @@ class Review:
             is_wanted = refreshes_all or need >= (Reread.CUT_PAGES_NOW if row.truncated else Reread.ALL_NOW)
             if is_wanted and row.ready_at is not None and not self.queue.is_due(row):
                 self.queue.now(row)
-
-    def _by_patterns(self, site: Site) -> None:
-        """One of them has shown itself a trap, or slow."""
-        for row in self.rows.sweep(site.id, site.host, "kind = 'page' AND ready_at IS NOT NULL"):
-            self.patterns.claim_session(row)
-            self.admission.apply(row)
-            if row.priority in (Priority.NEW, Priority.REVISIT) and self.patterns.is_heavy(row):
-                self.queue.place(row, Priority.HEAVY, row.ready_at)
 
     def checks(self) -> None:
         """Outside links and assets that earlier runs recorded, when `check` or `exclude` has changed."""

@@ -59,6 +59,8 @@ class Row:
     digest: Digest | None = None  # set exactly while it is in `pages`
 
     # What sets the time of its next visit.
+    is_listing: bool = False
+    dated_at: float | None = None  # when it says that it was published or last modified
     visits: float = 0
     changes: float = 0
     watched: float = 0
@@ -119,12 +121,12 @@ class Rows:
         self._set_aside.pop(row.id, None)
         self._db.execute(_UPDATE, (*_changing_values(row), self._run.id, row.id))
 
-    def sweep(self, site: int, host: str, condition: str = "1") -> Iterator[Row]:
+    def sweep(self, site: int, host: str, condition: str = "1", *parameters: object) -> Iterator[Row]:
         """Each of a host's rows that meets an SQL condition. What the caller changes is saved."""
         for scheme in WEB_SCHEMES:
             start, end = scheme + host, scheme + host + "@"  # "/" and "?" sort before "@"
             sql = f"{_SELECT} WHERE url >= ? AND url < ? AND +site = ? AND ({condition}) ORDER BY url LIMIT 1000"
-            while batch := self._db.execute(sql, (start, end, site)).fetchall():
+            while batch := self._db.execute(sql, (start, end, site, *parameters)).fetchall():
                 for values in batch:
                     row = Row(*values)
                     yield row

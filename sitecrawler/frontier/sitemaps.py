@@ -1,5 +1,7 @@
 """Sitemaps and feeds: their entries, and what their dates make due."""
 
+import logging
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
@@ -13,12 +15,16 @@ from sitecrawler.frontier.rows import Row, Rows
 from sitecrawler.params import Params
 from sitecrawler.policy.codes import SITEMAP_KINDS, Kind, Priority, State
 from sitecrawler.policy.lastmod import SPOT_CHECKS, LastmodTrust, is_worth_a_spot_check, lastmod_is_conclusive
-from sitecrawler.policy.urls import WEB_SCHEMES, Address, Normalizer, origin_of, resolve
+from sitecrawler.policy.units import counted
+from sitecrawler.policy.urls import WEB_SCHEMES, Address, Normalizer, origin_of, readable, resolve, split
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
 from sitecrawler.traps.families import Provenance
 
+logger = logging.getLogger(__name__)
+
 _GUESSED = "/sitemap.xml"
+_HAS_ENTRIES = "SELECT 1 FROM entries WHERE source = ?"
 
 
 def is_guessed_sitemap(row: Row) -> bool:
@@ -38,6 +44,7 @@ class Sitemaps:
     normalizer: Normalizer
     _opened_origins: set[str] = field(default_factory=set)
     _changed: set[int] = field(default_factory=set)
+    _elsewhere: dict[int, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # entries by host
     _distrusted: set[int] = field(default_factory=set)
 
     def open_origin(self, page: Row) -> None:
@@ -51,7 +58,10 @@ class Sitemaps:
             url = resolve(name, origin)
             if url and url.startswith(WEB_SCHEMES):
                 mention = Mention(page, 1, Provenance.LISTED, Kind.SITEMAP)
-                self._want(self.discovery.meet(self.normalizer.address(url), mention, may_be_elsewhere=True))
+                row = self.discovery.meet(self.normalizer.address(url), mention, may_be_elsewhere=True)
+                if row.site not in self.hosts.sites:
+                    self.queue.feeds_elsewhere.add(row.id)
+                self._want(row)
         self._spot_check(page.site)
 
     def want_feeds_of(self, seed: Row) -> None:
@@ -89,10 +99,13 @@ class Sitemaps:
     def take_entries(self, source_id: int, kind: Kind, entries: Iterable[tuple[Address, Entry]]) -> None:
         source = self.rows.get(source_id)
         for address, entry in entries:
-            if self.hosts.id_of(address.host) not in self.hosts.sites:
+            site = self.hosts.id_of(address.host)
+            is_beside_it = entry.is_sitemap and site == source.site  # an index on another host has its sitemaps there
+            if site not in self.hosts.sites and not is_beside_it:
+                self._elsewhere[source_id][address.host] += 1
                 continue
             mention = Mention(source, 1, Provenance.LISTED, Kind.SITEMAP if entry.is_sitemap else Kind.PAGE)
-            row = self.discovery.meet(address, mention)
+            row = self.discovery.meet(address, mention, may_be_elsewhere=is_beside_it)
             if row is source:
                 continue
             sql = "SELECT modified FROM entries WHERE target = ? AND source = ?"
@@ -108,7 +121,8 @@ class Sitemaps:
                     "UPDATE resources SET published_in_feed = ?1 WHERE id = ?2 AND coalesce(published_in_feed > ?1, 1)"
                 )
                 self.db.execute(sql, (entry.published, row.id))
-            if known != (entry.modified,):
+            # A feed has news only if it is the first to name a page.
+            if known != (entry.modified,) and (kind != Kind.FEED or known or row.found_on == source_id):
                 self._changed.add(source_id)
             if entry.modified is not None and row.fetched_at is not None:
                 before = known[0] if known and known[0] is not None else row.fetched_at
@@ -124,13 +138,34 @@ class Sitemaps:
                 self.queue.now(row)
             self.rows.save(row)
 
-    def close(self, sitemap: Row) -> bool:
+    def close(self, sitemap: Row, is_whole: bool = False) -> bool:
         """Forget the entries that it no longer has. True if it has changed."""
-        sql = "DELETE FROM entries WHERE source = ? AND last_run != ?"
-        dropped = self.db.execute(sql, (sitemap.id, self.run.id)).rowcount
-        changed = sitemap.id in self._changed or dropped > 0
+        is_sitemap, stale = sitemap.kind == Kind.SITEMAP, "FROM entries WHERE source = ? AND last_run != ?"
+        dropped = self.db.column(f"SELECT target {stale}", sitemap.id, self.run.id)
+        self.db.execute(f"DELETE {stale}", (sitemap.id, self.run.id))
+        for id in dropped if is_sitemap and is_whole else ():  # a feed drops its old entries as a matter of course
+            self._look_at_dropped(self.rows.get(id))
+        self._warn_if_all_elsewhere(sitemap)
+        changed = sitemap.id in self._changed or (is_sitemap and bool(dropped))
         self._changed.discard(sitemap.id)
         return changed
+
+    def _look_at_dropped(self, row: Row) -> None:
+        """It may be gone."""
+        is_waiting = row.digest is not None and row.ready_at is not None and row.fetched_run != self.run.id
+        if is_waiting and not self.db.value("SELECT 1 FROM entries WHERE target = ? AND kind = 'sitemap'", row.id):
+            self.queue.now(row)
+            self.rows.save(row)
+
+    def _warn_if_all_elsewhere(self, sitemap: Row) -> None:
+        hosts = self._elsewhere.pop(sitemap.id, None)
+        if hosts and sitemap.kind == Kind.SITEMAP and not self.db.value(_HAS_ENTRIES, sitemap.id):
+            host = hosts.most_common(1)[0][0]
+            logger.warning(
+                "All %s of %s are on %s%s, which is not being crawled. If that is the site, add it: seed=%s",
+                *(counted(hosts.total(), "URL"), readable(sitemap.fetch_url), host),
+                *(" and other hosts" if len(hosts) > 1 else "", f"{split(sitemap.url)[0]}{host}"),
+            )
 
     def check_dates(self, row: Row, changed: bool | None) -> None:
         """Compare a page's dates with what its fetch found (None: nothing to compare with)."""

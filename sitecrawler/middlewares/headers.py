@@ -1,6 +1,10 @@
 """Reading response headers."""
 
+import re
+
 from scrapy.http import Headers
+
+_COMPRESSION_MARK = re.compile(r'-(?:gzip|br|zstd|deflate)"$')
 
 
 def header_values(headers: Headers, name: bytes) -> list[bytes]:
@@ -34,3 +38,9 @@ def validator(headers: Headers, name: bytes) -> str | None:
     """An ETag or Last-Modified, if it can be sent back byte for byte."""
     value = header(headers, name)
     return value if value and value.isascii() and value.isprintable() and len(value) <= 512 else None
+
+
+def tags_to_match(etag: str) -> str:
+    """Apache marks the ETag of a page that it compresses, but then matches only the tag without the mark."""
+    plain = _COMPRESSION_MARK.sub('"', etag)
+    return etag if plain == etag else f"{etag}, {plain}"

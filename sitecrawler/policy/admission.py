@@ -35,9 +35,11 @@ class Candidate(NamedTuple):
     url: str
     fetch_url: str
     kind: str = Kind.PAGE
-    depth: int = 1  # 0 for a seed
+    depth: int = 1
+    is_seed: bool = False  # or what a seed redirects to
     followed: bool = True  # something other than a nofollow link names it
     is_trap: bool = False
+    is_fruitless: bool = False
     robots_allow: bool = True
 
 
@@ -48,8 +50,7 @@ class Decision(NamedTuple):
 
 
 def admit(candidate: Candidate, rules: Rules) -> Decision:
-    kind, depth = candidate.kind, candidate.depth
-    is_seed = depth == 0
+    kind, depth, is_seed = candidate.kind, candidate.depth, candidate.is_seed
     if kind in CHECK_KINDS and ("assets" if kind == Kind.ASSET else "external") not in rules.check:
         return Decision(State.SKIPPED, Reason.OFF_SITE, f"{host_of(candidate.url)} is not among the seeds")
     if kind in SITEMAP_KINDS and not rules.sitemaps and not is_seed:
@@ -67,6 +68,8 @@ def admit(candidate: Candidate, rules: Rules) -> Decision:
         return Decision(State.SKIPPED, Reason.NOFOLLOW)
     if candidate.is_trap:
         return Decision(State.SKIPPED, Reason.TRAP)
+    if candidate.is_fruitless and candidate.robots_allow:
+        return Decision(State.SKIPPED, Reason.FRUITLESS)
     if not candidate.robots_allow:
         return Decision(State.BLOCKED, Reason.ROBOTS_TXT)
     return Decision(State.QUEUED)

@@ -36,7 +36,7 @@ class Outcome(StrEnum):
 
 
 class Priority(IntEnum):
-    """A host's queue is served in this order. NEW and REVISIT take turns."""
+    """A row's class in its host's queue. scheduler/queue.py has their order."""
 
     FIRST = 0  # seeds and the next hop of a redirect
     SITEMAP = 1
@@ -45,6 +45,7 @@ class Priority(IntEnum):
     RETRY = 4
     HEAVY = 5
     CHECK = 6
+    DOUBTFUL = 7  # new, but of a family that has given no content so far
 
 
 class Reason(StrEnum):
@@ -62,6 +63,7 @@ class Reason(StrEnum):
     EXCLUDED = "excluded", "include or exclude rules it out"
     NOFOLLOW = "nofollow", "only nofollow links lead to it"
     TRAP = "trap", "it belongs to an endless family of URLs that gives no new content"
+    FRUITLESS = "fruitless", "its family of URLs was sampled, and neither gave nor led to content"
     URL_TOO_LONG = "url_too_long", "the URL is too long"
     OFF_SITE = "off_site", "it is on another site"
     SITEMAPS_OFF = "sitemaps_off", "sitemaps and feeds are switched off"
@@ -90,6 +92,7 @@ class Reason(StrEnum):
 TRANSIENT_ERRORS = frozenset(
     {Reason.DNS_ERROR, Reason.TLS_ERROR, Reason.TIMEOUT, Reason.NETWORK_ERROR, Reason.BAD_RESPONSE}
 )
+OUT_OF_SCOPE = (Reason.EXCLUDED, Reason.MAX_DEPTH)
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 GONE_STATUSES = frozenset({404, 410})
 REFUSAL_STATUSES = frozenset({400, 401, 403})

@@ -11,6 +11,14 @@ _MEMORY = 0.98  # the weight that older visits keep at each new one
 _PRIOR_CHANGES, _PRIOR_QUIET = 0.3, 0.3
 _SPACING = 0.82  # the widest that keeps 97% of pages fresh in the freshness benchmark
 _EARLY_SHARE, _EARLY_MOST = 0.2, 6 * HOUR
+_AGE_WEIGHT = 0.5  # how much of a page's age counts as time in which it was seen not to change
+_FAMILY_WEIGHT = 0.1  # likewise, of the time until its family's pages first change; more costs the 97%
+_FAMILY_VISITS = 10  # before a family's rate is used
+_LISTING_UNITS = 6  # so that what appears only on a listing is found within a week
+_EARLIEST_SHARE = 0.1
+#: Pages of one family in a row that have changed after a long quiet. Then the others have probably changed too.
+SURPRISES = 5
+_LONG_QUIET = 3 * DAY
 RETRY_WAIT = 1.05  # just over the first pause after a 429 or 503
 
 
@@ -21,8 +29,27 @@ class History(NamedTuple):
     changes: float = 0.0
     watched: float = 0.0
 
+    @property
+    def has_changes(self) -> bool:
+        return self.changes >= 0.5  # one that has not faded yet
+
     def after(self, elapsed: float, changed: bool) -> "History":
         return History(self.visits * _MEMORY + 1, self.changes * _MEMORY + changed, self.watched * _MEMORY + elapsed)
+
+
+class Signals(NamedTuple):
+    """What is known of a URL beside its own history."""
+
+    age: float | None = None  # since it was published or last modified
+    family: History = History()  # of the visits to pages like it that had not changed before
+    trusts_lastmod: bool = False
+    is_listing: bool = False  # the first page of one, where new pages may appear
+    gives_little: bool = False  # it is no content, and its family has led to none
+    spread: float = 1.0  # from 0 to 1, and fixed for each URL
+
+
+def is_a_surprise(elapsed: float) -> bool:
+    return elapsed > _LONG_QUIET
 
 
 @dataclass(frozen=True)
@@ -40,9 +67,9 @@ class RevisitPolicy:
         """How soon a run may take a page that has been seen once."""
         return ready_time(0, self.interval(History()))
 
-    def seconds(self, wait: Wait, history: History, failures: int, trusts_lastmod: bool) -> float:
+    def seconds(self, wait: Wait, history: History, failures: int, signals: Signals) -> float:
         if wait is Wait.REVISIT:
-            return self.longest if trusts_lastmod else self.interval(history)
+            return self.longest if signals.trusts_lastmod else self.revisit(history, signals)
         if wait is Wait.AFTER_FAILURE:
             return self.after_failures(failures)
         return self.while_absent(failures) if wait is Wait.WHILE_ABSENT else 0.0
@@ -50,11 +77,22 @@ class RevisitPolicy:
     def clamp(self, interval: float) -> float:
         return min(max(interval, self.shortest), self.longest)
 
-    def interval(self, history: History) -> float:
+    def revisit(self, history: History, signals: Signals) -> float:
+        """A page that has been seen to change goes by its own history. Until then, other signs of quiet count too."""
+        seconds = own = self.interval(history)
+        if not history.has_changes:
+            seconds = self.longest if signals.gives_little else self.interval(history, _quiet_time(signals))
+        if not history.visits:  # spread out, the first revisits are samples of the family, and make no burst
+            seconds = max(own, seconds * (_EARLIEST_SHARE + (1 - _EARLIEST_SHARE) * signals.spread))
+        if signals.is_listing and not signals.gives_little:
+            seconds = min(seconds, _LISTING_UNITS * self._unit)
+        return self.clamp(seconds)
+
+    def interval(self, history: History, quiet_time: float = 0.0) -> float:
         """Proportional to 1/sqrt(rate of change), which buys the most freshness per request."""
         visits = history.visits + _PRIOR_CHANGES + _PRIOR_QUIET
         quiet = history.visits - history.changes + _PRIOR_QUIET
-        watched = history.watched / self._unit + _PRIOR_CHANGES + _PRIOR_QUIET
+        watched = (history.watched + quiet_time) / self._unit + _PRIOR_CHANGES + _PRIOR_QUIET
         # A visit can't tell one change from several; the logarithm allows for that in a Poisson process.
         rate = math.log(visits / quiet) * visits / watched
         return self.clamp(self._unit * _SPACING / math.sqrt(rate))
@@ -66,6 +104,16 @@ class RevisitPolicy:
     def while_absent(self, count: int) -> float:
         """For URLs that are gone or blocked, by how often we have found them so."""
         return self.clamp(self._unit * 7 * 2.0 ** min(count - 1, 20))
+
+
+def _quiet_time(signals: Signals) -> float:
+    """For how long a page has probably not changed. A young page, or one of a busy family, gets little credit."""
+    family, times = signals.family, []
+    if signals.age is not None:
+        times.append(_AGE_WEIGHT * max(signals.age, 0.0))
+    if family.visits >= _FAMILY_VISITS and (family.changes >= 2 or not times):
+        times.append(_FAMILY_WEIGHT * family.watched / (family.changes + 1))
+    return min(times, default=0.0)
 
 
 def ready_time(fetched_at: float, due_at: float) -> float:

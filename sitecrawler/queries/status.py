@@ -5,6 +5,7 @@ from typing import Any
 
 from sitecrawler.policy.codes import Outcome
 from sitecrawler.policy.units import format_time
+from sitecrawler.queries.families import skipped_families
 from sitecrawler.store.database import Database
 
 
@@ -47,6 +48,7 @@ def status(db: Database, now: float) -> dict[str, Any]:
         "seconds_left": max((host["seconds_left"] for host in hosts), default=0),
         **load,
         "hosts": hosts,
+        "families": skipped_families(db),
         "subdomains": db.column("SELECT host FROM sites WHERE role = 'subdomain' AND crawled_run IS NULL ORDER BY 1"),
     }
 

@@ -11,8 +11,12 @@ from sitecrawler.policy.codes import SITEMAP_KINDS, Priority
 from sitecrawler.policy.pace import HostPace
 
 _BATCH = 64
-_NEW_FIRST = tuple(Priority)
-_REVISIT_FIRST = (*_NEW_FIRST[: Priority.NEW], Priority.REVISIT, Priority.NEW, *_NEW_FIRST[Priority.RETRY :])
+_FIRST = (Priority.FIRST, Priority.SITEMAP)
+_UNFETCHED = (Priority.NEW, Priority.DOUBTFUL)
+_LAST = (Priority.RETRY, Priority.HEAVY, Priority.CHECK)
+_NEW_FIRST = (*_FIRST, *_UNFETCHED, Priority.REVISIT, *_LAST)
+_REVISIT_FIRST = (*_FIRST, Priority.REVISIT, *_UNFETCHED, *_LAST)
+_IN_TURNS = (*_UNFETCHED, Priority.REVISIT)
 
 
 @dataclass(eq=False)
@@ -55,9 +59,7 @@ class HostQueue:
         if priority == Priority.HEAVY:  # last of all, and one at a time
             return bool(self.out)
         # Seeds and sitemaps decide what is due.
-        return priority in (Priority.NEW, Priority.REVISIT) and any(
-            job.is_seed or job.kind in SITEMAP_KINDS for job in self.out.values()
-        )
+        return priority in _IN_TURNS and any(job.is_seed or job.kind in SITEMAP_KINDS for job in self.out.values())
 
     def _head(self, priority: Priority) -> Row | None:
         ids, queue = self._ids[priority], self.frontier.queue
@@ -85,8 +87,8 @@ class HostQueue:
         self.out[job.id], self._handed_out_at = job, now
         if (ids := self._ids[row.priority]) and ids[0] == row.id:
             ids.popleft()
-        if row.priority in (Priority.NEW, Priority.REVISIT):  # they take turns, so that a budget starves neither
-            self._order = _REVISIT_FIRST if row.priority == Priority.NEW else _NEW_FIRST
+        if row.priority in _IN_TURNS:  # so that a budget starves neither new URLs nor revisits
+            self._order = _NEW_FIRST if row.priority == Priority.REVISIT else _REVISIT_FIRST
 
     def take_back(self, job: Job) -> None:
         del self.out[job.id]

@@ -19,7 +19,7 @@ from sitecrawler.items import JOB, Capture, Job, Visit, VisitItem
 from sitecrawler.middlewares.base import RequestState
 from sitecrawler.middlewares.documents import Documents, is_html
 from sitecrawler.middlewares.faults import Postponed, Refused, describe, log_if_unexpected
-from sitecrawler.middlewares.headers import header, validator
+from sitecrawler.middlewares.headers import header, tags_to_match, validator
 from sitecrawler.middlewares.options import Purpose, RequestOptions
 from sitecrawler.middlewares.redirects import redirect_target
 from sitecrawler.params import Params
@@ -91,7 +91,11 @@ class SiteSpider(Spider):
         cookie = job.chain and job.chain.cookie
         if self.settings.getbool("HTTPCACHE_ENABLED"):  # it validates by itself, and would keep a 304 for good
             job.etag = job.last_modified = None
-        headers = {"If-None-Match": job.etag, "If-Modified-Since": job.last_modified, "Cookie": cookie}
+        headers = {
+            "If-None-Match": job.etag and tags_to_match(job.etag),
+            "If-Modified-Since": job.last_modified,
+            "Cookie": cookie,
+        }
         options = RequestOptions(
             self._purpose(job), _MAX_WAIT, min_gap=job.min_gap, named_by=job.named_by, reading=self._options
         )

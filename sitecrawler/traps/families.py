@@ -13,6 +13,7 @@ REPETITION_LIMIT = 50
 #: The family of everything that is found only on a copy of the page above it.
 ECHOES = "echoes"
 
+_REAL_REPEATS = 5
 _NUMBERED_SEGMENT = re.compile(r"[^/]*\d[^/]*")
 _NUMBER = re.compile(r"\d+")
 _ESCAPES = re.compile(r"(?:%[0-9A-F]{2})+")
@@ -94,17 +95,22 @@ def most_repeats(url: str) -> int:
     return min(len(words), 1) if len(set(words)) == len(words) else max(Counter(words).values())
 
 
-def repeats_itself(url: str) -> bool:
-    """A path such as /help/faq/help/faq/help/faq, made by a relative link on a catch-all page."""
+def repeats_itself(url: str, provenance: int) -> bool:
+    """A path such as /help/faq/help/faq/help/faq, made by a relative link on a catch-all page.
+
+    Real folders repeat too, as in /django/django/django, so a few repeats count only below a copy of the page above.
+    """
     if url.count("/") < 5:
         return False
     repeats, path = most_repeats(url), split(url)[2]
+    if provenance != Provenance.ECHO:
+        return repeats > _REAL_REPEATS or bool(_REPEATED_NUMBER.search(path))
     return repeats >= 4 or bool((_REPEATED_BLOCK if repeats == 3 else _REPEATED_NUMBER).search(path))
 
 
 def is_trap(url: str, provenance: int, closed: Set[str]) -> bool:
     """For a URL that has not been fetched. `closed` are its site's families that have stopped giving anything new."""
-    if provenance != Provenance.LISTED and repeats_itself(url):
+    if provenance != Provenance.LISTED and repeats_itself(url, provenance):
         return True
     if not closed:
         return False

@@ -14,7 +14,7 @@ _SEARCH_OR_EXPORT = re.compile(
     r"[?&](?:q|s|query|search|search_?(?:term|word|query)|keywords?|kw)=[^&]"
     r"|[?&](?:export|(?:format|output|type|action)=(?:csv|tsv|xlsx?|export))(?![a-z])"
     r"|/(?:search|kensaku)(?:\.\w+)?/?\?|/search/."
-    r"|/export(?:\.(?!html?)\w+)?(?:/?\?|$)|\.(?:csv|tsv|xlsx?)(?:\?|$)",
+    r"|/export(?:\.(?:php|cgi|aspx?|jsp|do|xml|json))?(?:/?\?|$)|\.(?:csv|tsv|xlsx?)(?:\?|$)",
     re.IGNORECASE,
 )
 _SAMPLES, _SLOW_SECONDS, _SLOW_RATIO = 3, 0.5, 3

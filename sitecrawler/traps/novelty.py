@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from itertools import chain
+from typing import NamedTuple
 from urllib.parse import unquote
 
+from sitecrawler.policy.urls import split
 from sitecrawler.traps.families import param_names
 
 _TOKEN = re.compile(r"\w+(?:[-.:/,]\w+)*")
@@ -21,6 +24,17 @@ _DAYS = frozenset(map(str, range(1, 32)))
 _SHORTEST_MONTH = frozenset(map(str, range(1, 29)))
 _NEW_WORDS, _NEW_LINES = 18, 60  # in letters; an ASCII word counts 6 at most, so one token can't pass
 _GENERATION = 60_000
+_SHORT_ENTRY = 2000  # characters
+_URL_DATE = re.compile(r"(?<!\d)([12]\d{3})(?:[-/_]?(0\d|1[0-2]|\d(?!\d))(?:[-/_]?([0-3]?\d))?)(?!\d)")
+_FIRST_YEAR = 1990
+_TABLE_NUMBERS = 3
+_DIGIT, _YEAR = re.compile(r"\d"), re.compile(r"[12]\d{3}")
+
+
+class Entry(NamedTuple):
+    url: str
+    main_text: str
+    published_at: str | None = None
 
 
 class Novelty:
@@ -39,6 +53,18 @@ class Novelty:
         lines = self._unseen(text.split("\n"), salt)
         return self._says_more(lines, url, salt + 1) or bool(new_images)
 
+    def is_another_entry(self, host: str, entry: Entry, before: Entry, now: float) -> bool:
+        """Whether a page that has no new words is still an entry of its own, as in a diary or a table of results.
+
+        It then follows the page before it in a way not seen yet. An empty calendar, or a weekly one, soon has no more.
+        """
+        if len(param_names(entry.url)) > 1 or not _may_be_past(entry.url, now):  # filters reshuffle one list
+            return False
+        own, earlier = _undated(entry), _undated(before)
+        if entry.published_at and own:  # a calendar does not claim to have published its days
+            return bool(self._unseen([entry.published_at], hash(host) + 3))
+        return own != earlier and bool(self._unseen([f"{earlier}\n{own}"], hash(host) + 3))
+
     def _unseen(self, pieces: Iterable[str], salt: int) -> list[str]:
         recent, older, unseen = self._recent, self._older, []
         for piece in pieces:
@@ -49,14 +75,13 @@ class Novelty:
         return unseen
 
     def _says_more(self, lines: list[str], url: str, salt: int) -> bool:
-        echoed = set(_WORD.findall(unquote(url).lower()))
+        echoed = _words_in(url)
         # Known words in a new order are content too, except where filters reshuffle one list.
         order_counts = len(param_names(url)) < 2
         is_month_grid: bool | None = None
         new_words = new_lines = 0
         for line in chain.from_iterable(map(_SENTENCE_END.split, lines)):  # the first may settle it
-            tokens = _TOKEN.findall(_JAPANESE_DATE.sub(" ", line.lower()))
-            tokens = [token for token in tokens if token not in echoed and not _DATE_TOKEN.fullmatch(token)]
+            tokens = _tokens(line, echoed)
             if not _DAYS.isdisjoint(tokens):
                 if is_month_grid is None:
                     is_month_grid = _SHORTEST_MONTH.issubset(" ".join(lines[:200]).split())
@@ -69,3 +94,29 @@ class Novelty:
             if new_words >= _NEW_WORDS or new_lines >= _NEW_LINES:
                 return True
         return False
+
+
+def _words_in(url: str) -> set[str]:
+    return set(_WORD.findall(unquote(url).lower()))
+
+
+def _tokens(text: str, echoed: set[str]) -> list[str]:
+    """Its words and numbers, less dates and what the URL says."""
+    tokens = _TOKEN.findall(_JAPANESE_DATE.sub(" ", text.lower()))
+    return [token for token in tokens if token not in echoed and not _DATE_TOKEN.fullmatch(token)]
+
+
+def _undated(entry: Entry) -> str:
+    tokens = _tokens(entry.main_text[:_SHORT_ENTRY], _words_in(entry.url))
+    # A few loose numbers are a date or a counter, and the days of a month are a calendar.
+    numbers = [token for token in tokens if token.isdigit() and not _YEAR.fullmatch(token)]
+    is_table = len(numbers) >= _TABLE_NUMBERS and not _SHORTEST_MONTH.issubset([*numbers, *_words_in(entry.url)])
+    return " ".join(token for token in tokens if (is_table and token in numbers) or not _DIGIT.search(token))
+
+
+def _may_be_past(url: str, now: float) -> bool:
+    """False if its address names a day on which nobody can have written it."""
+    if not (match := _URL_DATE.search(split(url)[2] + split(url)[3])):
+        return True
+    today = datetime.fromtimestamp(now, UTC).date()
+    return int(match[1]) >= _FIRST_YEAR and (int(match[1]), int(match[2])) <= (today.year, today.month)

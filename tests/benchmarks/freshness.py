@@ -1,9 +1,11 @@
-"""The real revisit policy on a simulated clock: 1,000 pages, no sitemap, 120 daily runs."""
+"""The real revisit policy on a simulated clock: 1,000 pages of one family, no sitemap, no dates, 120 daily runs."""
 
 import math
 import random
+from dataclasses import dataclass, field
 
-from sitecrawler.policy.revisits import History, RevisitPolicy, ready_time
+from sitecrawler.policy.order import spread_of
+from sitecrawler.policy.revisits import History, RevisitPolicy, Signals, ready_time
 from sitecrawler.policy.units import DAY, MINUTE
 
 # A page's chance of changing between two runs.
@@ -11,23 +13,38 @@ CHANCES = [1.0] * 50 + [1 - math.exp(-1 / 7)] * 100 + [1 - math.exp(-1 / 30)] * 
 RUNS, MEASURED = 120, 90
 
 
+@dataclass
+class Page:
+    chance: float
+    spread: float
+    history: History = field(default_factory=History)
+    fetched_at: float | None = None
+    ready_at: float = 0
+    is_stale: bool = False
+
+
 def simulate(seed):
     """The share of pages that are fresh after a run, and the share that a run requests."""
-    chance_source, revisit = random.Random(seed), RevisitPolicy()
-    starts = [day * DAY + chance_source.uniform(0, 5 * MINUTE) for day in range(RUNS)]
+    source, policy, family = random.Random(seed), RevisitPolicy(), History()
+    chances = source.sample(CHANCES, len(CHANCES))
+    pages = [Page(chance, spread_of(f"http://site.test/{number}")) for number, chance in enumerate(chances)]
     fresh = requests = 0
-    for position, chance in enumerate(CHANCES):
-        history, fetched_at, ready_at, is_stale = History(), None, 0, False
-        for run, start in enumerate(starts):
-            is_stale |= chance_source.random() < chance
-            is_taken = ready_at <= start
+    for run in range(RUNS):
+        now = start = run * DAY + source.uniform(0, 5 * MINUTE)
+        for page in pages:
+            page.is_stale |= source.random() < page.chance
+            is_taken = page.ready_at <= start
             if is_taken:
-                now = start + position  # a page a second
-                history = History() if fetched_at is None else history.after(now - fetched_at, is_stale)
-                fetched_at, is_stale = now, False
-                ready_at = ready_time(now, now + revisit.interval(history))
+                now += 1  # a page a second
+                if page.fetched_at is not None:
+                    if not page.history.has_changes:
+                        family = family.after(now - page.fetched_at, page.is_stale)
+                    page.history = page.history.after(now - page.fetched_at, page.is_stale)
+                page.fetched_at, page.is_stale = now, False
+                wait = policy.revisit(page.history, Signals(family=family, spread=page.spread))
+                page.ready_at = ready_time(now, now + wait)
             if run >= RUNS - MEASURED:
-                fresh += not is_stale
+                fresh += not page.is_stale
                 requests += is_taken
     return fresh / MEASURED / len(CHANCES), requests / MEASURED / len(CHANCES)
 

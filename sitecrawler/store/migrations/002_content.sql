@@ -5,7 +5,8 @@ ALTER TABLE resources RENAME COLUMN hint TO lastmod_moved_in;
 ALTER TABLE resources RENAME COLUMN vouched TO trusts_lastmod;
 ALTER TABLE resources RENAME COLUMN verdict_run TO state_run;
 ALTER TABLE beliefs RENAME TO lastmod_trust;
-UPDATE patterns SET topic = 'repetitive' WHERE topic = 'barren';
+-- Their evidence was gathered by a rule that took some real pages for traps.
+DELETE FROM patterns WHERE topic = 'barren';
 
 -- How its pages were last read. See policy/reading.py.
 ALTER TABLE sites ADD COLUMN reading TEXT;
@@ -23,7 +24,7 @@ ALTER TABLE contents ADD COLUMN main_text TEXT;
 ALTER TABLE contents ADD COLUMN sections TEXT;  -- JSON: [line of the main text, level, anchor] for each
 
 -- See policy/copies.py.
-ALTER TABLE contents ADD COLUMN is_listing INTEGER;
+ALTER TABLE resources ADD COLUMN is_listing INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE contents ADD COLUMN original TEXT;
 ALTER TABLE contents ADD COLUMN preference BLOB;
 CREATE INDEX same_text ON contents (text_digest, preference) WHERE preference IS NOT NULL;
@@ -44,9 +45,29 @@ CREATE TABLE versions (
 );
 CREATE INDEX versions_by_resource ON versions (resource);
 
+-- What sets a page's revisits beside its own history. See policy/revisits.py.
+ALTER TABLE resources ADD COLUMN dated_at REAL;
+CREATE TABLE change_rates (
+    site INTEGER NOT NULL,
+    family TEXT NOT NULL,
+    visits REAL NOT NULL,
+    changes REAL NOT NULL,
+    watched REAL NOT NULL,
+    PRIMARY KEY (site, family)
+) WITHOUT ROWID;
+
+-- See traps/yields.py.
+CREATE TABLE families (
+    site INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    record TEXT NOT NULL,  -- JSON
+    PRIMARY KEY (site, key)
+);
+ALTER TABLE sites ADD COLUMN traps_sampled_at REAL;
+
 -- Private. A canonical under another title is doubted if it is a seed, or if five pages name it.
 CREATE VIEW stored_pages AS
-SELECT c.id, c.revision, c.expires_at, c.sections, c.is_listing,
+SELECT c.id, c.revision, c.expires_at, c.sections, r.is_listing,
     r.url, r.fetch_url, r.site, r.good_at, r.changed_at,
     c.title, c.description, c.lang, c.canonical, c.text, c.fields,
     coalesce(c.main_text, substr(c.text, c.main_start, c.main_length)) AS main_text,

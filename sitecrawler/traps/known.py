@@ -1,0 +1,29 @@
+"""Views that well-known applications offer of every page. They are sampled like any family, only less."""
+
+import re
+
+_VIEWS = {
+    # MediaWiki
+    "?action=edit": r"[?&](?:ve)?action=(?:edit|submit)(?:&|$)",
+    "?action=history": r"[?&]action=history(?:&|$)",
+    "?action=info": r"[?&]action=info(?:&|$)",
+    "?oldid=*": r"[?&]oldid=",
+    "?returnto=*": r"[?&]returnto=",
+    "?printable=yes": r"[?&]printable=yes",
+    # WordPress
+    "?replytocom=*": r"[?&]replytocom=",
+    "?share=*": r"[?&]share=",
+    "?add-to-cart=*": r"[?&]add-to-cart=",
+    "?redirect_to=*": r"[?&]redirect_to=",
+    # DokuWiki and PukiWiki
+    "?do=edit": r"[?&]do=(?:edit|revisions|diff|backlink|login)(?:&|$)",
+    "?cmd=edit": r"[?&]cmd=(?:edit|diff|backup|freeze|unfreeze)(?:&|$)",
+}
+_NAMES = list(_VIEWS)
+_ANY = re.compile("|".join(f"({pattern})" for pattern in _VIEWS.values()))
+
+
+def known_view(url: str) -> str | None:
+    """The name of its family."""
+    match = _ANY.search(url) if "?" in url else None
+    return _NAMES[match.lastindex - 1] if match and match.lastindex else None

@@ -1,0 +1,87 @@
+"""Templates such as /wiki/*?action=edit, which are found by comparing URLs and need no knowledge of the application."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from sitecrawler.policy.urls import readable, split
+
+#: URLs that must agree before their template is taken for a family.
+LEAST_MEMBERS = 4
+
+_SLOT, _NUMBER = "\0", "\1"  # no URL holds these
+_NAMESPACE = re.compile(r"(.+?)(:|%3A)(.+)")  # Talk:Tea
+_NUMBERED = re.compile(r"([A-Za-z_-]+)()(\d+(?:\.\w+)?)")  # print_12.html
+_EXTENSION = re.compile(r"(.+)(\.)([A-Za-z]\w{0,4})")
+_GLOB_SPECIAL = re.compile(r"[*?[]")
+
+
+class Template(NamedTuple):
+    """A URL's path and query, cut into its punctuation and its words. None stands for any word."""
+
+    form: str
+    words: tuple[str | None, ...]
+
+    def covers(self, other: "Template") -> bool:
+        if self.form != other.form:
+            return False
+        return all(mine in (None, theirs) for mine, theirs in zip(self.words, other.words, strict=True))
+
+    def variety(self, members: Sequence["Template"]) -> int:
+        """The fewest different words that these have in any one open place."""
+        open_places = [place for place, word in enumerate(self.words) if word is None]
+        return min((len({one.words[place] for one in members}) for place in open_places), default=len(members))
+
+    @property
+    def name(self) -> str:
+        return readable(self._filled(self.form, self.words))
+
+    @property
+    def glob(self) -> str:
+        """For SQLite. It matches at least the URLs that this covers."""
+        return "*://*" + self._filled(_escaped(self.form), [word and _escaped(word) for word in self.words])
+
+    @staticmethod
+    def _filled(form: str, words: Sequence[str | None]) -> str:
+        first, *rest = form.replace(_NUMBER, "*").split(_SLOT)
+        return first + "".join(("*" if word is None else word) + text for word, text in zip(words, rest, strict=True))
+
+
+def _escaped(text: str) -> str:
+    return _GLOB_SPECIAL.sub(r"[\g<0>]", text)
+
+
+@lru_cache(maxsize=1024)
+def template_of(url: str) -> Template:
+    """The narrowest one: only a folder that is a number is open."""
+    _, _, path, query = split(url)
+    words: list[str] = []
+
+    def cut(text: str, *patterns: re.Pattern[str]) -> str:
+        for pattern in patterns:
+            if match := pattern.fullmatch(text):
+                words.extend((match[1], match[3]))
+                return _SLOT + match[2] + _SLOT
+        words.append(text)
+        return _SLOT
+
+    form = ""
+    for segment in path.split("/")[1:]:
+        form += "/" + (_NUMBER if segment.isdigit() else cut(segment, _NAMESPACE, _NUMBERED, _EXTENSION))
+    pairs = (pair.partition("=") for pair in query[1:].split("&")) if query else ()
+    parameters = [name + equals + cut(value, _NAMESPACE) if equals else cut(name) for name, equals, value in pairs]
+    return Template((form or "/") + ("?" if query else "") + "&".join(parameters), tuple(words))
+
+
+def templates_shared(newest: Template, earlier: Sequence[Template]) -> list[Template]:
+    """Those that cover the newest and enough of the others, which differ in every open place. All have one form."""
+    members, found = [*earlier, newest], []
+    for template in dict.fromkeys(_common(newest, other) for other in earlier):
+        if template.variety([one for one in members if template.covers(one)]) >= LEAST_MEMBERS:
+            found.append(template)
+    return found
+
+
+def _common(one: Template, other: Template) -> Template:
+    return Template(one.form, tuple(a if a == b else None for a, b in zip(one.words, other.words, strict=True)))

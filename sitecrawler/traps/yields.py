@@ -1,0 +1,99 @@
+"""What a family of URLs has given, and whether its other members are worth asking for."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from sitecrawler.policy.units import DAY
+from sitecrawler.traps.templates import Template, template_of
+
+#: A family that has been left is sampled again this often, with this many URLs.
+RESAMPLE_AFTER, RESAMPLES = 7 * DAY, 2
+
+# Answers in a row that give nothing. Thirty miss a family with one real page in ten 4% of the time.
+_SAMPLES_OF_PAGES = 30
+_SAMPLES_OF_VIEWS = 16  # by a query: it is seldom a page of its own in one place and an empty view in another
+_SAMPLES_OF_FEEDS = 8  # a feed holds no page itself
+_SAMPLES_OF_KNOWN_VIEWS = 4
+_LEAST_VARIETY = 8  # so that ?action=* is not judged by a few of its actions
+_EXAMPLES = 32
+_FADING, _UNPROMISING, _PROMISING, _SOUND = 0.1, 0.15, 0.4, 0.9
+
+
+class Answer(StrEnum):
+    """What a URL gave when it was first asked for."""
+
+    CONTENT = "content"
+    LISTING = "listing"
+    LEAD = "lead"  # content was first found through it
+    NOINDEX = "noindex"
+    COPY = "copy"
+    REDIRECT = "redirect"
+    ERROR = "error"
+    OLD_NEWS = "nothing new"  # a feed of known pages
+
+    @property
+    def gives_nothing(self) -> bool:
+        return self not in (Answer.CONTENT, Answer.LISTING, Answer.LEAD)
+
+
+@dataclass(eq=False)
+class Family:
+    name: str
+    template: Template | None  # None for a known view
+    has_content: bool = False
+    leads: int = 0
+    evidence: dict[str, int] = field(default_factory=dict)  # the answers since the last that gave something
+    examples: list[str] = field(default_factory=list)  # the latest of their URLs
+    left_at: float | None = None  # when it was left, or last sampled again
+    share: float = 0.0  # of its latest answers that gave or led to content, as a fading average
+    is_doubtful: bool = True  # its members wait until likely content has been fetched
+
+    @property
+    def gives_little(self) -> bool:
+        return self.left_at is not None or not (self.has_content or self.leads)
+
+    @property
+    def is_sound(self) -> bool:
+        """One more good answer would change nothing."""
+        return self.has_content and not self.evidence and self.share > _SOUND
+
+    def note(self, url: str, answer: Answer) -> None:
+        is_good = answer in (Answer.CONTENT, Answer.LEAD)
+        self.share += (is_good - self.share) * _FADING
+        if is_good and self.gives_little:
+            self.share = max(self.share, _PROMISING)
+        if not _UNPROMISING < self.share < _PROMISING:  # the gap keeps it from going back and forth
+            self.is_doubtful = self.share <= _UNPROMISING
+        if answer.gives_nothing:
+            self.evidence[answer] = self.evidence.get(answer, 0) + 1
+            self.examples = [*self.examples[1 - _EXAMPLES :], url]
+        else:
+            self.has_content |= answer is Answer.CONTENT
+            self.leads += answer is Answer.LEAD
+            self.evidence, self.examples, self.left_at = {}, [], None
+
+    @property
+    def is_sampled_enough(self) -> bool:
+        # An error counts half: it may pass, and an audit wants to know of it.
+        count = sum(self.evidence.values()) - self.evidence.get(Answer.ERROR, 0) / 2
+        if count < self._samples_needed * (1 + self.leads):
+            return False
+        return self.template is None or self.template.variety(list(map(template_of, self.examples))) >= _LEAST_VARIETY
+
+    @property
+    def _samples_needed(self) -> int:
+        if self.template is None:
+            return _SAMPLES_OF_KNOWN_VIEWS
+        if self.evidence.keys() == {Answer.OLD_NEWS}:
+            return _SAMPLES_OF_FEEDS
+        is_view = "?" in self.template.form and self._has_a_fixed_parameter
+        return _SAMPLES_OF_VIEWS if is_view else _SAMPLES_OF_PAGES
+
+    @property
+    def _has_a_fixed_parameter(self) -> bool:
+        return any("*" not in pair for pair in self.name.partition("?")[2].split("&"))
+
+
+def describe_evidence(evidence: dict[str, int]) -> str:
+    parts = ", ".join(f"{count} {answer}" for answer, count in sorted(evidence.items(), key=lambda item: -item[1]))
+    return f"{sum(evidence.values())} answers in a row gave nothing ({parts})"
