@@ -11,6 +11,7 @@ from contextlib import suppress
 from html import unescape
 from itertools import chain
 
+from sitecrawler.extract.encoding import as_utf8, decode_text
 from sitecrawler.extract.inflate import GZIP_MAGIC, DamagedBody, Inflater
 from sitecrawler.extract.values import Entry
 from sitecrawler.policy.units import MB, parse_date
@@ -20,7 +21,7 @@ MAX_SITEMAP_BYTES = 50 * MB
 
 _PIECE = 64 * 1024
 _MAX_VALUE = 16 * 1024
-_DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w-]+)""")
+_NOT_UTF8 = re.compile(rb"""\s*<\?xml[^>]*encoding=["'](?!utf-?8)""", re.IGNORECASE)
 _FIRST_TAG = re.compile(r"<!--.*?(?:-->|\Z)|<(?:([\w-]+):)?([A-Za-z][\w-]*)", re.DOTALL)
 _ROOTS = {"urlset", "sitemapindex", "rss", "feed", "rdf", "html"}
 _TOKEN = re.compile(
@@ -49,21 +50,15 @@ def unpacked(body: bytes) -> Iterator[bytes]:
 def texts(body: bytes) -> Iterator[str]:
     pieces = filter(None, unpacked(body))
     first = next(pieces, b"")
-    decoder = codecs.getincrementaldecoder(_encoding(first))("replace")
-    return map(decoder.decode, chain([first], pieces))
-
-
-def _encoding(start: bytes) -> str:
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    declared = _DECLARED.match(start)
-    label = declared[1].decode().lower().replace("_", "-") if declared else ""
-    return {"shift-jis": "cp932", "euc-jp": "euc_jp", "iso-8859-1": "cp1252"}.get(label, "utf-8-sig")
+    if as_utf8(first) and not _NOT_UTF8.match(first):
+        return map(codecs.getincrementaldecoder("utf-8-sig")("replace").decode, chain([first], pieces))
+    text = decode_text(b"".join([first, *pieces]))  # the protocol asks for UTF-8, so few need this much memory
+    return (text[start : start + _PIECE] for start in range(0, len(text), _PIECE))
 
 
 def format_of(body: bytes, strict: bool = False) -> str | None:
     """One of urlset, sitemapindex, text, rss, rdf, feed, json and html, whatever the server calls it."""
-    head = next(texts(body), "").lstrip()
+    head = decode_text(next(filter(None, unpacked(body)), b"")).lstrip()
     if head.startswith("{"):
         return "json" if "jsonfeed.org" in head or '"items"' in head else None
     if head[:8].lower().startswith(WEB_SCHEMES):

@@ -5,9 +5,11 @@ import string
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 import ada_url
+
+from sitecrawler.policy.query_encoding import encode_query
 
 MAX_URL_LENGTH = 8192
 WEB_SCHEMES = ("http://", "https://")
@@ -23,7 +25,7 @@ _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE)
 _ESCAPE = re.compile(r"%([0-9A-Fa-f]{2})?")
 _NON_ASCII_ESCAPES = re.compile(r"(?:%[89A-Fa-f][0-9A-Fa-f])+")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")  # RFC 3986 section 2.3
-_TRAIL_BYTES = "@[\\]^`{|}$(!)*,/:?"  # ASCII inside a multi-byte character that browsers leave as it is
+_TABS_AND_BREAKS = re.compile(r"[\t\r\n]")
 _PARTS = re.compile(r"(https?://)(?:[^/]*@)?([^/?#]*)([^?#]*)(\?[^#]*)?")
 _PASSWORD = re.compile(r"(^|[\s/])[^\s/:]*:(?!//)\S*@")
 
@@ -37,21 +39,18 @@ class Address(NamedTuple):
 def resolve(href: str, base: str | None = None, encoding: str = "utf-8") -> str | None:
     """The URL that a browser makes of `href` (WHATWG URL), or None if it makes none."""
     if "?" in href and not href.isascii() and not encoding.startswith(("utf", "replacement")):
-        href = _encode_query(href, encoding)
+        href = _with_encoded_query(href, encoding)
     try:
         return ada_url.join_url(base, href) if base else ada_url.URL(href).href
     except ValueError:
         return None
 
 
-def _encode_query(href: str, encoding: str) -> str:
-    start, mark, query = href.partition("#")[0].partition("?")
-
-    def escape(run: re.Match[str]) -> str:
-        # A character that the encoding lacks becomes an escaped "&#NNN;".
-        return quote(run[0].encode(encoding, "xmlcharrefreplace"), safe=_TRAIL_BYTES)
-
-    return start + mark + re.sub(r"[^\x00-\x7f]+", escape, query)
+def _with_encoded_query(href: str, encoding: str) -> str:
+    href = _TABS_AND_BREAKS.sub("", href).rstrip(" ")  # as the URL parser does first
+    address, hash_mark, fragment = href.partition("#")
+    start, mark, query = address.partition("?")
+    return start + mark + encode_query(query, encoding) + hash_mark + fragment
 
 
 @lru_cache(maxsize=256)  # each stage of a fetch asks again

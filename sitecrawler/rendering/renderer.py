@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from scrapy import signals
 from scrapy.crawler import Crawler
-from scrapy.http import Response
+from scrapy.http import HtmlResponse, Response
 
 from sitecrawler.engine import is_closing
 from sitecrawler.exceptions import BadArgument
@@ -38,7 +38,15 @@ _EMPTY_MOUNT = re.compile(
     rb"""<(?:(?:div|main)\b[^<>]{0,200}\bid=["']?(?:root|app|__next|__nuxt|___gatsby)\b|app-root)[^<>]{0,200}>\s*</"""
 )
 # Python's names that are no labels to a browser.
-_LABELS = {"cp932": "shift_jis", "iso2022_jp": "iso-2022-jp", "cp949": "euc-kr", "big5hkscs": "big5"}
+_LABELS = {
+    "cp932": "shift_jis",
+    "iso2022_jp": "iso-2022-jp",
+    "cp949": "euc-kr",
+    "big5hkscs": "big5",
+    "cp874": "windows-874",
+    "mac-roman": "macintosh",
+    "mac-cyrillic": "x-mac-cyrillic",
+}
 
 
 def looks_like_a_shell(document: Document, body: bytes) -> bool:
@@ -85,8 +93,8 @@ class Renderer:
             return replace(visit, rendering=rendering._replace(problem=outcome)), response
         html, url = outcome
         headers = response.headers.copy()
-        headers[b"Content-Type"] = content_type
-        rendered = response.replace(url=url, headers=headers, body=html.encode(raw.encoding, "xmlcharrefreplace"))
+        headers[b"Content-Type"] = "text/html; charset=utf-8"  # the page's own encoding may not hold its text
+        rendered = response.replace(cls=HtmlResponse, url=url, headers=headers, body=html, encoding="utf-8")
         document = await Documents.of(self._crawler).read(rendered, self._options)
         if not (document and document.is_readable):
             return replace(visit, rendering=rendering._replace(problem=Reason.RENDER_FAILED)), response

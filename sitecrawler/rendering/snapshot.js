@@ -10,6 +10,20 @@
     return copy;
   };
   const hasShadows = [...document.querySelectorAll("*")].some((element) => element.shadowRoot);
-  const root = hasShadows ? flattened(document.documentElement) : document.documentElement;
+  const isLegacy = document.characterSet !== "UTF-8";
+  const page = document.documentElement;
+  const root = page && (hasShadows || isLegacy) ? flattened(page) : page;
+
+  // The snapshot is read as UTF-8, but a query is sent in the page's encoding, so the browser spells each one now.
+  const link = document.createElement("a");
+  for (const name of root && isLegacy ? ["href", "src", "data"] : []) {
+    for (const element of root.querySelectorAll(`[${name}*="?"]`)) {
+      const [, start, query, fragment] = element.getAttribute(name).match(/^([^?#]*)([^#]*)(.*)/s);
+      if (/[^\0-\x7f]/.test(query)) {
+        link.href = `http://host/${query}${fragment}`;
+        element.setAttribute(name, start + link.search + fragment);
+      }
+    }
+  }
   return `<!doctype html>${root?.outerHTML ?? ""}`.slice(0, mostCharacters).toWellFormed();
 }

@@ -145,6 +145,28 @@ def test_directives_navigation_timers_shadow_trees_and_encodings(serve, crawl):
     assert "/no" not in site.paths
 
 
+FIELDS_SPIDER = """
+from sitecrawler.spiders.site import SiteSpider
+
+class Prices(SiteSpider):
+    name = "prices"
+
+    def page_fields(self, response):
+        return {"price": response.css("p::text").get()}
+"""
+
+
+@pytest.mark.parametrize("render", ["always", "off"])
+def test_an_euc_jp_page_keeps_its_characters_and_the_encoding_of_its_queries(serve, crawl, render):
+    body = b'<meta charset="EUC-JP"><p>&yen;1,000 \xad\xa1\xa4\xaa\xc3\xe3</p><a href="/\xc3\xe3?q=\xad\xa1#x"></a>'
+    site = serve({"/": Reply(body, type="text/html; charset=UTF-8")})
+    (crawl.folder / "mine.py").write_text(FIELDS_SPIDER)
+    crawl(site, "--set=SPIDER_MODULES=mine", spider="prices", render=render)
+    assert crawl.pages("text") == {"/": "¥1,000 ①お茶"}
+    assert crawl.fields() == {"/": {"price": "¥1,000 ①お茶"}}
+    assert site.paths == ["/", "/%E8%8C%B6?q=%AD%A1"]
+
+
 def test_an_outage_of_the_sites_api_does_not_empty_a_page(serve, crawl):
     source = "fetch('/api').then(r => document.title = r.headers.get('X-Total-Count') ?? 'Empty')"
     site = serve({"/": scripted(source), "/api": Reply(headers={"X-Total-Count": "7"})})
