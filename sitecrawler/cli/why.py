@@ -17,6 +17,7 @@ _FLAGS = {
     "nofollow": "it is nofollow, so its links are not followed",
     "noarchive": "it is noarchive, so its text is not stored",
 }
+_READ_TYPES = "HTML, plain text, Markdown, PDF, .docx, .xlsx and .pptx are"
 
 
 @click.command()
@@ -41,6 +42,8 @@ def _facts(found: dict[str, Any]) -> Iterator[tuple[str, str | None]]:
         yield "State", "unknown: no fetched page, sitemap or feed names it"
     yield "Moved to", found["redirect_to"] and readable(found["redirect_to"])
     yield "Reason", found["reason"] and f"{found['reason']}: {found['explanation']}"
+    if found["type_not_read"]:
+        yield "Type", f"{found['content_type'] or 'unnamed'}: this file's type is not read. {_READ_TYPES}"
     yield "Rule", found["rule"]
     yield "Robots", found["robots_line"]
     yield "Note", "; ".join(text for flag, text in _FLAGS.items() if found[flag])

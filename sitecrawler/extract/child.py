@@ -18,9 +18,26 @@ _MAX_MEMORY = 2 * 1024**3
 
 
 def read_pdf(body: bytes, url: str) -> Document:
-    from sitecrawler.extract import pdf  # PDFium loads only here
+    from sitecrawler.extract import pdf  # each file type's library loads only here
 
     return pdf.read_pdf(body, url)
+
+
+def read_office(body: bytes, url: str) -> Document | None:
+    from sitecrawler.extract import office
+
+    try:
+        return office.read_office(body, url)
+    except MemoryError:
+        return Document.unreadable(Reason.TOO_COMPLEX)
+    finally:
+        gc.collect()  # a package's parts refer to each other, and hold all its pictures
+
+
+def read_markdown(body: bytes, content_type: str | None, url: str) -> Document:
+    from sitecrawler.extract import markdown
+
+    return markdown.read_markdown(body, content_type, url)
 
 
 def read_large_html(body: bytes, content_type: str | None, url: str, options: ReadOptions) -> Document:

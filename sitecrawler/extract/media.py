@@ -1,23 +1,58 @@
-"""What a body is, by its Content-Type and its first bytes."""
+"""What a body is, by its Content-Type, its file name and its first bytes."""
 
 import re
 from enum import Enum, auto
 from functools import lru_cache
 
-_UNTYPED = ("", "application/octet-stream", "binary/octet-stream", "application/unknown")
-_HTML_START = re.compile(
-    rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|!--|html|head|body|title|meta|script|div|h1|[ap]\b)", re.I
-)
-_LISTING_TYPE = re.compile(r"xml|gzip|gunzip|rss|atom|json")
+HEAD_BYTES = 1024  # enough to tell. PDF readers look this far for the signature
 
 
 class Media(Enum):
     HTML = auto()
     PDF = auto()
+    OFFICE = auto()
+    MARKDOWN = auto()
     TEXT = auto()
     UNKNOWN = auto()  # only the body can tell
     DATA = auto()  # could be a sitemap or a feed
     OTHER = auto()
+
+
+_OOXML = "application/vnd.openxmlformats-officedocument."
+_BY_TYPE = {
+    "text/html": Media.HTML,
+    "application/xhtml+xml": Media.HTML,
+    "application/pdf": Media.PDF,
+    "application/x-pdf": Media.PDF,
+    _OOXML + "wordprocessingml.document": Media.OFFICE,
+    _OOXML + "spreadsheetml.sheet": Media.OFFICE,
+    _OOXML + "presentationml.presentation": Media.OFFICE,
+    "text/markdown": Media.MARKDOWN,
+    "text/x-markdown": Media.MARKDOWN,
+    "text/x-web-markdown": Media.MARKDOWN,
+}
+_BY_EXTENSION = {
+    "pdf": Media.PDF,
+    "docx": Media.OFFICE,
+    "xlsx": Media.OFFICE,
+    "pptx": Media.OFFICE,
+    "md": Media.MARKDOWN,
+    "markdown": Media.MARKDOWN,
+}
+_UNTYPED = ("", "application/octet-stream", "binary/octet-stream", "application/unknown")
+_SPECIFIC = ("image/", "audio/", "video/", "font/", "text/", "multipart/")
+_LISTING_TYPE = re.compile(r"xml|gzip|gunzip|rss|atom|json")
+_FILE_NAME = re.compile(r"""filename\*?\s*=(?:\s*"[^"]*|[^;]*)\.(\w+)""", re.I)
+
+_HTML_START = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|!--|html|head|body|title|meta|script|div|h1|[ap]\b)", re.I
+)
+_STRAY = rb"(?:\xef\xbb\xbf|\s)*"  # download scripts print a BOM or blank lines first
+_PDF_START = re.compile(_STRAY + rb"%PDF-\d")
+# A zip file, and the name of its first member if that is one of an office file's.
+_ZIP_START = re.compile(
+    _STRAY + rb"PK\x03\x04.{26}(?P<office>\[Content_Types\]|(?:_rels|docProps|customXml|word|xl|ppt)/)?", re.S
+)
 
 
 @lru_cache(maxsize=64)
@@ -25,25 +60,57 @@ def media_type(content_type: str | None) -> str:
     return re.split("[;,]", content_type or "", maxsplit=1)[0].strip().lower()
 
 
-def declared_media(content_type: str | None, url: str) -> Media:
+def declared_media(content_type: str | None, url: str, disposition: str | None = None) -> Media:
+    """What the headers say. Download scripts invent types, so an unknown one leaves it to the name and the body."""
     name = media_type(content_type)
-    if name in ("text/html", "application/xhtml+xml"):
-        return Media.HTML
-    path = url.partition("?")[0].lower()
-    if name in ("application/pdf", "application/x-pdf") or (name in _UNTYPED and path.endswith(".pdf")):
-        return Media.PDF
+    if name in _BY_TYPE:
+        return _BY_TYPE[name]
+    extension = _extension(url, disposition)
+    named = _BY_EXTENSION.get(extension)
     if name == "text/plain":
-        return Media.TEXT
-    if not name:
-        return Media.UNKNOWN
-    is_data = _LISTING_TYPE.search(name) and not name.startswith(("image/", "application/vnd."))
-    return Media.DATA if is_data or (name in _UNTYPED and path.endswith((".xml", ".gz"))) else Media.OTHER
+        return named if named is Media.MARKDOWN else Media.TEXT
+    if not _is_generic(name) and not named:
+        return Media.DATA if _is_data(name) else Media.OTHER
+    if name and name in _UNTYPED and extension in ("xml", "gz"):
+        return Media.DATA
+    return named if named and _is_generic(name) else Media.UNKNOWN
 
 
-def actual_media(content_type: str | None, url: str, body: bytes) -> Media:
-    media = declared_media(content_type, url)
+def actual_media(content_type: str | None, url: str, body: bytes, disposition: str | None = None) -> Media:
+    """A file's signature wins over what it is called. The first HEAD_BYTES of the body will do."""
+    if body.startswith((b"<!", b"<html")) and media_type(content_type) == "text/html":
+        return Media.HTML  # the usual case, which is asked about several times a page
+    head = body[:HEAD_BYTES]
+    if _PDF_START.match(head):
+        return Media.PDF
+    zip_file = _ZIP_START.match(head)
+    if zip_file and (zip_file["office"] or _named(url, disposition) is Media.OFFICE):
+        return Media.OFFICE
+    if b"%PDF-" in head and _named(url, disposition) is Media.PDF and not _HTML_START.match(head):
+        return Media.PDF  # behind a script's warning
+    media = declared_media(content_type, url, disposition)
     if media is not Media.UNKNOWN:
         return media
-    if body.startswith(b"%PDF-"):
-        return Media.PDF
-    return Media.HTML if _HTML_START.match(body) else Media.OTHER
+    if not media_type(content_type) and _HTML_START.match(body):
+        return Media.HTML
+    return Media.OTHER
+
+
+def _is_generic(name: str) -> bool:
+    """Whether a server might send any file under this type."""
+    return not name.startswith(_SPECIFIC) and not _is_data(name)
+
+
+def _is_data(name: str) -> bool:
+    return bool(_LISTING_TYPE.search(name)) and not name.startswith(("image/", "application/vnd."))
+
+
+def _named(url: str, disposition: str | None) -> Media | None:
+    return _BY_EXTENSION.get(_extension(url, disposition))
+
+
+def _extension(url: str, disposition: str | None) -> str:
+    file_name = _FILE_NAME.search(disposition[:HEAD_BYTES]) if disposition else None
+    if file_name:
+        return file_name[1].lower()
+    return url.partition("?")[0].rpartition(".")[2].lower()

@@ -2,42 +2,47 @@
 
 import ctypes
 from collections.abc import Iterator
+from contextlib import closing
 from typing import Any
 
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from sitecrawler.extract.links import MAX_LINKS, Resolver
-from sitecrawler.extract.text import one_line, tidy_lines
-from sitecrawler.extract.values import Document, Page
-from sitecrawler.policy.codes import Reason
-
-MAX_TEXT = 2_000_000  # characters
+from sitecrawler.extract.builder import Builder
+from sitecrawler.extract.values import Document
 
 
 def read_pdf(body: bytes, url: str) -> Document:
-    texts: list[str] = []
-    hrefs: dict[str, None] = {}
-    room = MAX_TEXT
     try:
-        with pypdfium2.PdfDocument(body) as pdf:
-            title = pdf.get_metadata_value("Title")
-            for page in pdf:
-                if room > 0:
-                    # PDFium marks a hyphen at the end of a line with U+FFFE.
-                    texts.append(page.get_textpage().get_text_range().replace("\ufffe", "")[:room])
-                    room -= len(texts[-1])
-                hrefs.update(dict.fromkeys(_uris(pdf, page)))
-                page.close()
-    except (pypdfium2.PdfiumError, UnicodeError):
+        pdf = pypdfium2.PdfDocument(body)
+    except pypdfium2.PdfiumError:
         return Document.unreadable()
-    resolver = Resolver(url)
-    links = (resolver.link(href, None) for href in list(hrefs)[:MAX_LINKS])
-    return Document(
-        Page(title=one_line(title), text=tidy_lines("\n".join(texts).replace("\0", "").splitlines())),
-        links=tuple(filter(None, links)),
-        problem=Reason.TOO_MANY_LINKS if len(hrefs) > MAX_LINKS else None,
-    )
+    builder, bad_pages = Builder(url), 0
+    with pdf:
+        for index in range(len(pdf)):
+            builder.begin_section(f"page={index + 1}")
+            try:
+                _read_page(pdf, index, builder)
+            except pypdfium2.PdfiumError:
+                bad_pages += 1
+        return Document.unreadable() if bad_pages == len(pdf) else builder.document(_title(pdf))
+
+
+def _read_page(pdf: Any, index: int, builder: Builder) -> None:
+    with closing(pdf[index]) as page:
+        for uri in _uris(pdf, page):
+            builder.add_link(uri)
+        if not builder.is_full:
+            # PDFium marks a hyphen at the end of a line with U+FFFE.
+            builder.add_text(page.get_textpage().get_text_range().replace("\ufffe", ""))
+
+
+def _title(pdf: Any) -> str:
+    try:
+        title = str(pdf.get_metadata_value("Title"))
+    except UnicodeDecodeError as error:  # half a surrogate pair
+        title = error.object.decode("utf-16-le", "ignore")
+    return title.replace("\0", "")
 
 
 def _uris(pdf: Any, page: Any) -> Iterator[str]:

@@ -4,7 +4,7 @@ from weakref import WeakKeyDictionary
 
 from scrapy import signals
 from scrapy.crawler import Crawler
-from scrapy.http import Response
+from scrapy.http import Headers, Response
 
 from sitecrawler.extract.media import Media, actual_media
 from sitecrawler.extract.reader import Reader
@@ -18,7 +18,12 @@ from sitecrawler.signals import aborting
 
 
 def is_html(response: Response) -> bool:
-    return actual_media(header(response.headers, b"Content-Type"), response.url, response.body) is Media.HTML
+    content_type, disposition = type_headers(response.headers)
+    return actual_media(content_type, response.url, response.body, disposition) is Media.HTML
+
+
+def type_headers(headers: Headers) -> tuple[str | None, str | None]:
+    return header(headers, b"Content-Type"), header(headers, b"Content-Disposition")
 
 
 class Documents(PerCrawler):
@@ -34,9 +39,12 @@ class Documents(PerCrawler):
         if "unread" in response.flags:
             return None
         if response not in self._parsed:
-            content_type, is_cut = header(response.headers, b"Content-Type"), "truncated" in response.flags
+            content_type, disposition = type_headers(response.headers)
+            is_cut = "truncated" in response.flags
             try:
-                document = await self._reader.document(response.body, content_type, response.url, options, is_cut)
+                document = await self._reader.document(
+                    response.body, content_type, response.url, options, is_cut, disposition
+                )
             except WorkerClosed:
                 raise Postponed("the crawl is stopping") from None
             self._parsed[response] = document
@@ -45,6 +53,6 @@ class Documents(PerCrawler):
     async def read_sitemap(self, response: Response) -> Sitemap | None:
         """None unless it is a sitemap or a feed."""
         try:
-            return await self._reader.sitemap(response.body, response.url)
+            return await self._reader.sitemap(response.body, response.url, header(response.headers, b"Content-Type"))
         except WorkerClosed:
             raise Postponed("the crawl is stopping") from None

@@ -2,7 +2,8 @@
 
 import io
 import logging
-from weakref import WeakKeyDictionary
+from collections.abc import Callable
+from weakref import WeakKeyDictionary, proxy
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -12,11 +13,12 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.responsetypes import responsetypes
 
 from sitecrawler.extract.inflate import DamagedBody, Inflater
-from sitecrawler.extract.media import Media, declared_media
+from sitecrawler.extract.media import HEAD_BYTES, Media, actual_media, declared_media
 from sitecrawler.extract.sitemaps import MAX_SITEMAP_BYTES
 from sitecrawler.middlewares.base import Middleware, web_host
+from sitecrawler.middlewares.documents import type_headers
 from sitecrawler.middlewares.faults import Fault
-from sitecrawler.middlewares.headers import header, header_values
+from sitecrawler.middlewares.headers import header_values
 from sitecrawler.middlewares.options import Purpose, RequestOptions
 from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.robots import MAX_ROBOTS_BYTES
@@ -30,14 +32,20 @@ _CUT = "%s was cut at %s. For all of it, raise SITECRAWLER_MAX_BYTES or the requ
 
 
 class Meter:
-    """Counts one body as it arrives, and keeps its decoded form if it is compressed."""
+    """Counts one body as it arrives, and keeps its decoded form if it is compressed.
 
-    def __init__(self, room: int, content_encoding: str) -> None:
+    `room_for` is asked once, with the first bytes, which may show another type than the headers named. It gives the
+    real room, or None for a body that is not worth downloading.
+    """
+
+    def __init__(self, room: int, content_encoding: str, room_for: Callable[[bytes], int | None] | None = None) -> None:
         self.room = room
-        self.is_cut = False
+        self.is_cut = self.is_unwanted = False
         self.damage: DamagedBody | None = None
         self._inflater = Inflater(content_encoding)
         self._decoded = io.BytesIO()
+        self._room_for = room_for
+        self._head = b""
         self.received = 0
 
     @property
@@ -46,22 +54,39 @@ class Meter:
 
     def feed(self, data: bytes) -> bool:
         """False once it has enough."""
-        if self.is_cut or self.damage:
+        if self._has_enough:
             return False
         self.received += len(data)
         if not self.decodes:
-            self.is_cut = self.received > self.room
-            return not self.is_cut
+            self._count(data, self.received)
+            return not self._has_enough
         try:
             for piece in self._inflater.feed(data):
                 self._decoded.write(piece)
-                if self._decoded.tell() > self.room:
-                    self.is_cut = True
+                self._count(piece, self._decoded.tell())
+                if self._has_enough:
                     break
         except DamagedBody as damage:
             self.damage = damage
         self.is_cut |= self.received > 2 * self.room + 64 * KB  # a stream may unpack to nothing for ever
-        return not (self.is_cut or self.damage)
+        return not self._has_enough
+
+    @property
+    def _has_enough(self) -> bool:
+        return self.is_cut or self.is_unwanted or self.damage is not None
+
+    def _count(self, piece: bytes, size: int) -> None:
+        if self._room_for:
+            self._head += piece[:HEAD_BYTES]
+            if size >= HEAD_BYTES or size > self.room:
+                self.judge_head()
+        self.is_cut = size > self.room
+
+    def judge_head(self) -> None:
+        """Call at the end too, since the whole body may be shorter than a head."""
+        if self._room_for:
+            room, self._room_for = self._room_for(self._head), None
+            self.room, self.is_unwanted = room or 0, room is None
 
     def body(self, raw: bytes) -> bytes:
         if not self.decodes:
@@ -101,10 +126,12 @@ class SizeCapMiddleware(Middleware):
         if not web_host(request):
             return response
         meter = self._meters.pop(request) if request in self._meters else self._meter(request, response.headers)
-        if meter is None:
+        if meter:
+            if not meter.received:  # from a cache, or from a handler that sends no signals
+                meter.feed(response.body)
+            meter.judge_head()
+        if meter is None or meter.is_unwanted:
             return response.replace(body=b"", flags=[*response.flags, "unread"])
-        if not meter.received:  # from a cache, or from a handler that sends no signals
-            meter.feed(response.body)
         if meter.damage and 200 <= response.status < 300:
             raise DamagedResponse(Reason.BAD_RESPONSE, str(meter.damage))
         if meter.is_cut:
@@ -124,15 +151,24 @@ class SizeCapMiddleware(Middleware):
         return response.replace(cls=kind, body=body, **sniff_again)
 
     def _meter(self, request: Request, headers: Headers) -> Meter | None:
-        cap = self._cap(request, header(headers, b"Content-Type"))
-        if cap is None:
-            return None
-        if RequestOptions.of(request).purpose is not Purpose.ROBOTS:
-            lines = [name + value for name, values in dict.items(headers) for value in values]
-            cap -= _STATUS_LINE + sum(map(len, lines)) + len(lines) * len(b": \r\n")
-        return Meter(max(cap, 0), b",".join(header_values(headers, b"Content-Encoding")).decode("latin-1"))
+        content_type, disposition = type_headers(headers)
+        header_bytes = 0 if RequestOptions.of(request).purpose is Purpose.ROBOTS else _size_of(headers)
+        # The meter is kept under a weak reference to the request, so it must hold no strong one.
+        weak_request = proxy(request)
 
-    def _cap(self, request: Request, content_type: str | None) -> int | None:
+        def room(media: Media) -> int | None:
+            cap = self._cap(weak_request, media, content_type)
+            return None if cap is None else max(cap - header_bytes, 0)
+
+        def room_for(head: bytes) -> int | None:
+            return room(actual_media(content_type, weak_request.url, head, disposition))
+
+        first_room = room(declared_media(content_type, request.url, disposition))
+        if first_room is None:
+            return None
+        return Meter(first_room, b",".join(header_values(headers, b"Content-Encoding")).decode("latin-1"), room_for)
+
+    def _cap(self, request: Request, media: Media, content_type: str | None) -> int | None:
         """None for a body that is not worth downloading."""
         purpose, politeness = RequestOptions.of(request).purpose, self.politeness
         if purpose is Purpose.CHECK:
@@ -145,13 +181,12 @@ class SizeCapMiddleware(Middleware):
             return int(own)
         if request.callback is NO_CALLBACK:  # a files or images pipeline wants the whole file
             return int(request.meta.get("download_maxsize") or self._max_size)
-        media = declared_media(content_type, request.url)
         if purpose is Purpose.SITEMAP:
             # Sitemaps do get served as text/html.
             return (
                 MAX_SITEMAP_BYTES if media is not Media.HTML or _named_as_sitemap(request.url) else politeness.max_bytes
             )
-        if media is Media.PDF:
+        if media in (Media.PDF, Media.OFFICE):
             return politeness.max_pdf_bytes
         if purpose is Purpose.SEED and (
             media is Media.DATA or (media is not Media.HTML and _named_as_sitemap(request.url))
@@ -160,7 +195,13 @@ class SizeCapMiddleware(Middleware):
         if purpose is Purpose.FOREIGN:
             is_xml = media is Media.DATA and "json" not in (content_type or "")
             return min(MAX_SITEMAP_BYTES if is_xml else politeness.max_bytes, self._max_size)
-        return None if media in (Media.DATA, Media.OTHER) else politeness.max_bytes
+        # A seed that comes with no type may still be a sitemap.
+        return None if media in (Media.DATA, Media.OTHER) and content_type else politeness.max_bytes
+
+
+def _size_of(headers: Headers) -> int:
+    lines = [name + value for name, values in dict.items(headers) for value in values]
+    return _STATUS_LINE + sum(map(len, lines)) + len(lines) * len(b": \r\n")
 
 
 def _named_as_sitemap(url: str) -> bool:

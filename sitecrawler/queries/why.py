@@ -4,8 +4,9 @@ import json
 from typing import Any
 
 from sitecrawler.exceptions import BadArgument
+from sitecrawler.extract.media import Media, declared_media
 from sitecrawler.policy.admission import Candidate, Decision, Rules, admit
-from sitecrawler.policy.codes import Kind, Reason
+from sitecrawler.policy.codes import Kind, Reason, State
 from sitecrawler.policy.robots import Robots
 from sitecrawler.policy.units import format_time
 from sitecrawler.policy.urls import Address, origin_of
@@ -36,6 +37,7 @@ def why(db: Database, spelling: str) -> dict[str, Any]:
         **{name: row.get(name) for name in ("kind", "state", "status", "redirect_to", "content_type")},
         **{name: bool(row.get(name)) for name in _FLAGS},
         "in_pages": row.get("digest") is not None,
+        "type_not_read": _is_of_unread_type(row),
         "reason": reason and str(reason),
         "explanation": Reason(reason).meaning if reason else None,
         "rule": _rule(reason, address, decision),
@@ -48,6 +50,15 @@ def why(db: Database, spelling: str) -> dict[str, Any]:
         ),
         "due_at": format_time(row["due_at"]) if row.get("due_at") else None,
     }
+
+
+def _is_of_unread_type(row: dict[str, Any]) -> bool:
+    """Whether it answered well, and nothing but its type kept it out of `pages`."""
+    if (row.get("kind"), row.get("state")) != (Kind.PAGE, State.OK) or row["reason"] or row["digest"] is not None:
+        return False
+    if declared_media(row["content_type"], row["fetch_url"]) is Media.HTML:
+        return False
+    return not (row["noindex"] and row["bytes"])  # a noindex file that was downloaded was also read
 
 
 def _address(db: Database, spelling: str) -> Address:

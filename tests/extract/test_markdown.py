@@ -1,0 +1,60 @@
+from sitecrawler.extract.markdown import read_markdown
+from sitecrawler.extract.values import Section
+
+SOURCE = """# お茶の *淹れ方*
+
+Use [soft water](water.md#soft) &amp; `80 °C`,
+not ~~boiling~~. ![A pot](pot.png)
+
+- one<br>two <a href="/ad" rel="nofollow">ad</a>
+  > quoted
+
+Prices
+------
+
+| Tea | Yen |
+|---|---|
+| 煎茶 | 1,000 |
+
+```html
+<meta charset="Shift_JIS">
+    <p>indented
+```
+
+<details><summary>More</summary><a href="/more">Folded</a></details>
+"""
+
+
+def read(source, encoding="utf-8"):
+    return read_markdown(source.encode(encoding), "text/markdown", "http://a.test/docs/tea.md")
+
+
+def test_text_sections_and_links():
+    document = read(SOURCE)
+    assert document.page.main_text == document.page.text
+    assert document.page.text.split("\n") == [
+        "お茶の 淹れ方",
+        "Use soft water & 80 °C, not boiling. A pot",
+        "one",
+        "two ad",
+        "quoted",
+        "Prices",
+        "Tea Yen",
+        "煎茶 1,000",
+        '<meta charset="Shift_JIS">',
+        "    <p>indented",
+        "More",
+        "Folded",
+    ]
+    assert document.page.title == "お茶の 淹れ方"
+    assert document.sections == (Section(0, "お茶の 淹れ方", level=1), Section(5, "Prices", level=2))
+    assert [(link.target.removeprefix("http://a.test"), link.anchor, link.nofollow) for link in document.links] == [
+        ("/docs/water.md", "soft water", False),
+        ("/ad", "ad", True),
+        ("/more", "Folded", False),
+    ]
+
+
+def test_front_matter_gives_the_title():
+    page = read('---\r\nlayout: post\r\ntitle: "お知らせ"\r\n---\r\n# 今月の予定です', "cp932").page
+    assert (page.title, page.text) == ("お知らせ", "今月の予定です")
