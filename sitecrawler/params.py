@@ -145,7 +145,7 @@ class Params:
     )
     out_of_scope: str = _choice("keep|remove", "What becomes of stored pages that the rules now leave out.")
     max_bytes: int = _argument(_cap, "2MB", "SIZE", "Cut each answer here.")
-    max_pdf_bytes: int = _argument(_cap, "64MB", "SIZE", "Cut each PDF here.")
+    max_pdf_bytes: int = _argument(_cap, "64MB", "SIZE", "Cut each PDF or office file here.")
     robots: str = _choice("obey|ignore", "Ignore robots.txt only on a site that you own.")
     subdomains: str = _choice("record|reseed", "With reseed, crawl subdomains as sites of their own.")
     sitemaps: str = _choice("on|off", "Whether to read sitemaps and feeds.")

@@ -167,14 +167,18 @@ class Crawls:
     def age(self, seconds):
         """Make everything stored that much older, as if the time had passed."""
         times = {
-            "resources": "ready_at due_at fetched_at good_at changed_at first_seen",
-            "sites": "not_before last_start",
+            "resources": "ready_at due_at fetched_at good_at changed_at first_seen dated_at",
+            "sites": "not_before last_start traps_sampled_at",
             "run_log": "started_at alive_at finished_at",
             "fetch_log": "at",
             "change_log": "at",
         }
-        for table, columns in times.items():
-            self.sql(f"UPDATE {table} SET " + ", ".join(f"{name} = {name} - ?1" for name in columns.split()), seconds)
+        for table, names in times.items():
+            columns = set(names.split()) & set(self.sql("SELECT name FROM pragma_table_info(?)", table))
+            self.sql(f"UPDATE {table} SET " + ", ".join(f"{name} = {name} - ?1" for name in columns), seconds)
+        if self.sql("SELECT 1 FROM sqlite_master WHERE name = 'families'"):
+            older = "json_set(record, '$.left_at', json_extract(record, '$.left_at') - ?)"
+            self.sql(f"UPDATE families SET record = {older}", seconds)
 
     def multiply_pages(self, count):
         """Add this many empty pages, far quicker than a crawl would."""

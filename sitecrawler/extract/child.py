@@ -8,7 +8,8 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from sitecrawler.extract.html import is_too_deep, read_html
+from sitecrawler.extract.html import read_html
+from sitecrawler.extract.markup.tags import is_too_deep
 from sitecrawler.extract.values import Document, ReadOptions
 from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.units import KB
@@ -18,13 +19,13 @@ _MAX_MEMORY = 2 * 1024**3
 
 
 def read_pdf(body: bytes, url: str) -> Document:
-    from sitecrawler.extract import pdf  # each file type's library loads only here
+    from sitecrawler.extract.files import pdf  # each file type's library loads only here
 
     return pdf.read_pdf(body, url)
 
 
 def read_office(body: bytes, url: str) -> Document | None:
-    from sitecrawler.extract import office
+    from sitecrawler.extract.files import office
 
     try:
         return office.read_office(body, url)
@@ -35,7 +36,7 @@ def read_office(body: bytes, url: str) -> Document | None:
 
 
 def read_markdown(body: bytes, content_type: str | None, url: str) -> Document:
-    from sitecrawler.extract import markdown
+    from sitecrawler.extract.files import markdown
 
     return markdown.read_markdown(body, content_type, url)
 

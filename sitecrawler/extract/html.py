@@ -4,21 +4,18 @@ from itertools import starmap
 
 from sitecrawler.extract.content import read_content
 from sitecrawler.extract.dates import published_at
-from sitecrawler.extract.elements import Elements
 from sitecrawler.extract.encoding import decode
-from sitecrawler.extract.head import LinkTags, MetaTags, Refresh, embedded_documents
-from sitecrawler.extract.images import media_sources
 from sitecrawler.extract.links import Resolver
+from sitecrawler.extract.markup.elements import Elements
+from sitecrawler.extract.markup.head import LinkTags, MetaTags, Refresh, embedded_documents
+from sitecrawler.extract.markup.images import media_sources
+from sitecrawler.extract.markup.tree import build_tree
 from sitecrawler.extract.media import media_type
 from sitecrawler.extract.refresh import refresh_redirect, refresh_target
 from sitecrawler.extract.selectors import select_fields
-from sitecrawler.extract.tags import is_too_deep
 from sitecrawler.extract.text import one_line
-from sitecrawler.extract.tree import build_tree
 from sitecrawler.extract.values import Document, Link, Page, ReadOptions
 from sitecrawler.policy.codes import Reason
-
-__all__ = ["is_too_deep", "read_html", "refresh_target"]
 
 _USUAL = ReadOptions()
 

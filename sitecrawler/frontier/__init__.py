@@ -48,7 +48,7 @@ class Frontier:
         self.hosts = hosts = Hosts(db, run, reseeds=params.subdomains == "reseed")
         self.robots = robots = RobotsFiles(db, run, params)
         self.contents = contents = Contents(db, run, rows, ChangeLog(db, run, stats))
-        self.patterns = patterns = Patterns(db, rows, contents, params.allow_trap)
+        self.patterns = patterns = Patterns(db, rows, contents, normalizer, params.allow_trap)
         self.yields = yields = Yields(db, patterns.is_allowed)
         rates = ChangeRates(db)
         self.queue = queue = Queue(db, run, params, hosts, patterns, yields, rates)

@@ -20,7 +20,7 @@ from sitecrawler.items import ExportedItem, Result, Visit
 from sitecrawler.params import Params
 from sitecrawler.policy.bans import ACCESS_DENIED_STATUSES, DENIALS_BEFORE_REMOVAL
 from sitecrawler.policy.changes import Removal
-from sitecrawler.policy.codes import CHECK_KINDS, GONE_STATUSES, SITEMAP_KINDS, Kind, Priority, Reason, State
+from sitecrawler.policy.codes import CHECK_KINDS, GONE_STATUSES, REMARKS, SITEMAP_KINDS, Kind, Priority, Reason, State
 from sitecrawler.policy.redirects import Chain
 from sitecrawler.policy.states import Fetch, Transition, Wait, after_fetch
 from sitecrawler.policy.units import format_time
@@ -103,7 +103,7 @@ class Outcomes:
         if not fetch.is_success or visit.sitemap:
             return fetch
         if visit.status == 304:
-            return fetch._replace(error=Reason.TOO_MANY_LINKS) if row.reason == Reason.TOO_MANY_LINKS else fetch
+            return fetch._replace(error=Reason(row.reason)) if row.reason in REMARKS else fetch
         if row.kind in SITEMAP_KINDS:
             # It is HTML. Many sites answer our guess with an error page, but others are pages after all.
             if visit.document and row.site in self.hosts.sites and not is_guessed_sitemap(row):

@@ -95,7 +95,7 @@ class Pages:
         now = Version(page.title, page.description, page.canonical, copy.digest)
         if row.digest != UNJUDGED:
             parts = what_changed(before, now)
-        elif visit.etag and visit.etag == row.etag:
+        elif _is_same_body(row, visit):
             parts = []
         else:
             headings = [section.heading for section in copy.sections if section.heading]
@@ -109,6 +109,11 @@ class Pages:
             row.seconds = visit.latency
             row.slow_run = (row.slow_run or self.run.id) if visit.latency >= SLOW_PAGE_SECONDS else None
             self.patterns.note_speed(row, visit.latency)
+
+
+def _is_same_body(row: Row, visit: Visit) -> bool:
+    validators = visit.etag, visit.last_modified
+    return any(validators) and validators == (row.etag, row.last_modified) and visit.size == row.bytes
 
 
 def _dated_at(visit: Visit) -> float | None:

@@ -2,26 +2,30 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from cachetools import LRUCache
 
 from sitecrawler.extract.values import Document, Page
 from sitecrawler.frontier.contents import Contents
 from sitecrawler.frontier.rows import Row, Rows
-from sitecrawler.policy.urls import decoded_forms, host_of
+from sitecrawler.policy.urls import Normalizer, decoded_forms, host_of
 from sitecrawler.store.database import Database
 from sitecrawler.traps import families, heavy, sessions
 from sitecrawler.traps.families import Provenance
 from sitecrawler.traps.novelty import Entry, Novelty
 from sitecrawler.traps.scores import Scores, Topic
 
+_LINKS_LOOKED_AT = 50
 _FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|mp[34]|mov|pdf|docx?|xlsx?|pptx?|zip)$", re.IGNORECASE)
 
 
 class Patterns:
-    def __init__(self, db: Database, rows: Rows, contents: Contents, allow_trap: re.Pattern[str] | None) -> None:
+    def __init__(
+        self, db: Database, rows: Rows, contents: Contents, normalizer: Normalizer, allow_trap: re.Pattern[str] | None
+    ) -> None:
         self._db, self._rows, self._contents = db, rows, contents
-        self._allow_trap = allow_trap
+        self._normalizer, self._allow_trap = normalizer, allow_trap
         self._scores: dict[int, Scores] = defaultdict(Scores)
         self._speeds: dict[int, heavy.Speeds] = defaultdict(heavy.Speeds)
         self._novelty = Novelty()
@@ -85,12 +89,25 @@ class Patterns:
         page, media = document.page, [*document.images, *_files_and_other_sites(document, host)]
         if self._novelty.is_new(host, row.url, _words_of(page), media):
             return True
+        if families.is_filtered(row.url, (link.target for link in document.links)):
+            return False
+        if self._novelty.leads_to_others(host, row.url, self._novel_pages_among(document.main_links)):
+            return True
         if parent is None or document.is_listing:
             return False
         before = self._contents.get(parent.id).main_text or ""
         return self._novelty.is_another_entry(
             host, Entry(row.url, page.main_text or "", page.published_at), Entry(parent.url, before), self._db.now
         )
+
+    def _novel_pages_among(self, links: Sequence[str]) -> Iterator[str]:
+        """Those that had new content, or that a sitemap lists."""
+        sql = (
+            "SELECT url FROM resources WHERE url = ? AND NOT link_provenance AND NOT is_listing"
+            " AND (digest IS NOT NULL OR provenance = ?)"
+        )
+        for link in links[:_LINKS_LOOKED_AT]:
+            yield from self._db.column(sql, self._normalizer.address(link).url, Provenance.LISTED)
 
     def original_of(self, site: int, url: str) -> int | None:
         """The row that this URL only repeats under another session id."""

@@ -122,6 +122,10 @@ class Queue:
         where = self._due(site, priority, closed_origins)
         return self._db.column(f"SELECT id FROM resources WHERE {where} ORDER BY ready_at, id LIMIT ?", limit)
 
+    def rank_of(self, id: int) -> float:
+        """Of a row that has not been fetched."""
+        return float(self._db.value("SELECT ready_at FROM resources WHERE id = ?", id))
+
     def count_due(self, site: int) -> int:
         return sum(self._db.value(f"SELECT count(*) FROM resources WHERE {self._due(site, one)}") for one in Priority)
 

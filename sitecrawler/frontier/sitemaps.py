@@ -116,7 +116,8 @@ class Sitemaps:
                 " ON CONFLICT (target, source) DO UPDATE SET modified = ?4, last_run = ?5",
                 (row.id, source_id, "index" if entry.is_sitemap else kind, entry.modified, self.run.id),
             )
-            if entry.published is not None:  # it must outlast the entry, which soon leaves the feed
+            # It must outlast the entry, which soon leaves the feed. With a fragment it is a comment's date.
+            if entry.published is not None and "#" not in entry.target:
                 sql = (
                     "UPDATE resources SET published_in_feed = ?1 WHERE id = ?2 AND coalesce(published_in_feed > ?1, 1)"
                 )

@@ -134,10 +134,13 @@ class SizeCapMiddleware(Middleware):
             return response.replace(body=b"", flags=[*response.flags, "unread"])
         if meter.damage and 200 <= response.status < 300:
             raise DamagedResponse(Reason.BAD_RESPONSE, str(meter.damage))
+        is_ours = RequestOptions.of(request).purpose is not Purpose.FOREIGN
+        if is_ours and "download_stopped" in response.flags and not (meter.is_cut or meter.damage):
+            raise IgnoreRequest("other code stopped the download")  # or a part would pass for the whole
         if meter.is_cut:
             self.count("truncated")
             response.flags.append("truncated")
-            if RequestOptions.of(request).purpose is Purpose.FOREIGN:  # our own crawl reports this itself
+            if not is_ours:  # our own crawl reports this itself
                 logger.warning(_CUT, request.url, format_size(meter.room))
         elif not meter.decodes:
             return response

@@ -82,6 +82,7 @@ class Reason(StrEnum):
     UNREADABLE = "unreadable", "the body is damaged or not in the expected format"
     TOO_COMPLEX = "too_complex", "the body is nested too deeply or takes too long to parse"
     TOO_MANY_LINKS = "too_many_links", "only its first links were taken"
+    PARTLY_READ = "partly_read", "some of the file is damaged, or lies beyond the limit on its text"
     TOO_MANY_RESOURCES = "too_many_resources", "only its first requests were answered while it was rendered"
     RESOURCE_FAILED = "resource_failed", "a resource of its own site failed while it was rendered"
     RENDER_TIMEOUT = "render_timeout", "rendering took too long, so the raw HTML was used"
@@ -92,6 +93,8 @@ class Reason(StrEnum):
 TRANSIENT_ERRORS = frozenset(
     {Reason.DNS_ERROR, Reason.TLS_ERROR, Reason.TIMEOUT, Reason.NETWORK_ERROR, Reason.BAD_RESPONSE}
 )
+#: True of a stored copy for as long as it is current.
+REMARKS = (Reason.TOO_MANY_LINKS, Reason.PARTLY_READ)
 OUT_OF_SCOPE = (Reason.EXCLUDED, Reason.MAX_DEPTH)
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 GONE_STATUSES = frozenset({404, 410})

@@ -17,8 +17,9 @@ WEB_SCHEMES = ("http://", "https://")
 _DROPPED_PARAMS = re.compile(
     r"(?:utm_[^=]*|gclid|gclsrc|dclid|gbraid|wbraid|gad_source|srsltid|fbclid|msclkid|yclid|twclid|ttclid"
     r"|igshid|mc_cid|mc_eid|mkt_tok|_ga|_gl|_hsenc|_hsmi"
-    r"|phpsessid|jsessionid|aspsessionid[a-z]*|sessionid|cfid|cftoken|oscsid|zenid)(?:=|$)"
-    r"|sid=[0-9a-f]{32}$",  # a short sid is often a story's or a shop's number
+    r"|phpsessid|jsessionid|aspsessionid[a-z]*|cfid|cftoken|oscsid|zenid)(?:=|$)"
+    # A short one of these is often the number of a story, a shop or a talk.
+    r"|sid=[0-9a-f]{32}$|sessionid=(?=[a-z]*\d)[0-9a-z]{26,}$",
     re.IGNORECASE,
 )
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE)

@@ -10,10 +10,10 @@ from sitecrawler.policy.codes import Kind, Reason, State
 from sitecrawler.policy.robots import Robots
 from sitecrawler.policy.units import format_time
 from sitecrawler.policy.urls import Address, origin_of
+from sitecrawler.queries.families import family_and_evidence
 from sitecrawler.seeds import parse_seed
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer
-from sitecrawler.traps.families import describe_trap
 
 _FETCHES_SHOWN = 20
 _FLAGS = ("truncated", "noindex", "nofollow", "noarchive")
@@ -40,7 +40,7 @@ def why(db: Database, spelling: str) -> dict[str, Any]:
         "type_not_read": _is_of_unread_type(row),
         "reason": reason and str(reason),
         "explanation": Reason(reason).meaning if reason else None,
-        "rule": _rule(reason, address, decision),
+        "rule": _rule(db, row, reason, decision),
         "robots_line": f"{origin_of(fetch_url)}/robots.txt {line}" if line else None,
         "path": _path_from_seed(db, row.get("id")),
         "fetches": db.records(
@@ -102,14 +102,16 @@ def _decide(address: Address, row: dict[str, Any], rules: Rules, robots: Robots 
         row.get("fetch_url", address.fetch_url),
         kind=row.get("kind", Kind.PAGE if is_crawled else Kind.EXTERNAL),
         depth=row.get("depth", 1),
+        is_seed=row.get("depth") == 0 and row["state"] != State.SKIPPED,
         robots_allow=robots is None or robots.allows(address.fetch_url),
     )
     return admit(candidate, rules)
 
 
-def _rule(reason: str | None, address: Address, decision: Decision) -> str | None:
-    if reason == Reason.TRAP:
-        return f"the family {describe_trap(address.url)}; allow_trap=REGEX overrides this"
+def _rule(db: Database, row: dict[str, Any], reason: str | None, decision: Decision) -> str | None:
+    if reason in (Reason.TRAP, Reason.FRUITLESS):
+        family, evidence = family_and_evidence(db, row["site"], row["url"], reason)
+        return f"the family {family}: {evidence}; allow_trap=REGEX overrides this"
     return decision.rule if reason == decision.reason else None
 
 

@@ -33,12 +33,15 @@ class HostQueue:
     out: dict[int, Job] = field(default_factory=dict)
     _handed_out_at: float = 0.0
     _has_answered: bool = False  # so its robots.txt, and its pace, are known
+    _has_lower_ranks: bool = False  # the last new row that was read is not of the first rank
     _awake: set[int] = field(default_factory=set)  # the priorities that may have rows
     _ids: dict[int, deque[int]] = field(default_factory=lambda: defaultdict(deque))
     _order: tuple[Priority, ...] = _NEW_FIRST
 
     def wake(self, priority: int) -> None:
         self._awake.add(priority)
+        if priority == Priority.NEW and self._has_lower_ranks:  # the new row may belong ahead of those read
+            self._ids[priority].clear()
 
     def close_origin(self, origin: str) -> None:
         self.closed_origins.add(origin)
@@ -67,6 +70,8 @@ class HostQueue:
             if not ids:
                 due = queue.due_ids(self.site, priority, _BATCH + len(self.out), self.closed_origins)
                 ids.extend(id for id in due if id not in self.out)
+                if priority == Priority.NEW:
+                    self._has_lower_ranks = bool(due) and queue.rank_of(due[-1]) > 0
                 if not due:
                     self._awake.discard(priority)
                 if not ids:

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from enum import IntEnum
+from itertools import islice
 from typing import NamedTuple
 
 from sitecrawler.policy.urls import split
@@ -14,6 +15,7 @@ REPETITION_LIMIT = 50
 ECHOES = "echoes"
 
 _REAL_REPEATS = 5
+_MANY_PARAMETERS, _MANY_FILTERS = 4, 4
 _NUMBERED_SEGMENT = re.compile(r"[^/]*\d[^/]*")
 _NUMBER = re.compile(r"\d+")
 _ESCAPES = re.compile(r"(?:%[0-9A-F]{2})+")
@@ -61,6 +63,17 @@ def _has_a_folder_family(path: str) -> bool:
 
 def _combines_filters(query: str) -> bool:
     return "&" in query or "," in query or "%2C" in query
+
+
+def is_filtered(url: str, links: Iterable[str]) -> bool:
+    """Whether it is one of the countless ways to reshuffle a list: it has, or offers to add, many parameters."""
+    path, mark, query = url.partition("?")
+    if not mark:
+        return False
+    longer = (
+        link for link in links if link.count("&") > query.count("&") and link.partition("?")[0].rstrip("/") == path
+    )
+    return len(param_names(url)) >= _MANY_PARAMETERS or len(list(islice(longer, _MANY_FILTERS))) == _MANY_FILTERS
 
 
 def stands_alone(url: str) -> bool:

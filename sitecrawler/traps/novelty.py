@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from sitecrawler.policy.urls import split
 from sitecrawler.traps.families import param_names
+from sitecrawler.traps.templates import template_of
 
 _TOKEN = re.compile(r"\w+(?:[-.:/,]\w+)*")
 _SENTENCE_END = re.compile(r"\. |。")
@@ -53,12 +54,18 @@ class Novelty:
         lines = self._unseen(text.split("\n"), salt)
         return self._says_more(lines, url, salt + 1) or bool(new_images)
 
+    def leads_to_others(self, host: str, url: str, real_pages: Iterable[str]) -> bool:
+        """Whether it names a real page that no page like it has named. A list may say nothing else."""
+        form = template_of(url).form
+        others = (page for page in real_pages if template_of(page).form != form)
+        return bool(self._unseen(others, hash((host, form))))
+
     def is_another_entry(self, host: str, entry: Entry, before: Entry, now: float) -> bool:
         """Whether a page that has no new words is still an entry of its own, as in a diary or a table of results.
 
         It then follows the page before it in a way not seen yet. An empty calendar, or a weekly one, soon has no more.
         """
-        if len(param_names(entry.url)) > 1 or not _may_be_past(entry.url, now):  # filters reshuffle one list
+        if not _may_be_past(entry.url, now):
             return False
         own, earlier = _undated(entry), _undated(before)
         if entry.published_at and own:  # a calendar does not claim to have published its days

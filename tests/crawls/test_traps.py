@@ -22,6 +22,13 @@ def days(hit):
     return page(*(f"/events?date={day + timedelta(step)}" for step in (-1, 1)), text=f"No events on {day:%A %d %B %Y}")
 
 
+def weekly(hit):
+    lesson = ("Yoga", "Judo", "Closed", "Tennis", "Judo", "Swimming", "Closed")[
+        date.fromisoformat(hit.path[-10:]).weekday()
+    ]
+    return days(hit).replace("No events", lesson)
+
+
 def filters(hit):
     chosen = dict(parse_qsl(urlsplit(hit.path).query))
     links = [f"/shop?{urlencode(chosen | {name: value})}" for name in "abcdef" for value in "wxyz"]
@@ -43,6 +50,7 @@ def repeats(hit):
     [
         ("/cal/2026/1", months, 300),
         ("/events?date=2026-01-01", days, 300),
+        ("/events?date=2026-01-01", weekly, 300),
         ("/shop", filters, 300),
         ("/board/a", sessions, 300),
         ("/help/", repeats, 15),
@@ -85,6 +93,43 @@ def test_long_real_pagination_is_no_trap(serve, crawl, content):
     assert len(crawl.pages()) == 501
 
 
+DISHES = ["カレー", "焼きそば", "親子丼", "肉じゃが", "唐揚げ", "うどん", "天ぷら", "コロッケ", "刺身", "おでん"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        lambda n: f'<img src="/blank.gif" data-src="/photos/{n}.jpg" alt="photo">',
+        lambda n: f'<video src="/clip.php?id={n}"></video>',
+        lambda n: f'<a href="/scans/{n}.jpg">Full size</a>',
+        lambda n: f"今日のお昼は{random.Random(n).choice(DISHES)}でした。",
+        lambda n: "<table><tr>" + "".join(f"<td>{k}" for k in random.Random(n).sample(range(1, 10), 4)) + "</table>",
+    ],
+    ids=["lazy images", "videos", "files", "diary", "small numbers"],
+)
+def test_a_chain_of_pages_with_few_words_is_no_trap(serve, crawl, content):
+    paths = [f"/log/{date(2020, 1, 1) + timedelta(n)}" for n in range(120)]
+    pages = {path: page(*paths[n + 1 : n + 2], title=path[5:], text=content(n)) for n, path in enumerate(paths)}
+    crawl(serve({"/": page(paths[0]), **pages}))
+    assert len(crawl.pages()) == 121
+
+
+def test_a_page_under_equal_folders_is_no_trap(serve, crawl):
+    folders = ["/src/", "/src/src/", "/src/src/src/", "/src/src/src/main"]
+    pages = {path: page(*folders[n + 1 : n + 2], title=f"Index of {path}") for n, path in enumerate(folders)}
+    crawl(serve({"/": page(folders[0]), **pages}))
+    assert len(crawl.pages()) == 5
+
+
+def test_a_trap_is_sampled_again_and_opens_when_it_has_news(serve, crawl):
+    site = serve({"/": page("/events?date=2026-01-01"), "/robots.txt": None}, days)
+    crawl(site, sitemaps="off")
+    site.fallback = lambda hit: days(hit).replace("No events", prose(hit.path))
+    crawl.age(8 * 86400)
+    crawl(site, sitemaps="off", max_pages=300)
+    assert crawl.outcomes == ["finished", "budget"]
+
+
 def test_a_catalogue_of_thin_pages_is_no_trap(serve, crawl):
     lists = {f"/list/{n}": page(*(f"/item/{n * 100 + k}" for k in range(100))) for n in range(6)}
     site = serve({"/": page(*lists), **lists}, lambda hit: page("/", title=f"Item {hit.path[6:]}", text="In stock"))
@@ -92,9 +137,10 @@ def test_a_catalogue_of_thin_pages_is_no_trap(serve, crawl):
     assert len(crawl.pages()) == 607
 
 
-def test_search_results_come_last_and_at_a_humans_pace(serve, crawl):
+@pytest.mark.parametrize(("delay", "floor"), [(0.1, 0), (0, 0.1)])
+def test_search_results_come_last_and_at_a_humans_pace(serve, crawl, delay, floor):
     site = serve({"/": page("/search?q=a", "/data.csv", "/a"), "/a": page("/b")}, page())
-    crawl(site, delay=0.1, sitemaps="off")
+    crawl(site, "-s", f"DOWNLOAD_DELAY={floor}", delay=delay, sitemaps="off")
     assert site.paths == ["/", "/a", "/b", "/search?q=a", "/data.csv"]
     assert min(site.gaps[-2:]) > 0.45
 

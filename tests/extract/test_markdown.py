@@ -1,4 +1,4 @@
-from sitecrawler.extract.markdown import read_markdown
+from sitecrawler.extract.files.markdown import read_markdown
 from sitecrawler.extract.values import Section
 
 SOURCE = """# お茶の *淹れ方*

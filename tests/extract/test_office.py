@@ -11,7 +11,7 @@ import xlsxwriter
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-from sitecrawler.extract.office import read_office
+from sitecrawler.extract.files.office import read_office
 from sitecrawler.extract.reader import Reader
 from sitecrawler.extract.values import ReadOptions, Section
 

@@ -1,4 +1,4 @@
-from sitecrawler.extract.pdf import read_pdf
+from sitecrawler.extract.files.pdf import read_pdf
 from sitecrawler.extract.values import Section
 
 FONT = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
@@ -22,7 +22,7 @@ def read(*pages, title="(Tea)"):
 
 def test_a_bad_page_costs_only_itself():
     document = read("One", None, "", "Four")
-    assert (document.page.text, document.page.main_text, document.problem) == ("One\nFour", "One\nFour", None)
+    assert (document.page.text, document.page.main_text, document.problem) == ("One\nFour", "One\nFour", "partly_read")
     assert document.sections == tuple(Section(line, None, f"page={n}") for n, line in enumerate([0, 1, 1, 1], 1))
     assert document.main_links == ("http://a.test/next",)
 

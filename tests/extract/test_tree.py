@@ -1,7 +1,6 @@
 import pytest
 
-from sitecrawler.extract.html import is_too_deep
-from sitecrawler.extract.tags import MAX_NESTING, SWALLOWING
+from sitecrawler.extract.markup.tags import MAX_NESTING, SWALLOWING, is_too_deep
 from tests.extract.pages import XHTML, link_paths, read
 
 NOINDEX = '<meta name="robots" content="noindex"/>'

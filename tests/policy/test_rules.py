@@ -88,7 +88,9 @@ def test_spot_checks(trusts, age, checked):
 @pytest.mark.parametrize(
     ("path", "provenance", "closed", "trap"),
     [
-        ("/a/b/a/b/a/b", Provenance.NOVEL, set(), True),
+        ("/a/b/a/b/a/b", Provenance.ECHO, set(), True),
+        ("/a/b/a/b/a/b", Provenance.NOVEL, set(), False),
+        ("/a/a/a/a/a/a", Provenance.NOVEL, set(), True),
         ("/a/b/a/b/a/b", Provenance.LISTED, set(), False),
         ("/day/2026-01", Provenance.REPETITIVE, {"/day/*"}, True),
         ("/day/2026-01", Provenance.NOVEL, {"/day/*"}, False),

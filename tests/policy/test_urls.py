@@ -21,6 +21,8 @@ def identity(url, **options):
         ("https://example.com/a/?next=/b/", "https://example.com/a?next=/b/"),
         ("https://example.com/%7e%2f%e6%97%a5", "https://example.com/~%2F%E6%97%A5"),
         ("https://example.com/?b=2&a=9&b=1&c", "https://example.com?a=9&b=2&b=1&c"),
+        ("https://example.com/talk?sessionId=12", "https://example.com/talk?sessionId=12"),
+        ("https://example.com/a?sessionid=k3j2h1g0f9e8d7c6b5a4k3j2h1g0f9e8", "https://example.com/a"),
         ("https://example.com/a;jsessionid=F0?PHPSESSID=1&gclid=2&sid=7", "https://example.com/a?sid=7"),
         ("https://日本語.jp:8443/", "https://xn--wgv71a119e.jp:8443"),
     ],

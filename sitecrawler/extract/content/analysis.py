@@ -9,12 +9,14 @@ from sitecrawler.extract.content.names import Kind
 from sitecrawler.extract.content.selection import Selection
 
 _DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|csv|zip)$", re.I)
-_MIN_ROWS = 2
-_CALENDAR_CELLS = 28
+_DAYS = frozenset(map(str, range(1, 29)))  # that every month has
+_CALENDAR_ROWS = 9  # six weeks, the month, the days' names and the links to other months
+_PAGE_PARTS = HEADING_TAGS | {"table"}
 
 
 @dataclass
 class Analysis:
+    url: str
     layout: Layout
     selection: Selection
     clues: Clues
@@ -26,8 +28,10 @@ class Analysis:
         """A heading that links to another page."""
         if box.tag not in HEADING_TAGS or box is self.title:
             return False
-        run = self.layout.runs[box.start]
-        return self.selection.is_links(box) and not any(href.startswith("#") for href in run.hrefs)
+        return self.selection.is_links(box) and not any(map(self._leads_here, self.layout.runs[box.start].hrefs))
+
+    def _leads_here(self, href: str) -> bool:
+        return self.url.endswith(href.partition("#")[0].removeprefix("./"))
 
     def holds_data(self, box: Box) -> bool:
         """Code, a table of data or links to documents, none of which furniture has. Visits the whole box."""
@@ -36,19 +40,27 @@ class Analysis:
                 return True
         return False
 
+    @staticmethod
+    def outermost(boxes: list[Box]) -> list[Box]:
+        """Of boxes in document order, those that lie in no other."""
+        found: list[Box] = []
+        for box in boxes:
+            if not found or box.start >= found[-1].end:
+                found.append(box)
+        return found
+
     def holds_documents(self, box: Box) -> bool:
         return any(_DOCUMENT.search(href) for run in self.selection.chosen(box.start, box.end) for href in run.hrefs)
 
     def is_data_table(self, box: Box) -> bool:
         """As opposed to one that lays out a page, a menu or a calendar."""
-        if box.tag != "table" or self.selection.is_links(box) or box.holds(self.title):
+        if box.tag != "table" or box.holds(self.title):
             return False
         rows = [row for row in box.children if len(row.children) > 1]
         cells = [cell for row in rows for cell in row.children]
-        if len(cells) >= _CALENDAR_CELLS and all(self.selection.size(cell) <= len("Mon") for cell in cells):
+        if _DAYS.issubset(self.layout.runs[cell.start].text for cell in cells) and len(rows) <= _CALENDAR_ROWS:
             return False
         if any(cell.tag == "th" for row in box.children for cell in row.children):
             return True
-        return len(rows) >= _MIN_ROWS and not any(
-            inner.tag == "table" or inner.tag in HEADING_TAGS for cell in cells for inner in cell.children
-        )
+        holds_page_parts = any(inner.tag in _PAGE_PARTS for cell in cells for inner in cell.children)
+        return len(rows) > 1 and not holds_page_parts and not self.selection.is_links(box)

@@ -1,13 +1,18 @@
 """Drops the boxes whose names say that they are furniture."""
 
+import re
+
 from sitecrawler.extract.content.analysis import Analysis
 from sitecrawler.extract.content.layout import HEADING_TAGS, Box
 from sitecrawler.extract.content.names import Kind, kind_of
 
-_WRAPPER_SHARE = 0.4  # a box with a doubtful name and this much of the content wraps the content
-_NEARLY_ALL = 0.9
-_ARTICLE_SIZE = 1000  # of prose: more than a sidebar's profile or a footer's notice has
-_NEVER_FURNITURE = HEADING_TAGS | {"pre", "dt", "dd", "th", "summary", "caption"}
+_WRAPPER_SHARE = 0.4  # a box with a doubtful name and more of the content than this wraps the content
+_NEARLY_ALL = 0.9  # of the prose, for a box whose name leaves no doubt
+_LONG_TEXT = 1000  # more prose than a sidebar's profile or a footer's notice has
+_MENU_LINK_SHARE = 0.3  # the rest is its heading, dates and counts
+_COMMAND_SIZE = 30  # "Add to cart" or "Copy". A button that says more opens an answer
+_NEVER_FURNITURE = HEADING_TAGS | {"pre", "dt", "th", "summary", "caption"}
+_PRICE = re.compile(r"[$€£¥￥] ?\d|\d ?[円€]")
 
 
 def drop_named(page: Analysis, root: Box) -> None:
@@ -15,13 +20,13 @@ def drop_named(page: Analysis, root: Box) -> None:
     doubtful = _drop_certain(page, root)
     selection.recount()
     total = selection.weight(root)
+    _note_article(page)
     judged_to = 0
     for box in doubtful:
-        if box.start < judged_to or not _is_minor(page, box, total):
-            continue
-        judged_to = box.end  # also if it stays: looking through each box within it would take quadratic time
-        if page.kinds[box] == Kind.COMMENTS or not page.holds_data(box):
-            selection.drop(box)
+        if box.start >= judged_to and _looks_the_part(page, box, total):
+            judged_to = box.end  # also if it stays: searching each box within it again would take quadratic time
+            if page.kinds[box] in (Kind.COMMENTS, Kind.REVIEWS) or not _holds_facts(page, box):
+                selection.drop(box)
     selection.recount()
 
 
@@ -31,33 +36,75 @@ def _drop_certain(page: Analysis, root: Box) -> list[Box]:
     stack = root.children[::-1]
     while stack:
         box = stack.pop()
-        if box.tag in _NEVER_FURNITURE:
+        if box.tag in _NEVER_FURNITURE or (box.tag == "table" and page.is_data_table(box) and not _is_layout(box)):
+            continue
+        if box.tag in ("button", "select") and _is_control(page, box):
+            page.selection.drop(box)
             continue
         if kind := kind_of(box):
             page.kinds[box] = kind
+            if kind == Kind.FURNITURE and box.holds(page.title) and _is_lesser_part(page, box, root):
+                page.title = None  # it was the site's name, at the top of a sidebar
             if Kind.HEADER <= kind <= Kind.FURNITURE and not box.holds(page.title):
                 if kind == Kind.FURNITURE and not _is_misnamed(page, box, root):
                     page.selection.drop(box)
                     continue
                 doubtful.append(box)
-        if box.children and not (box.tag == "table" and page.is_data_table(box)):  # whose names are its columns'
-            stack += reversed(box.children)
+        stack += reversed(box.children)
     return doubtful
+
+
+def _note_article(page: Analysis) -> None:
+    """One box named as an article's text makes the page an article, unless it says that it is something else."""
+    bodies = page.outermost([box for box, kind in page.kinds.items() if kind == Kind.BODY])
+    if len(bodies) == 1 and not (page.clues.is_thread or page.clues.is_product or page.clues.says_listing):
+        page.clues = page.clues._replace(is_article=True)
+
+
+def _is_layout(table: Box) -> bool:
+    """With no header cells its names may be those of a page's parts. With them they are its columns' ("author")."""
+    return not any(cell.tag == "th" for row in table.children for cell in row.children)
+
+
+def _is_control(page: Analysis, box: Box) -> bool:
+    """As opposed to a question that opens its answer, the label of a tab, or a choice of prices."""
+    if box.children or (box.tag == "button" and page.selection.size(box) > _COMMAND_SIZE):
+        return False
+    attributes = box.node.attributes
+    is_label = "aria-expanded" in attributes or "aria-controls" in attributes or attributes.get("role") == "tab"
+    text = page.layout.text(box)
+    return not (is_label or text.endswith(("?", "？")) or _PRICE.search(text))
+
+
+def _is_lesser_part(page: Analysis, box: Box, root: Box) -> bool:
+    return page.selection.prose(box) * 2 < page.selection.prose(root)
 
 
 def _is_misnamed(page: Analysis, box: Box, root: Box) -> bool:
     """An unclosed <nav>, say, swallows the content."""
-    prose = page.selection.prose(box)
-    return prose > _ARTICLE_SIZE and prose > page.selection.prose(root) * _NEARLY_ALL
+    prose, title = page.selection.prose(box), page.title
+    if title and (box.end <= title.start or page.selection.prose(Box.around(root, title.end, box.start))):
+        return False  # the content begins at the title, outside this box
+    return prose > _LONG_TEXT and prose > page.selection.prose(root) * _NEARLY_ALL
 
 
-def _is_minor(page: Analysis, box: Box, total: float) -> bool:
-    kind, weight = page.kinds[box], page.selection.weight(box)
-    if kind == Kind.COMMENTS:
-        if page.clues.is_thread:
-            return False
-        if page.clues.is_article:
-            return weight < total
-    if kind == Kind.HEADER and (box.start >= page.title.end if page.title else box.start > 0 and page.main is not None):
+def _looks_the_part(page: Analysis, box: Box, total: float) -> bool:
+    selection, kind = page.selection, page.kinds[box]
+    weight = selection.weight(box)
+    if kind in (Kind.REVIEWS, Kind.COMMENTS):
+        # Elsewhere they may be what the page is for.
+        return (page.clues.is_article if kind == Kind.COMMENTS else page.clues.is_product) and weight < total
+    if kind == Kind.MENU and selection.links(box) < selection.size(box) * _MENU_LINK_SHARE:
+        return False
+    if kind == Kind.HEADER and (box.start >= page.title.end if page.title else page.main):
         return False  # a section's or a post's
     return weight <= total * _WRAPPER_SHARE
+
+
+def _holds_facts(page: Analysis, box: Box) -> bool:
+    if page.holds_data(box):
+        return True
+    # A price on its own, as in a card's footer. Beside links it is another product's.
+    return (
+        not page.selection.links(box) and not page.selection.prose(box) and bool(_PRICE.search(page.layout.text(box)))
+    )

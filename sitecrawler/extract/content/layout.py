@@ -18,6 +18,8 @@ _LINK, _LINK_OPEN, _LINK_CLOSE = "\0", "<", ">"
 _OPEN_MARK, _CLOSE_MARK, _BREAK_MARK = ((_BOX + mark).encode() for mark in (_OPEN, _CLOSE, _BREAK))
 _LINK_OPEN_MARK, _LINK_CLOSE_MARK = ((_LINK + mark).encode() for mark in (_LINK_OPEN, _LINK_CLOSE))
 
+MARK_CHARACTERS = _BOX + _OPEN + _CLOSE + _BREAK + _LINK_OPEN + _LINK_CLOSE
+
 _BOXES = BLOCKS | CELLS
 _LINKS = tag_ids("a area")
 _OPTIONS = tag_ids("option")
@@ -46,6 +48,11 @@ class Box:
     start: int
     end: int
     children: list["Box"]
+
+    @classmethod
+    def around(cls, parent: "Box", start: int, end: int) -> "Box":
+        """A stretch of the parent's runs, to be measured and judged like a paragraph."""
+        return cls(parent.node, "p", start, end, [])
 
     def holds(self, other: "Box | None") -> bool:
         return other is not None and self.start <= other.start and other.end <= self.end
@@ -121,7 +128,8 @@ class Layout:
     def _take_links(self, marked: str, is_code: bool) -> tuple[str, str, tuple[str, ...]]:
         """The text without its marks, the part of it that is in links, and the links that begin in it."""
         first, *pieces = marked.split(_LINK)
-        texts, hrefs = [first], []
+        texts = [first]
+        hrefs: list[str] = []
         linked = [first] if self._open_link is not None else []
         for piece in pieces:
             text = piece[1:]
@@ -146,7 +154,7 @@ def join_runs(runs: Iterable[Run]) -> str:
             parts.append(" " if run.line == line else "\n")
             parts.append(run.text)
             line = run.line
-    return "".join(parts)[1:]
+    return "".join(parts[1:])
 
 
 def _mark(body: LexborNode) -> tuple[list[Box], list[str]]:

@@ -1,103 +1,145 @@
-"""Walks down to the content through boxes whose names say nothing, and drops what lies beside the way."""
+"""Walks down to the content through boxes whose names say nothing, and drops what lies beside the way.
+
+The way is chosen by plain text alone, so it stays the same when a list of links grows.
+"""
+
+import re
+from itertools import pairwise
 
 from sitecrawler.extract.content.analysis import Analysis
 from sitecrawler.extract.content.layout import HEADING_TAGS, Box
 from sitecrawler.extract.content.names import Kind
 
 _TEXT_TAGS = HEADING_TAGS | {"p", "pre", "ul", "ol", "dl", "blockquote", "figure", "details"}
-_DOMINANT_SHARE = 0.5
-_MAJOR_SHARE = 0.3
-_FLOW_SHARE = 0.3
-_ARTICLE_SIZE = 400
-_FOOTNOTE_SIZE = 200
-_MENU_LINKS = 4
+_MAJOR_SHARE = 0.3  # of the page's weight: too much to be a side note
+_ARTICLE_SHARE = 0.4  # with less in one flow of text, a page that calls itself an article is a front page
+_SHORT_TEXT = 400  # of prose: a profile or a teaser has less, an article more
+_FOOTNOTE_SIZE = 200  # an address or a line of credits
+_SIDE_COLUMN_TEXT = 1600  # the most prose that a column before the title is taken to have
+_MENU_LINKS = 3  # fewer may be a sentence's or a caption's
+_TEASERS = 3  # this many make a front page
+_STRIPES = re.compile(r"\b(?:odd|even|alt|first|last|(?:bg|row|post-?|comment-?)\d+)\b")  # differ among twins
 
 
 def narrow(page: Analysis, root: Box) -> None:
     selection = page.selection
+    _drop_banners(page, root)
     path = _path_to_content(page, root)
-    text = path[-1]
-    is_article = (
-        (page.clues.is_article or any(page.kinds.get(box) == Kind.BODY for box in path))
-        and not page.clues.is_thread
-        and not page.clues.says_listing
-        and _is_flow(page, text)
-        and selection.prose(text) >= _ARTICLE_SIZE
-    )
     total = selection.weight(root)
-    for parent, core in zip(path, [*path[1:], None], strict=True):
-        if core is None and _is_flow(page, parent):
-            _drop_before_title(page, parent, total)
-            break
-        core = core or _heaviest(page, parent)
-        if core is None:
-            break
+    is_article = _is_article(page, path, total)
+    for parent, core in pairwise(path):
         for box in _parts(parent):
             if box is not core and not _belongs(page, box, core, total, is_article):
                 selection.drop(box)
+    if is_article:
+        _drop_media(page, path[-1])
     if page.title:
         selection.restore(page.title)
     selection.recount()
 
 
-def _parts(parent: Box) -> list[Box]:
-    """Its children, and a box for each stretch of bare text between them."""
-    parts, start = [], parent.start
-    for child in parent.children:
-        if child.start > start:
-            parts.append(Box(parent.node, "p", start, child.start, []))
-        parts.append(child)
-        start = child.end
-    if parent.end > start:
-        parts.append(Box(parent.node, "p", start, parent.end, []))
-    return parts
+def _drop_banners(page: Analysis, root: Box) -> None:
+    """What comes before the title with links and little to say: the site's name, motto and menus."""
+    selection, title = page.selection, page.title
+    if title is None or not root.holds(title) or not selection.size(Box.around(root, title.end, root.end)):
+        return
+    parent: Box | None = root
+    while parent:
+        for box in _parts(parent):
+            if box.end <= title.start and (prose := selection.prose(box)) < _SHORT_TEXT:
+                links = sum(len(run.hrefs) for run in selection.runs[box.start : box.end])  # also those dropped
+                if links >= (_MENU_LINKS if prose else 1):
+                    selection.drop(box)
+        parent = next((box for box in parent.children if box.holds(title)), None)
+    selection.recount()
+
+
+def _drop_media(page: Analysis, text: Box) -> None:
+    """What is said of the pictures set into an article, unless they are what it is about."""
+    media = [box for box, kind in page.kinds.items() if kind == Kind.MEDIA and text.holds(box)]
+    if sum(map(page.selection.prose, page.outermost(media))) < page.selection.prose(text) * _MAJOR_SHARE:
+        for box in page.outermost(media):
+            if not page.holds_data(box):
+                page.selection.drop(box)
+
+
+def _is_article(page: Analysis, path: list[Box], total: float) -> bool:
+    """Whether the page is one flow of text, with nothing of its own around it but the title."""
+    clues, prose = page.clues, page.selection.prose(path[-1])
+    if clues.is_thread or clues.says_listing or clues.is_product or prose < max(_SHORT_TEXT, total * _ARTICLE_SHARE):
+        return False
+    if page.kinds.get(path[-1]) == Kind.BODY:
+        return True
+    # Many sites call every page an article. Text under a heading of its own is one section among others.
+    start = path[-1].start
+    is_section = any(box.start in (start - 1, start) for box in page.layout.headings if box is not page.title)
+    has_teasers = sum(map(page.is_teaser_heading, path[-1].walk())) >= _TEASERS
+    return clues.is_article and not is_section and not has_teasers
 
 
 def _path_to_content(page: Analysis, root: Box) -> list[Box]:
-    selection, path = page.selection, [root]
-    while True:
-        box = path[-1]
-        core = _heaviest(page, box)
-        if core is None or core.tag in _TEXT_TAGS or page.is_data_table(core) or _is_flow(page, box):
-            return path
-        if not core.holds(page.title) and selection.weight(core) <= selection.weight(box) * _DOMINANT_SHARE:
-            return path
-        if any(_is_twin(page, other, core) for other in box.children):
-            return path
+    path = [root]
+    while core := _core(page, path[-1]):
         path.append(core)
+    bodies = [depth for depth, box in enumerate(path) if page.kinds.get(box) == Kind.BODY and not box.holds(page.title)]
+    return path[: bodies[-1] + 1] if bodies else path  # all of an article's text is content
 
 
-def _heaviest(page: Analysis, parent: Box) -> Box | None:
-    if len(parent.children) == 1:
-        return parent.children[0]
-    selection = page.selection
-    core = max(parent.children, key=selection.weight, default=None)
+def _core(page: Analysis, parent: Box) -> Box | None:
+    """The one child that holds the content, if there is one."""
+    selection, title = page.selection, page.title
+    children = [box for box in parent.children if selection.size(box)]
+    core = max(children, key=selection.weight, default=None)
     if core is None:
         return None
-    titled = next((box for box in parent.children if box.holds(page.title)), None)
-    if titled and page.title and titled is not core and page.kinds.get(titled) != Kind.HEADER:
-        # A notice of one line weighs less than a side column's profile.
-        under_title = Box(titled.node, "p", page.title.end, titled.end, [])
-        if selection.size(under_title) and core.end <= titled.start and _has_menu(page, core):
-            return titled
-        if selection.prose(under_title) and selection.prose(core) < _ARTICLE_SIZE and _has_menu(page, core) and page.kinds.get(core) is None and not page.main:
-            return titled
-    return core if selection.weight(core) else None
+    if selection.size(core) == selection.size(parent):  # a mere wrapper
+        return None if page.is_data_table(core) else core
+    titled = next((box for box in children if box.holds(title)), None)
+    if titled and titled is not core and _outranks(page, titled, core):
+        return titled
+    if core.tag in _TEXT_TAGS or page.is_data_table(core) or _is_flow(page, parent):
+        return None
+    if core is titled:
+        return core if _text_under_title(page, core) else None
+    if selection.weight(core) * 2 <= selection.weight(parent) or (
+        selection.is_links(core) and not selection.prose(core)
+    ):
+        return None
+    return None if any(_is_twin(page, box, core) for box in children) else core
+
+
+def _text_under_title(page: Analysis, box: Box) -> int:
+    return page.selection.plain(Box.around(box, page.title.end, box.end)) if page.title else 0
+
+
+def _outranks(page: Analysis, titled: Box, heaviest: Box) -> bool:
+    """A notice of one line weighs less than the profile in a side column."""
+    if page.kinds.get(titled) == Kind.HEADER or not _text_under_title(page, titled) or not _has_menu(page, heaviest):
+        return False
+    if heaviest.end <= titled.start:
+        return page.selection.prose(heaviest) < _SIDE_COLUMN_TEXT
+    is_named = page.main or page.kinds.get(heaviest) in (Kind.PART, Kind.BODY)
+    may_be_banner = page.title is not None and page.title.tag == "h1" and not page.selection.prose(titled)
+    return not is_named and not may_be_banner and page.selection.prose(heaviest) < _SHORT_TEXT
 
 
 def _is_flow(page: Analysis, box: Box) -> bool:
     """Holds its paragraphs itself, so whatever lies among them is part of the text."""
     prose = page.selection.prose
-    wrapped = sum(prose(child) for child in box.children if child.tag not in _TEXT_TAGS and child.children)
-    return prose(box) - wrapped > prose(box) * _FLOW_SHARE and len(box.children) != 1 or (prose(box) > 0 and wrapped * 2 < prose(box) and not any(prose(child) == prose(box) and child.tag not in _TEXT_TAGS for child in box.children))
+    wrapped = sum(prose(child) for child in box.children if child.tag not in _TEXT_TAGS)
+    return prose(box) - wrapped > prose(box) * _MAJOR_SHARE
 
 
 def _is_twin(page: Analysis, box: Box, core: Box) -> bool:
     """Built like the core, as the sections of a manual and the posts of a thread are."""
     if box is core or box.tag != core.tag or not page.selection.prose(box) or page.selection.is_links(box):
         return False
-    classes = box.node.attrs.get("class")
-    return classes == core.node.attrs.get("class") and (bool(classes) or box.tag in ("section", "article")) and not core.holds(page.title)
+    style = _style(box)
+    return style == _style(core) and (bool(style) or box.tag in ("section", "article"))
+
+
+def _style(box: Box) -> str:
+    return _STRIPES.sub("", box.node.attrs.get("class") or "").strip()
 
 
 def _has_menu(page: Analysis, box: Box) -> bool:
@@ -110,32 +152,41 @@ def _has_menu(page: Analysis, box: Box) -> bool:
     return False
 
 
-def _drop_before_title(page: Analysis, parent: Box, total: float) -> None:
-    if page.title and parent.holds(page.title):
-        for box in _parts(parent):
-            if box.end <= page.title.start and page.selection.links(box) and not page.selection.prose(box):
-                page.selection.drop(box)
+def _parts(parent: Box) -> list[Box]:
+    """Its children, and a box for each stretch of bare text between them."""
+    parts, start = [], parent.start
+    for child in parent.children:
+        if child.start > start:
+            parts.append(Box.around(parent, start, child.start))
+        parts.append(child)
+        start = child.end
+    if parent.end > start:
+        parts.append(Box.around(parent, start, parent.end))
+    return parts
 
 
 def _belongs(page: Analysis, box: Box, core: Box, total: float, is_article: bool) -> bool:
-    selection, title = page.selection, page.title
-    weight = selection.weight(box)
-    if _is_twin(page, box, core) or page.kinds.get(box) == Kind.BODY and not is_article:
+    """Whether a box beside the core is content too."""
+    selection, title, kind = page.selection, page.title, page.kinds.get(box)
+    is_major = selection.weight(box) > total * _MAJOR_SHARE and selection.prose(box) > _SHORT_TEXT
+    if kind == Kind.BODY or _is_twin(page, box, core):
         return True
     if title and box.end <= title.start:
-        return weight > total * _MAJOR_SHARE and not _has_menu(page, box)
-    if page.holds_data(box):
+        is_text = selection.prose(box) > _SHORT_TEXT or page.holds_data(box)
+        return (is_major if is_article else is_text) and not _has_menu(page, box)
+    if page.holds_data(box) or (not core.holds(title) and page.holds_documents(box)):
         return True
     if is_article:
-        return weight > total * _MAJOR_SHARE and not any(map(page.is_teaser_heading, box.walk()))
-    if box.holds(title) or page.main or page.kinds.get(box) == Kind.CONTENT or page.holds_documents(box):
+        is_lead = title is not None and box.tag == "p" and title.end <= box.start < core.start
+        if is_lead and selection.prose(box):
+            return True
+        return is_major and not any(map(page.is_teaser_heading, box.walk()))
+    if is_major or page.main or kind == Kind.PART or box.holds(title):
         return True
     if box.tag in _TEXT_TAGS and title and not core.holds(title):
         return True
-    if weight > total * _MAJOR_SHARE and selection.prose(box) > _ARTICLE_SIZE:
-        return True
-    if selection.is_links(box) or (_has_menu(page, box) and selection.prose(box) < _ARTICLE_SIZE):
-        return "toc" in (box.node.attrs.get("class") or "").split()
-    if core.holds(title) or (not title and box.start >= core.end):
+    if selection.is_links(box) or (selection.prose(box) < _SHORT_TEXT and _has_menu(page, box)):
+        return False
+    if core.holds(title) or (title is None and box.start >= core.end):
         return selection.size(box) > _FOOTNOTE_SIZE or any(inner.tag in HEADING_TAGS for inner in box.walk())
     return True

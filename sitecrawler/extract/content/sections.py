@@ -4,13 +4,13 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from sitecrawler.extract.content.layout import Layout, join_runs
+from sitecrawler.extract.content.layout import MARK_CHARACTERS, Layout, join_runs
 from sitecrawler.extract.content.selection import Selection
 from sitecrawler.extract.content.visible import MAX_HEADING_NODES
 from sitecrawler.extract.values import Section
 
-_MAX_STEPS = 12  # back and up from a heading to its anchor. DocBook wraps one in four boxes, each with our mark
-_BLANK = " \t\r\n\f\xa0\0\x1c\x1d\x1e<>"  # white space, and the layout's marks
+_MAX_STEPS = 16  # back and up to a heading's anchor. DocBook wraps one in four boxes, each with a mark and a space
+_BLANK = " \t\r\n\f\xa0" + MARK_CHARACTERS
 
 
 def text_and_sections(layout: Layout, selection: Selection) -> tuple[str, tuple[Section, ...]]:

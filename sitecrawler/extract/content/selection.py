@@ -68,5 +68,8 @@ class Selection:
     def drop_runs(self, start: int, end: int) -> None:
         self.kept[start:end] = [False] * (end - start)
 
+    def numbered(self) -> list[tuple[int, Run]]:
+        return list(compress(enumerate(self.runs), self.kept))
+
     def chosen(self, start: int = 0, end: int | None = None) -> Iterable[Run]:
         return compress(self.runs[start:end], self.kept[start:end])

@@ -4,7 +4,7 @@ import io
 import re
 from zipfile import BadZipFile, ZipFile
 
-from sitecrawler.extract.builder import Builder
+from sitecrawler.extract.files.builder import Builder
 from sitecrawler.extract.values import Document
 from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.units import MB
@@ -41,13 +41,13 @@ def read_office(body: bytes, url: str) -> Document | None:
 def _read(kind: bytes, file: io.BytesIO, builder: Builder) -> str:
     """Gives the title in the file's properties. Each library is slow to import, so it waits for its first file."""
     if kind.startswith(b"word"):
-        from sitecrawler.extract.office.word import read_word
+        from sitecrawler.extract.files.office.word import read_word
 
         return read_word(file, builder)
     if kind.startswith(b"spreadsheet"):
-        from sitecrawler.extract.office.excel import read_excel
+        from sitecrawler.extract.files.office.excel import read_excel
 
         return read_excel(file, builder)
-    from sitecrawler.extract.office.powerpoint import read_powerpoint
+    from sitecrawler.extract.files.office.powerpoint import read_powerpoint
 
     return read_powerpoint(file, builder)

@@ -8,7 +8,7 @@ from typing import Any
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from sitecrawler.extract.builder import Builder
+from sitecrawler.extract.files.builder import Builder
 from sitecrawler.extract.values import Document
 
 
@@ -25,6 +25,7 @@ def read_pdf(body: bytes, url: str) -> Document:
                 _read_page(pdf, index, builder)
             except pypdfium2.PdfiumError:
                 bad_pages += 1
+                builder.has_gaps = True
         return Document.unreadable() if bad_pages == len(pdf) else builder.document(_title(pdf))
 
 

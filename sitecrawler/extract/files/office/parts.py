@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sitecrawler.extract.builder import Builder
-from sitecrawler.extract.office.paragraphs import Element, lines, links, parse
+from sitecrawler.extract.files.builder import Builder
+from sitecrawler.extract.files.office.paragraphs import Element, lines, links, parse
 
 Part = Any
 

@@ -2,9 +2,9 @@
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from sitecrawler.extract.shadow import attach_shadow_roots
-from sitecrawler.extract.streaming import finish_streaming
-from sitecrawler.extract.xhtml import close_swallowing_tags, xml_as_html
+from sitecrawler.extract.markup.shadow import attach_shadow_roots
+from sitecrawler.extract.markup.streaming import finish_streaming
+from sitecrawler.extract.markup.xhtml import close_swallowing_tags, xml_as_html
 
 _OPTIONS = LexborDocumentOptions.WO_EVENTS
 # Ends whatever one noscript left open, so that it can't swallow the next.

@@ -6,9 +6,9 @@ from zipfile import ZipFile
 from openpyxl.packaging.relationship import get_dependents, get_rels_path
 from openpyxl.reader.excel import ExcelReader
 
-from sitecrawler.extract.builder import Builder
-from sitecrawler.extract.office.cells import cell_text
-from sitecrawler.extract.office.paragraphs import lines, parse, text_of
+from sitecrawler.extract.files.builder import Builder
+from sitecrawler.extract.files.office.cells import cell_text
+from sitecrawler.extract.files.office.paragraphs import lines, parse, text_of
 
 
 def read_excel(file: IO[bytes], builder: Builder) -> str:

@@ -4,9 +4,9 @@ from typing import IO
 
 import pptx
 
-from sitecrawler.extract.builder import Builder
-from sitecrawler.extract.office.paragraphs import Element, lines, parse
-from sitecrawler.extract.office.parts import add_links, add_related
+from sitecrawler.extract.files.builder import Builder
+from sitecrawler.extract.files.office.paragraphs import Element, lines, parse
+from sitecrawler.extract.files.office.parts import add_links, add_related
 
 
 def read_powerpoint(file: IO[bytes], builder: Builder) -> str:

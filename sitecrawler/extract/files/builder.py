@@ -15,6 +15,7 @@ class Builder:
         self._sections: list[Section] = []
         self._hrefs: dict[str, tuple[str | None, bool]] = {}  # anchor text and nofollow
         self._room = MAX_TEXT
+        self.has_gaps = False
 
     @property
     def is_full(self) -> bool:
@@ -65,5 +66,10 @@ class Builder:
             links=links,
             main_links=tuple(dict.fromkeys(link.target for link in links if link.usable)),
             sections=tuple(self._sections),
-            problem=Reason.TOO_MANY_LINKS if len(self._hrefs) > MAX_LINKS else None,
+            problem=self._problem(),
         )
+
+    def _problem(self) -> Reason | None:
+        if self.has_gaps or self.is_full:
+            return Reason.PARTLY_READ
+        return Reason.TOO_MANY_LINKS if len(self._hrefs) > MAX_LINKS else None

@@ -3,7 +3,7 @@
 import re
 from html import escape
 
-from sitecrawler.extract.tags import scan
+from sitecrawler.extract.markup.tags import scan
 
 _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr"}
 # XML allows no "<" inside a tag, so a failed match never reads past the next one.

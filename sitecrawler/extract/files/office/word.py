@@ -5,9 +5,9 @@ from typing import IO
 
 import docx
 
-from sitecrawler.extract.builder import Builder
-from sitecrawler.extract.office.paragraphs import Element, lines, parse
-from sitecrawler.extract.office.parts import add_links, add_related
+from sitecrawler.extract.files.builder import Builder
+from sitecrawler.extract.files.office.paragraphs import Element, lines, parse
+from sitecrawler.extract.files.office.parts import add_links, add_related
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _AROUND_THE_BODY = ("diagramData", "chart", "footnotes", "endnotes", "header", "footer")

@@ -7,10 +7,10 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from sitecrawler.extract.date_elements import own_date
-from sitecrawler.extract.date_formats import parse_stated_date
-from sitecrawler.extract.elements import Elements
-from sitecrawler.extract.head import MetaTags
+from sitecrawler.extract.dates.elements import own_date
+from sitecrawler.extract.dates.formats import parse_stated_date
+from sitecrawler.extract.markup.elements import Elements
+from sitecrawler.extract.markup.head import MetaTags
 from sitecrawler.policy.units import format_time
 
 # Meta names less their punctuation, the most trusted first.

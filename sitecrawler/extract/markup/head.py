@@ -6,8 +6,8 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitecrawler.extract.links import is_followed
+from sitecrawler.extract.markup.tags import written_head
 from sitecrawler.extract.media import media_type
-from sitecrawler.extract.tags import written_head
 
 _FEED_TYPES = {"application/rss+xml", "application/atom+xml", "application/rdf+xml", "application/feed+json"}
 _MAX_REFRESHES = 10

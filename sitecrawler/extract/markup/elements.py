@@ -4,8 +4,8 @@ from collections import defaultdict
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from sitecrawler.extract.anchors import anchor_text
 from sitecrawler.extract.links import MAX_LINKS
+from sitecrawler.extract.markup.anchors import anchor_text
 from sitecrawler.extract.text import SHAPING_TAGS, tag_ids
 
 _ANCHORS = tag_ids("a area")

@@ -5,8 +5,8 @@ import re
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from sitecrawler.extract.builder import Builder
 from sitecrawler.extract.encoding import decode_text
+from sitecrawler.extract.files.builder import Builder
 from sitecrawler.extract.html import read_html
 from sitecrawler.extract.values import Document
 

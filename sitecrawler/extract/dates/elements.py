@@ -6,7 +6,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from sitecrawler.extract.date_formats import parse_stated_date
+from sitecrawler.extract.dates.formats import parse_stated_date
 from sitecrawler.extract.links import Resolver
 from sitecrawler.policy.units import DAY
 

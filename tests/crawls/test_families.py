@@ -1,0 +1,148 @@
+"""Families of URLs that give nothing are sampled and left, and no real page is lost by it."""
+
+import pytest
+
+from sitecrawler.policy.units import DAY
+from tests.server import Reply, page, plain, prose, redirect, sitemap
+
+NOINDEX = '<meta name="robots" content="noindex">'
+NOTES = [f"/メモ/{prose(n, 1)}".replace("メモ", "%E3%83%A1%E3%83%A2") for n in range(100)]
+
+
+def note(path, *links, head=""):
+    return page(*links, title=path, text=prose(path), head=head)
+
+
+def application(serve, views):
+    """Each note offers these views, each of which is a function of the note's path."""
+    pages = {path: note(path, *(path + suffix for suffix in views)) for path in NOTES}
+    pages |= {path + suffix: view(path) for path in NOTES for suffix, view in views.items()}
+    return serve({"/": page(*NOTES), **pages})
+
+
+def asked(site, suffix):
+    return sum(path.endswith(suffix) for path in site.paths)
+
+
+def test_views_are_learnt_from_their_answers(serve, crawl):
+    empty_views = {
+        "?mode=1": lambda path: page(path, text=prose(path + "source"), head=NOINDEX),
+        "/print": lambda path: note(path, head=f'<link rel="canonical" href="{path}">'),
+        "?mode=2": redirect,
+        "?action=edit": lambda path: page(head=NOINDEX),
+        "?mode=3": lambda path: Reply(status=403),
+    }
+    site = application(serve, empty_views | {"?mode=4": lambda path: note(path + " part two")})
+    log = crawl(site)
+    assert len(crawl.urls(where="role != 'copy'", view="pages", columns="role")) == 201
+    assert [asked(site, suffix) for suffix in empty_views] == [16, 30, 16, 4, 32]
+    assert "/メモ/*?mode=1" in log
+    assert "84 URLs of /メモ/*?mode=1: 16 answers in a row gave nothing (16 noindex)" in crawl.ask("status")
+    why = crawl.json("why", crawl.sql("SELECT url FROM urls WHERE url LIKE '%/print' AND state = 'skipped'")[0])
+    assert why["reason"] == "fruitless"
+    assert "/メモ/*/print" in why["rule"] and "30 copy" in why["rule"]
+    crawl(site, allow_trap="mode=1|action=")
+    assert [asked(site, suffix) for suffix in empty_views][:4] == [100, 30, 16, 100]
+
+
+def test_a_family_is_sampled_again_and_opens_when_it_gives_content(serve, crawl):
+    site = application(serve, {"?tab=more": lambda path: page(head=NOINDEX)})
+    crawl(site)
+    crawl.age(2 * DAY)
+    crawl(site)
+    assert asked(site, "more") == 16
+    crawl.age(6 * DAY)
+    crawl(site)
+    assert asked(site, "more") == 18
+    site.pages |= {path + "?tab=more": note(path + " more") for path in NOTES}
+    crawl.age(8 * DAY)
+    crawl(site)
+    assert not crawl.urls(where="state = 'skipped'")
+    assert len(crawl.pages()) >= 101 + 82
+
+
+@pytest.mark.parametrize(
+    "is_real", [lambda n: n >= 70, lambda n: n % 8 == 7, lambda n: n == 0], ids=["last", "scattered", "first"]
+)
+def test_a_family_with_some_real_pages_is_fetched_whole(serve, crawl, is_real):
+    pages = {f"/item/{n}": note(str(n)) if is_real(n) else page(head=NOINDEX) for n in range(100)}
+    crawl(serve({"/": page(*pages), **pages}))
+    assert set(crawl.pages()) == {"/", *(f"/item/{n}" for n in range(100) if is_real(n))}
+
+
+def test_what_a_sitemap_lists_is_always_asked_for(serve, crawl):
+    paths = [f"/item/{n}" for n in range(50)]
+    site = serve({"/": page()}, page(head=NOINDEX))
+    site.pages["/sitemap.xml"] = sitemap(*(site.url + path for path in paths))
+    crawl(site)
+    assert site.paths == ["/", *paths]
+
+
+def test_redirects_and_noindex_lists_that_lead_to_pages_are_followed(serve, crawl):
+    pages = {f"/item/{n}": note(str(n)) for n in range(150)}
+    pages |= {f"/go?to={n}": redirect(f"/item/{n}") for n in range(100, 150)}
+    # The first sixty lists name only what the home page does.
+    pages |= {f"/list?page={n}": page(f"/item/{n}", f"/list?page={min(n + 1, 99)}", head=NOINDEX) for n in range(100)}
+    home = page(*list(pages)[:60], "/list?page=0", *(f"/go?to={n}" for n in range(100, 150)))
+    crawl(serve({"/": home, **pages}))
+    assert len(crawl.pages()) == 151
+
+
+def test_a_budget_goes_to_likely_content(serve, crawl):
+    chain = {f"/{n}": note(str(n), *(f"/{n}?at={k}" for k in range(9)), f"/{n + 1}") for n in range(30)}
+    crawl(serve({"/": page("/0"), **chain}, lambda hit: note(hit.path)), max_pages=31, sitemaps="off")
+    assert set(crawl.pages()) == {"/", *chain}
+
+
+def test_feeds_of_known_pages_are_sampled_and_fade(serve, crawl):
+    pages = {}
+    for path in NOTES:
+        pages[path] = note(path, head=f'<link rel="alternate" type="application/rss+xml" href="{path}/feed">')
+        item = f"<item><link>{path}#comment-1</link><pubDate>Mon, 02 Mar 2026 10:00:00 GMT</pubDate></item>"
+        pages[path + "/feed"] = Reply(f'<rss version="2.0"><channel>{item}</channel></rss>', type="text/xml")
+    site = serve({"/": page(*NOTES), **pages})
+    crawl(site)
+    crawl.age(5 * DAY)
+    crawl(site)
+    assert asked(site, "/feed") == 8
+    assert set(crawl.pages("published_at").values()) == {None}
+
+
+def test_out_of_scope_pages_stay_until_asked_and_a_former_seed_is_one_of_them(serve, crawl):
+    site = serve({"/": redirect("/ja"), "/ja": page("/tag/a", "/post"), "/post": page("/deep")}, page())
+    crawl(f"{site.url} {site.url}/tag/seed")
+    assert "3 stored pages now out of scope" in crawl(site, exclude="/tag/|/ja", max_depth=1)
+    assert len(crawl.pages()) == 5
+    assert "out of scope" not in crawl(site, exclude="/tag/|/ja", max_depth=1, out_of_scope="remove")
+    assert set(crawl.pages()) == {"/ja", "/post"}
+    removed = crawl.urls("what", "change = 'removed'", "changes")
+    assert removed == dict.fromkeys(["/tag/a", "/tag/seed", "/deep"], "excluded")
+    crawl(site)
+    assert len(crawl.pages()) == 5
+
+
+def test_an_index_and_a_feed_that_robots_txt_names_on_another_host(serve, crawl):
+    site, other = serve(fallback=page()), serve()
+
+    def feed(path):
+        return Reply(f'<rss version="2.0"><channel><item><link>{site.url}{path}</link></item></channel></rss>')
+
+    site.pages["/robots.txt"] = plain(f"Sitemap: {other.url}/index.xml\nSitemap: {other.url}/news.xml")
+    other.pages = {
+        "/index.xml": Reply(f"<sitemapindex><sitemap><loc>{other.url}/1.xml</loc></sitemap></sitemapindex>"),
+        "/1.xml": sitemap(site.url + "/a", other.url + "/theirs"),
+        "/news.xml": feed("/b"),
+    }
+    crawl(site)
+    other.pages["/news.xml"] = feed("/c")
+    crawl(site)
+    assert set(crawl.pages()) == {"/", "/a", "/b", "/c"}
+    assert not other.hits("/theirs")
+
+
+def test_a_sitemap_of_the_other_spelling_of_the_host_is_reported(proxy, crawl):
+    proxy.pages["http://www.shop.test/"] = page()
+    proxy.pages["http://www.shop.test/sitemap.xml"] = sitemap("http://shop.test/a", "http://shop.test/b")
+    log = crawl("http://www.shop.test/")
+    assert "All 2 URLs of http://www.shop.test/sitemap.xml are on shop.test" in log
+    assert "seed=http://shop.test" in log
