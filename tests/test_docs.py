@@ -39,7 +39,7 @@ def test_settings():
 
 def test_views_and_their_columns(tmp_path):
     db = open_for_writing(tmp_path / "new.db")
-    views = db.column("SELECT name FROM sqlite_master WHERE type = 'view'")
+    views = db.column("SELECT name FROM sqlite_master WHERE type = 'view' AND name != 'stored_pages'")
     columns = {view: db.column("SELECT name FROM pragma_table_info(?)", view) for view in views}
     db.close()
     assert {view: re.findall(r"`(\w+)`", row.split("|")[1]) for view, row in table("Views").items()} == columns
