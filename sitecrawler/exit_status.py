@@ -10,6 +10,7 @@ from typing import Any
 from scrapy.commands import BaseRunSpiderCommand
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
+from scrapy.signals import spider_opened
 from twisted.python.failure import Failure
 
 from sitecrawler import logs
@@ -18,6 +19,7 @@ from sitecrawler.extensions.run import Run
 from sitecrawler.policy.codes import Outcome
 from sitecrawler.spiders import arguments
 from sitecrawler.spiders.site import SiteSpider
+from sitecrawler.stop_signals import delay_forced_stop, take_hangup_as_stop
 
 logger = logging.getLogger(__name__)
 
@@ -51,6 +53,8 @@ def run_spider(command: BaseRunSpiderCommand, spider: type[SiteSpider], given: d
         arguments.split(spider, SiteSpider, given)  # some names would collide with Scrapy's own parameters
     except BadArgument as error:
         return _status(crawler, error)
+    take_hangup_as_stop()
+    crawler.signals.connect(delay_forced_stop, spider_opened)
     errors: list[BaseException] = []
     _collect_error(command.crawler_process.crawl(crawler, **given), errors)
     gc.freeze()  # what start-up made stays, so the collector need not walk it again and again

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 from itemadapter import ItemAdapter, is_item
 
 from sitecrawler.extract.values import PAGE_FIELDS, Document, Page, Sitemap
-from sitecrawler.policy.codes import Kind, Reason
+from sitecrawler.policy.codes import CHECK_KINDS, NO_PAGE_STATUSES, Kind, Reason
 from sitecrawler.policy.directives import Directives
 from sitecrawler.policy.redirects import Chain
 from sitecrawler.policy.states import Fetch
@@ -14,6 +14,7 @@ from sitecrawler.policy.units import format_time
 from sitecrawler.policy.urls import Address
 
 JOB = "sitecrawler_job"  # the key in a request's meta
+_NO_DIRECTIVES = Directives()
 
 
 class Result(NamedTuple):
@@ -22,6 +23,7 @@ class Result(NamedTuple):
     exported: "ExportedItem | None" = None  # for a page's first final answer in this run
     seeds: tuple[str, ...] = ()  # those whose fate this decides
     seed_failure: str | None = None
+    bad_day: str | None = None  # what the whole site answers, if it is having one
 
 
 @dataclass(eq=False, slots=True)
@@ -99,6 +101,7 @@ class Visit:
     etag: str | None = None
     last_modified: str | None = None
     directives: Directives = field(default_factory=Directives)
+    ignores_directives: bool = False
     redirect: Redirect | None = None
     document: Document | None = None
     sitemap: Sitemap | None = None
@@ -108,8 +111,13 @@ class Visit:
     addresses: dict[str, Address] | None = None  # of each URL that it names, once they are normalized
 
     @property
+    def obeyed(self) -> Directives:
+        return _NO_DIRECTIVES if self.ignores_directives else self.directives
+
+    @property
     def fetch(self) -> Fetch:
-        return Fetch(self.status, self._problem(), self.requested, self.job.is_conditional, self.redirect is not None)
+        status = 200 if self.status in NO_PAGE_STATUSES and self.job.kind in CHECK_KINDS else self.status
+        return Fetch(status, self._problem(), self.requested, self.job.is_conditional, self.redirect is not None)
 
     def _problem(self) -> Reason | None:
         if self.error:

@@ -147,6 +147,8 @@ class Params:
     max_bytes: int = _argument(_cap, "2MB", "SIZE", "Cut each answer here.")
     max_pdf_bytes: int = _argument(_cap, "64MB", "SIZE", "Cut each PDF or office file here.")
     robots: str = _choice("obey|ignore", "Ignore robots.txt only on a site that you own.")
+    directives: str = _choice("obey|ignore", "Ignore nofollow, noindex and noarchive only on a site that you own.")
+    sitewide: str = _choice("doubt|believe", "With believe, accept a change that hits the whole site at once.")
     subdomains: str = _choice("record|reseed", "With reseed, crawl subdomains as sites of their own.")
     sitemaps: str = _choice("on|off", "Whether to read sitemaps and feeds.")
     trailing_slash: str = _choice("strip|keep", "Keep it where /a and /a/ differ. Stored with the database.")
@@ -204,7 +206,17 @@ class Params:
     def stored_arguments(self) -> dict[str, Any]:
         """Those that admit and schedule URLs, which `why` needs later. None of them holds a secret."""
         patterns = {name: getattr(self, name) for name in ("include", "exclude", "allow_trap")}
-        plain = ("agent", "robots", "sitemaps", "max_depth", "out_of_scope", "max_bytes", "revisit_min", "revisit_max")
+        plain = (
+            "agent",
+            "robots",
+            "directives",
+            "sitemaps",
+            "max_depth",
+            "out_of_scope",
+            "max_bytes",
+            "revisit_min",
+            "revisit_max",
+        )
         return {
             **{name: pattern and pattern.pattern for name, pattern in patterns.items()},
             **{name: getattr(self, name) for name in plain},

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import time
 from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any, Self
@@ -12,6 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
+from sitecrawler import clock
 from sitecrawler.engine import is_closing
 from sitecrawler.extensions.run import Run
 from sitecrawler.extract.values import PAGE_FIELDS, Page, Sitemap
@@ -126,7 +126,7 @@ class DatabasePipeline(_Pipeline):
         """Other code has kept its item from us. The page is not stored, but its links are still followed."""
         if job.item is None:
             reason = Reason.COMPONENT_ERROR if job.error else Reason.IGNORED
-            job.item = VisitItem.of(Visit(job, time.time(), requested=job.was_sent, error=reason, detail=job.error))
+            job.item = VisitItem.of(Visit(job, clock.now(), requested=job.was_sent, error=reason, detail=job.error))
         obey_directives(job.item)
         visit = job.item.visit
         if visit.page and job.error:

@@ -1,6 +1,7 @@
 """The `sitecrawler` command. Each of its commands has a file."""
 
 import io
+import os
 import sys
 
 import click
@@ -34,7 +35,10 @@ def main() -> None:
         is_bare = sys.stdout.encoding.lower() in ("ascii", "ansi_x3.4-1968")  # as under cron
         sys.stdout.reconfigure(encoding="utf-8" if is_bare else None, errors="backslashreplace")
     try:
-        sys.exit(group.main(prog_name="sitecrawler", standalone_mode=False))
+        try:
+            sys.exit(group.main(prog_name="sitecrawler", standalone_mode=False))
+        finally:
+            sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(2)
@@ -44,6 +48,13 @@ def main() -> None:
         _fail(str(error), error.exit_status)
     except click.Abort:
         sys.exit(130)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python's last flush would fail again, with a traceback
+        if isinstance(error, BrokenPipeError):
+            sys.exit(1)
+        _fail(
+            f"can't {f'use {error.filename}' if error.filename else 'write the standard output'}: {error.strerror}", 1
+        )
 
 
 def _fail(message: str, status: int) -> None:

@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.signals import engine_started
 from scrapy.utils.asyncio import create_looping_call
 
-from sitecrawler import logs
+from sitecrawler import clock, logs
 from sitecrawler.extensions.base import RunExtension
 from sitecrawler.extensions.summary import counts_under
 from sitecrawler.policy.units import format_duration
@@ -27,7 +27,7 @@ class Progress(RunExtension):
         super().__init__(crawler)
         self._is_live = logs.reaches_terminal(crawler.settings)
         self._interval = 0.5 if self._is_live else crawler.settings.getfloat("LOGSTATS_INTERVAL")
-        self._samples: deque[tuple[float, int]] = deque([(time.time(), 0)], maxlen=60 if self._is_live else 2)
+        self._samples: deque[tuple[float, int]] = deque([(clock.now(), 0)], maxlen=60 if self._is_live else 2)
         self._display = ExitStack()
         self._not_before = 0.0
         if self._interval and logs.level_of(crawler.settings) <= logging.INFO:
@@ -44,7 +44,7 @@ class Progress(RunExtension):
         self._display.close()
 
     def _report(self, show: Callable[[str], None]) -> None:
-        if (now := time.time()) >= self._not_before:
+        if (now := clock.now()) >= self._not_before:
             began = time.process_time()
             with self.run.failing_on_error():
                 show(self._line(now))

@@ -122,6 +122,10 @@ class Run:
         logger.info("sitecrawler %s (from %s), run %d, database %s", version, path, self.log.id, self.db.path)
         if params.robots == "ignore":
             logger.info("robots=ignore: robots.txt is not read or obeyed in this run")
+        if params.directives == "ignore":
+            logger.info("directives=ignore: nofollow, noindex and noarchive are recorded but not obeyed in this run")
+        if self.log.clock_warning:
+            logger.warning("%s", self.log.clock_warning)
         is_public = any(not is_private(name_of(site.host)) for site in self.frontier.hosts.sites.values())
         if is_public and not params.contact and not is_set(self._settings, "USER_AGENT"):
             logger.warning(
@@ -236,6 +240,11 @@ class Run:
         self._crawler.stats.set_value("sitecrawler/fetched", self.log.fetched)
         self._crawler.stats.set_value("sitecrawler/new_urls", self.log.new_urls)
         self._crawler.signals.send_catch_log(signals.run_ended, is_sound=not self._has_failed)
+        if not self._has_failed and not self.db.fold_log():
+            logger.warning(
+                "A reader holds %s, so this run is still in %s-wal: copy both files, or use .backup",
+                *[self.db.path] * 2,
+            )
         self.db.close()
 
     def _outcome(self, reason: str) -> Outcome:
@@ -263,5 +272,6 @@ class Run:
         for queue in self.dispatcher.queues.values():
             if queue.health.worked and not queue.is_stopped:
                 self.frontier.outcomes.count_denials(queue.site)
+        self.frontier.sitewide.end_run()
         self.save_hosts()
         self.log.end(self.outcome, self.cause)

@@ -2,13 +2,12 @@
 
 import logging
 import sys
-import time
 from collections.abc import Iterable, Iterator
 
 from scrapy.crawler import Crawler
 from scrapy.statscollectors import StatsCollector
 
-from sitecrawler import logs
+from sitecrawler import clock, logs
 from sitecrawler.extensions.base import RunExtension
 from sitecrawler.policy.codes import Outcome, Reason
 from sitecrawler.policy.scope import MAX_RESEEDED_SUBDOMAINS
@@ -55,7 +54,7 @@ class Summary(RunExtension):
         headline = run.cause if run.cause and run.outcome == Outcome.BUDGET else _HEADLINES[run.outcome]
         facts = [*self._results(), *self._left_out(), *self._what_remains()]
         lines = [
-            f"{terminal_safe(headline)} after {format_duration(time.time() - run.log.started_at)}:"
+            f"{terminal_safe(headline)} after {format_duration(clock.now() - run.log.started_at)}:"
             f" {counted(run.log.fetched, 'request')}, {counted(run.log.new_urls, 'new URL')}",
             *(f"  {label:<11} {terminal_safe(text)}" for label, text in facts if text),
         ]
@@ -67,7 +66,7 @@ class Summary(RunExtension):
     def _results(self) -> Iterator[tuple[str, str]]:
         stats = self.crawler.stats
         yield "Statuses", ", ".join(f"{status} × {n:,}" for status, n in counts_under(stats, "status").items())
-        yield "Pages", ", ".join(f"{n:,} {change}" for change, n in counts_under(stats, "change").items())
+        yield "Pages", ", ".join(f"{n:,} {change}" for change, n in counts_under(stats, "change").items() if n)
         if noindex := stats.get_value("sitecrawler/noindex_pages"):
             yield "Noindex", f"{counted(noindex, 'page')} not stored"
         reasons = counts_under(stats, "reason")
@@ -95,7 +94,7 @@ class Summary(RunExtension):
             yield "Subdomains", _some(sorted(frontier.hosts.subdomains)) + hint
 
     def _what_remains(self) -> Iterator[tuple[str, str]]:
-        run, now = self.run, time.time()
+        run, now = self.run, clock.now()
         yield "Database", str(run.db.path)
         queued, queue = run.dispatcher.queued(), run.dispatcher.next_queue()
         yield "Left", f"{counted(queued, 'URL')} queued; the same command goes on from here" if queued else "nothing"

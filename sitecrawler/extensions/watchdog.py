@@ -1,13 +1,12 @@
 """Shows that the run is alive, and ends what is in flight when it must stop."""
 
 import math
-import time
 
 from scrapy.crawler import Crawler
 from scrapy.signals import spider_opened
 from scrapy.utils.asyncio import create_looping_call
 
-from sitecrawler import signals
+from sitecrawler import clock, signals
 from sitecrawler.engine import is_closing
 from sitecrawler.extensions.base import RunExtension
 from sitecrawler.policy.codes import Outcome
@@ -34,7 +33,7 @@ class Watchdog(RunExtension):
         self.run.commit(self.run.save_hosts)
 
     def _check(self) -> None:
-        now = time.time()
+        now = clock.now()
         if is_closing(self.crawler):
             self._abort_at = min(self._abort_at, now + _GRACE_AFTER_SIGNAL)
         if now >= self._abort_at:

@@ -13,13 +13,15 @@ from sitecrawler.extract.child import HEADER
 
 T = TypeVar("T")
 
+_STOPPED = (-signal.SIGTERM, -signal.SIGHUP, -signal.SIGINT)  # as systemd does to every process of a unit
+
 
 class WorkerDied(Exception):
     """It ran out of time or memory, or crashed."""
 
 
 class WorkerClosed(Exception):
-    """We stopped it, which says nothing about the body."""
+    """It was stopped, which says nothing about the body."""
 
 
 class ParserFailed(Exception):
@@ -44,8 +46,9 @@ class Worker:
                 size = int.from_bytes(await process.stdout.readexactly(HEADER))
                 worked, result = pickle.loads(await process.stdout.readexactly(size))
             except (asyncio.IncompleteReadError, ConnectionError):
+                await process.wait()  # its pipe has closed, so it is ending
                 await self._end()
-                raise WorkerClosed if self._closed else WorkerDied from None
+                raise WorkerClosed if self._closed or process.returncode in _STOPPED else WorkerDied from None
         if not worked:
             raise ParserFailed(result)
         return cast(T, result)

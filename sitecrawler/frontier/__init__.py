@@ -25,6 +25,7 @@ from sitecrawler.frontier.review import Review
 from sitecrawler.frontier.robots import RobotsFiles
 from sitecrawler.frontier.rows import Rows
 from sitecrawler.frontier.sitemaps import Sitemaps
+from sitecrawler.frontier.sitewide import Sitewide
 from sitecrawler.frontier.yields import Yields
 from sitecrawler.params import Params
 from sitecrawler.policy.codes import Priority, State
@@ -56,10 +57,11 @@ class Frontier:
         self._lessons = Lessons(db, run, rows, hosts, patterns, yields, rates, queue, admission)
         self.review = review = Review(db, run, params, reading, rows, hosts, robots, queue, admission, contents)
         self._discovery = discovery = Discovery(db, run, rows, hosts, robots, patterns, queue, admission, normalizer)
-        links = Links(db, run, hosts, discovery)
+        links = Links(db, run, hosts, discovery, obeys_nofollow=params.directives == "obey")
         self.sitemaps = sitemaps = Sitemaps(db, run, params, rows, hosts, robots, queue, discovery, normalizer)
         self._redirects = redirects = Redirects(db, run, rows, hosts, queue, admission, review, discovery, links)
         pages = Pages(run, contents, Findings(db, run), links, patterns, Hints(db, run, rows, queue))
+        self.sitewide = Sitewide(db, run, rows, queue, contents, believes=params.sitewide == "believe")
         self.outcomes = Outcomes(
             db,
             run,
@@ -75,6 +77,7 @@ class Frontier:
             sitemaps,
             yields,
             rates,
+            self.sitewide,
             stats,
         )
         self.jobs = Jobs(params, rows, hosts, patterns, redirects)

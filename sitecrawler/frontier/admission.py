@@ -43,6 +43,8 @@ class Admission:
     def apply(self, row: Row) -> None:
         if row.kind in (Kind.PAGE, Kind.FEED) and row.site not in self._hosts.sites:
             return  # it is judged when its own site is next crawled
+        if row.reason == Reason.DOUBTED and not row.followed:
+            return
         allowed = self._robots.allow(row.fetch_url)
         if allowed is False and row.other_spelling and self._robots.allow(row.other_spelling):
             row.fetch_url, row.other_spelling, allowed = row.other_spelling, None, True

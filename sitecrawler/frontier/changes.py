@@ -33,6 +33,11 @@ class ChangeLog:
         else:
             self._write(row, "removed", why)
 
+    def uncount(self, id: int) -> None:
+        """Its entry in this run is being taken back."""
+        if change := self.db.value("SELECT change FROM change_log WHERE run = ? AND resource = ?", self.run.id, id):
+            self.stats.inc_value(f"sitecrawler/change/{change}", -1)
+
     def _write(self, row: Row, change: str, what: str | None) -> None:
         row.changed_at = self.db.now
         self.stats.inc_value(f"sitecrawler/change/{change}")

@@ -13,9 +13,10 @@ from sitecrawler.policy.codes import OUT_OF_SCOPE
 from sitecrawler.store import versions
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
+from sitecrawler.store.undo import Undo
 
 _OF_THE_TEXT = ("main_start", "main_length", "sections")
-_NAMES = ("text_digest", "expires_at", "original", "preference", *_OF_THE_TEXT, *PAGE_FIELDS)
+_NAMES = ("text_digest", "expires_at", "is_rendered", "original", "preference", *_OF_THE_TEXT, *PAGE_FIELDS)
 _COLUMNS, _VALUES = ", ".join(_NAMES), ", ".join(f":{name}" for name in _NAMES)
 _INSERT = (
     f"INSERT INTO contents (id, revision, added_run, text_run, canonical_run, {_COLUMNS})"
@@ -38,6 +39,7 @@ class Copy(NamedTuple):
     text_digest: bytes  # see policy/copies.py
     sections: tuple[Section, ...]
     expires_at: float | None
+    is_rendered: bool
 
 
 class Contents:
@@ -73,6 +75,7 @@ class Contents:
             "run": self._run.id,
             "text_digest": copy.text_digest,
             "expires_at": copy.expires_at,
+            "is_rendered": copy.is_rendered,
             "original": copies.claimed_original(row.url, page.canonical),
             "preference": copies.preference(row.url, page.canonical) if page.main_text else None,
         }
@@ -113,14 +116,32 @@ class Contents:
         if row.changed_at is not None:
             versions.erase(self._db, row.id)
 
+    def restrict(self, row: Row, noindex: bool, noarchive: bool) -> None:
+        """Obey directives that came without a new body."""
+        if noindex:
+            self.hide(row)
+        elif noarchive:
+            self._drop_text(row)
+
+    def take_back(self, undo: Undo) -> None:
+        for id in undo.ids:
+            self._log.uncount(id)
+        undo.restore()
+        for id in undo.ids:
+            self._rows.forget(id)
+            self._revision += 1  # the search index may have dropped its earlier one
+            self._db.execute("UPDATE contents SET revision = ? WHERE id = ?", (self._revision, id))
+
+    def is_rendered(self, id: int) -> bool:
+        return bool(self._db.value("SELECT is_rendered FROM contents WHERE id = ?", id))
+
     def hide(self, row: Row) -> None:
         """It has turned noindex without a new body."""
         row.noindex = True
         self.remove(row, Removal.NOINDEX)
         self._drop_anchors(row)
 
-    def drop_text(self, row: Row) -> None:
-        """It has turned noarchive without a new body."""
+    def _drop_text(self, row: Row) -> None:
         row.noarchive = True
         self._revision += 1
         names = (name for name in (*PAGE_FIELDS, *_OF_THE_TEXT, "preference") if name not in KEPT_UNDER_NOARCHIVE)

@@ -76,7 +76,7 @@ class Lessons:
             for family in self.yields.due_for_samples(site.id):
                 self._sample(self._members(site, family, f"reason = '{Reason.FRUITLESS}'"))
             sampled_at = self.db.value("SELECT traps_sampled_at FROM sites WHERE id = ?", site.id)
-            if sampled_at is None or self.db.now >= sampled_at + RESAMPLE_AFTER:
+            if sampled_at is None or abs(self.db.now - sampled_at) >= RESAMPLE_AFTER:
                 self.db.execute("UPDATE sites SET traps_sampled_at = ? WHERE id = ?", (self.db.now, site.id))
                 if sampled_at and self.patterns.has_traps(site.id):
                     self._sample(self.rows.sweep(site.id, site.host, f"reason = '{Reason.TRAP}'"))

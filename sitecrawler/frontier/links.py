@@ -16,8 +16,9 @@ _Edges = dict[int, tuple[str | None, int]]  # by target: the anchor text and nof
 
 
 class Links:
-    def __init__(self, db: Database, run: RunLog, hosts: Hosts, discovery: Discovery) -> None:
+    def __init__(self, db: Database, run: RunLog, hosts: Hosts, discovery: Discovery, obeys_nofollow: bool) -> None:
         self._db, self._run, self._hosts, self._discovery = db, run, hosts, discovery
+        self._obeys_nofollow = obeys_nofollow
         # By spelling: id, depth and provenance. Most links are known, and this spares them any SQL.
         # It is asked for every link of every page, where a cache class would cost too much.
         self._known: dict[str, tuple[int, int, int]] = {}
@@ -44,14 +45,16 @@ class Links:
         self._set_attachments(page, set())
 
     def _edges(self, page: Row, links: Iterable[Link], addresses: Mapping[str, Address], main: set[str]) -> _Edges:
-        followed, unfollowed = Mention.on(page), Mention.on(page, followed=False)
+        followed, unfollowed = Mention.on(page), Mention.on(page, followed=not self._obeys_nofollow)
         aside = followed._replace(in_furniture=True)
         depth, provenance = followed.depth, followed.provenance
         edges: _Edges = {}
         for target, anchor, nofollow, usable in links:
             if not usable:
                 id = self._discovery.meet_malformed(target, page)
-            elif (known := self._known.get(target)) and (nofollow or (known[1] <= depth and known[2] <= provenance)):
+            elif (known := self._known.get(target)) and (
+                (known[1] <= depth and known[2] <= provenance) or (nofollow and self._obeys_nofollow)
+            ):
                 id = known[0]
             else:
                 mention = unfollowed if nofollow else followed if target in main else aside

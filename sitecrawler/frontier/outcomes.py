@@ -15,6 +15,7 @@ from sitecrawler.frontier.rates import ChangeRates
 from sitecrawler.frontier.redirects import Redirects
 from sitecrawler.frontier.rows import Row, Rows
 from sitecrawler.frontier.sitemaps import Sitemaps, is_guessed_sitemap
+from sitecrawler.frontier.sitewide import Sitewide
 from sitecrawler.frontier.yields import Yields
 from sitecrawler.items import ExportedItem, Result, Visit
 from sitecrawler.params import Params
@@ -23,10 +24,12 @@ from sitecrawler.policy.changes import Removal
 from sitecrawler.policy.codes import CHECK_KINDS, GONE_STATUSES, REMARKS, SITEMAP_KINDS, Kind, Priority, Reason, State
 from sitecrawler.policy.redirects import Chain
 from sitecrawler.policy.states import Fetch, Transition, Wait, after_fetch
-from sitecrawler.policy.units import format_time
+from sitecrawler.policy.units import DAY, format_time
 from sitecrawler.policy.urls import Address
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
+
+_LONGEST_WATCH = 365 * DAY  # between two visits. More is a clock that was wrong
 
 
 @dataclass
@@ -45,6 +48,7 @@ class Outcomes:
     sitemaps: Sitemaps
     yields: Yields
     rates: ChangeRates
+    sitewide: Sitewide
     stats: StatsCollector
     _tries: Counter[int] = field(default_factory=Counter)
     _denied: dict[int, set[int]] = field(default_factory=lambda: defaultdict(set))  # stored pages, by site
@@ -54,6 +58,8 @@ class Outcomes:
         chain = self.redirects.chains.pop(row.id, Chain())
         if visit.requested:
             self._log(visit)
+        if row.site in self.sitewide.stopped:
+            return Result(seeds=chain.seeds, bad_day=self.sitewide.stopped[row.site])  # it stays due
         if visit.error == Reason.ROBOTS_UNAVAILABLE and row.kind not in CHECK_KINDS:
             return Result(seeds=chain.seeds, seed_failure=visit.detail)  # it stays due
 
@@ -74,6 +80,7 @@ class Outcomes:
         if self._switches_spelling(row, visit):
             return self._ask_again(row, chain)
 
+        is_alarming, had_copy, changed_at = self.sitewide.before(row, visit), row.digest is not None, row.changed_at
         if target and next_chain:
             result = self.redirects.follow(row, next_chain, target)
         else:
@@ -81,7 +88,12 @@ class Outcomes:
         had_its_answer = row.fetched_run == self.run.id and row.state == State.OK
         self._apply(row, visit, fetch, transition)
         self._open_sitemaps(row, is_seed=bool(chain.seeds))
+        if chain.seeds and changed_at and row.digest is not None and (is_alarming or not had_copy):
+            self.sitewide.seed_is_back(row, changed_at)
         exported = None if had_its_answer else self._exported(row, visit)
+        self.sitewide.after(row, transition.wait, is_alarming)
+        if bad_day := self.sitewide.stopped.get(row.site):
+            return Result(seeds=chain.seeds, bad_day=bad_day)
         return result._replace(exported=exported)
 
     def _log(self, visit: Visit) -> None:
@@ -95,7 +107,7 @@ class Outcomes:
             self.stats.inc_value(f"sitecrawler/status/{visit.status or 'error'}")
             if visit.truncated:
                 self.stats.inc_value("sitecrawler/cut")
-            if visit.directives.noindex and visit.document:
+            if visit.obeyed.noindex and visit.document:
                 self.stats.inc_value("sitecrawler/noindex_pages")
 
     def _fetch(self, row: Row, visit: Visit) -> Fetch:
@@ -142,7 +154,7 @@ class Outcomes:
             row.lastmod_moved_in = None
         if transition.wait is Wait.REVISIT and row.fetched_at is not None:
             compared_with = row.good_at if row.state == State.OK and row.good_at else row.fetched_at
-            elapsed = max(0.0, self.db.now - compared_with)
+            elapsed = min(max(0.0, self.db.now - compared_with), _LONGEST_WATCH)
             if had_copy and row.digest is not None and not was_announced:
                 self.rates.note(row, elapsed, changed)
             row.visits, row.changes, row.watched = row.history.after(elapsed, changed)
@@ -201,7 +213,7 @@ class Outcomes:
 
     def _exported(self, row: Row, visit: Visit) -> ExportedItem | None:
         is_ok = row.state == State.OK
-        if not visit.requested or row.kind != Kind.PAGE or (is_ok and row.noindex):
+        if not visit.requested or row.kind != Kind.PAGE or (is_ok and row.noindex and not visit.ignores_directives):
             return None
         return ExportedItem(
             url=row.url,

@@ -13,6 +13,7 @@ from sitecrawler.items import Visit
 from sitecrawler.policy import copies
 from sitecrawler.policy.changes import UNJUDGED, Removal, Version, content_digest, what_changed
 from sitecrawler.policy.codes import Reason
+from sitecrawler.policy.directives import Directives
 from sitecrawler.policy.states import keeps_stored_copy
 from sitecrawler.policy.units import parse_date
 from sitecrawler.policy.upgrade import Texts, what_changed_since_format_1
@@ -38,7 +39,9 @@ class Pages:
         self.findings.save_rendering(row, visit.rendering)
         self._note_speed(row, visit)
         had_copy = row.digest is not None
-        if keeps_stored_copy(row.reason, previous_reason, had_copy):
+        if keeps_stored_copy(
+            row.reason, previous_reason, had_copy, bool(visit.rendering) and self.contents.is_rendered(row.id)
+        ):
             self._restrict_stored_copy(row, visit)
             row.etag = row.last_modified = None
             if visit.document and row.reason in (Reason.COMPONENT_ERROR, Reason.IGNORED):
@@ -49,10 +52,9 @@ class Pages:
 
     def _restrict_stored_copy(self, row: Row, visit: Visit) -> None:
         row.nofollow |= visit.directives.nofollow
-        if visit.directives.noindex:
-            self.contents.hide(row)
-        elif visit.directives.noarchive and not row.noarchive:
-            self.contents.drop_text(row)
+        self.contents.restrict(row, visit.obeyed.noindex, visit.obeyed.noarchive and not row.noarchive)
+        if visit.directives != Directives():  # only a whole answer can show them lifted
+            row.etag = row.last_modified = None
 
     def _replace(self, row: Row, visit: Visit) -> bool:
         directives, document = visit.directives, visit.document or Document(Page())
@@ -66,15 +68,16 @@ class Pages:
             self.patterns.judge(row, document, text_digest)
         addresses = visit.addresses or {}
         altered_links = self.links.replace(row, document, addresses)
-        if row.noarchive:
+        if visit.obeyed.noarchive:
             self.contents.erase_versions(row)
         if visit.page is None:
-            self.contents.remove(row, _why_removed(row))
+            self.contents.remove(row, _why_removed(row, visit))
             return True
         main_links = {addresses[link].url for link in document.main_links if link in addresses}
         digest = content_digest(main_text, main_links)
         sections = _sections_in(visit.page.main_text, document)
-        copy = Copy(visit.page, digest, text_digest, sections, directives.expires_at)
+        is_rendered = bool(visit.rendering) and row.reason not in (Reason.RENDER_FAILED, Reason.RENDER_TIMEOUT)
+        copy = Copy(visit.page, digest, text_digest, sections, visit.obeyed.expires_at, is_rendered)
         row.is_listing, row.dated_at = document.is_listing, _dated_at(visit)
         changed = self._keep(row, copy, visit)
         if changed and (row.is_listing or row.depth == 0):
@@ -121,9 +124,9 @@ def _dated_at(visit: Visit) -> float | None:
     return max((date for date in dates if date and date > 0), default=None)
 
 
-def _why_removed(row: Row) -> Removal:
+def _why_removed(row: Row, visit: Visit) -> Removal:
     """For one that answers, but gives no page to store."""
-    if row.noindex:
+    if visit.obeyed.noindex:
         return Removal.NOINDEX
     return Removal.EXCLUDED if row.reason == Reason.DROPPED else Removal.GONE
 

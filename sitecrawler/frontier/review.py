@@ -67,6 +67,8 @@ class Review:
         for row in self.rows.sweep(site.id, site.host, "fetched_at IS NOT NULL OR ready_at IS NOT NULL"):
             if need or self.reading.may_differ_unseen:
                 row.etag = row.last_modified = None
+            if need and self.params.directives == "obey":  # what a run that ignored them has stored
+                self.contents.restrict(row, row.noindex, row.noarchive)
             is_wanted = refreshes_all or need >= (Reread.CUT_PAGES_NOW if row.truncated else Reread.ALL_NOW)
             if is_wanted and row.ready_at is not None and not self.queue.is_due(row):
                 self.queue.now(row)
@@ -96,7 +98,7 @@ class Review:
             if not is_waiting_seed:  # the middleware refuses a seed, which gives the user a message
                 self.admission.apply(row)
             if rules.noindex_line(row.fetch_url):
-                if row.digest is not None:
+                if row.digest is not None and self.params.directives == "obey":
                     self.contents.hide(row)
             elif row.noindex and row.state == State.OK and not is_waiting_seed and previous.noindex_line(row.fetch_url):
                 self.queue.now(row)

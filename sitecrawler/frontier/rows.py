@@ -110,6 +110,10 @@ class Rows:
         """For a row that is being fetched: it need not be read again, unless it is saved meanwhile."""
         self._set_aside[row.id] = row
 
+    def forget(self, id: int) -> None:
+        """It was written by other means."""
+        self._set_aside.pop(id, None)
+
     def find(self, url: str) -> Row | None:
         found = self._db.execute(_SELECT + " WHERE url = ?", (url,)).fetchone()
         return Row(*found) if found else None

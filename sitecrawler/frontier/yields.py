@@ -77,7 +77,9 @@ class Yields:
         return [] if is_vouched_for else found
 
     def due_for_samples(self, site: int) -> list[Family]:
-        due = [one for one in self._sites[site].all() if one.left_at and self._db.now >= one.left_at + RESAMPLE_AFTER]
+        due = [
+            one for one in self._sites[site].all() if one.left_at and abs(self._db.now - one.left_at) >= RESAMPLE_AFTER
+        ]
         for family in due:
             family.left_at = self._db.now
             families.save(self._db, site, family)
@@ -101,7 +103,7 @@ class Yields:
             return Answer.ERROR if row.status and row.status >= 400 and not is_overloaded(row.status) else None
         if row.kind == Kind.FEED:
             return Answer.OLD_NEWS  # until one of its entries proves otherwise
-        if row.noindex:
+        if row.noindex and row.digest is None:
             return Answer.LISTING if self._is_page_of_a_list(row) else Answer.NOINDEX
         if row.digest is None:
             return None

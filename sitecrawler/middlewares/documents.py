@@ -1,11 +1,14 @@
 """A response is parsed once, whether a middleware or the spider asks first."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from weakref import WeakKeyDictionary
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 
+from sitecrawler.exceptions import CrawlError
 from sitecrawler.extract.media import Media, actual_media
 from sitecrawler.extract.reader import Reader
 from sitecrawler.extract.values import Document, ReadOptions, Sitemap
@@ -14,7 +17,7 @@ from sitecrawler.middlewares.base import PerCrawler
 from sitecrawler.middlewares.faults import Postponed
 from sitecrawler.middlewares.headers import header
 from sitecrawler.middlewares.options import PolitenessSettings
-from sitecrawler.signals import aborting
+from sitecrawler.signals import aborting, crawl_failed
 
 
 def is_html(response: Response) -> bool:
@@ -41,18 +44,26 @@ class Documents(PerCrawler):
         if response not in self._parsed:
             content_type, disposition = type_headers(response.headers)
             is_cut = "truncated" in response.flags
-            try:
+            with self._postponing():
                 document = await self._reader.document(
                     response.body, content_type, response.url, options, is_cut, disposition
                 )
-            except WorkerClosed:
-                raise Postponed("the crawl is stopping") from None
             self._parsed[response] = document
         return self._parsed[response]
 
     async def read_sitemap(self, response: Response) -> Sitemap | None:
         """None unless it is a sitemap or a feed."""
-        try:
+        with self._postponing():
             return await self._reader.sitemap(response.body, response.url, header(response.headers, b"Content-Type"))
+
+    @contextmanager
+    def _postponing(self) -> Iterator[None]:
+        """Trouble with our child process says nothing about the body."""
+        try:
+            yield
         except WorkerClosed:
             raise Postponed("the crawl is stopping") from None
+        except OSError as error:
+            failure = CrawlError(f"can't start the process that parses large pages: {error.strerror}")
+            self.crawler.signals.send_catch_log(crawl_failed, error=failure)
+            raise Postponed(str(failure)) from None

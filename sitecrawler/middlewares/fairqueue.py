@@ -3,12 +3,12 @@
 Asleep in the downloader they would use up CONCURRENT_REQUESTS and hold up every other host.
 """
 
-import time
 from collections import Counter
 
 from scrapy import Request
 from scrapy.pqueues import DownloaderAwarePriorityQueue
 
+from sitecrawler import clock
 from sitecrawler.middlewares.base import RequestState, web_host
 from sitecrawler.middlewares.hosts import HostPaces
 from sitecrawler.policy.urls import name_of
@@ -36,7 +36,7 @@ class FairQueue(DownloaderAwarePriorityQueue):
             if host := web_host(request):
                 slot, pace = downloader.get_slot_key(request), paces.get(host)
                 taken[slot] += 1
-                is_asleep = RequestState.of(request).started_at is None and pace.ready_at() > time.time()
+                is_asleep = RequestState.of(request).started_at is None and pace.ready_at() > clock.now()
                 if is_asleep or taken[slot] >= pace.concurrency:
                     full.add(slot)
         return full

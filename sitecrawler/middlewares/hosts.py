@@ -2,14 +2,13 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Callable
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http.request import NO_CALLBACK
 
-from sitecrawler import signals
+from sitecrawler import clock, signals
 from sitecrawler.engine import is_closing
 from sitecrawler.middlewares.base import PerCrawler
 from sitecrawler.middlewares.faults import Postponed
@@ -46,7 +45,7 @@ class HostPaces(PerCrawler):
         pace, options = self.get(host), RequestOptions.of(request)
         max_wait = self._max_wait + 2 * pace.delay if options.max_wait is None else options.max_wait
         while not is_closing(self.crawler):
-            now = time.time()
+            now = clock.now()
             pace.last_start = min(pace.last_start, now)  # the clock may have been set back
             wait = ready_at() - now
             if wait <= 0:

@@ -52,7 +52,7 @@ def _identity(url: str) -> str:
 def obey_directives(item: VisitItem) -> None:
     """Take out of our own spider's item what may not be stored, and mark the links that may not be followed."""
     visit = item.visit
-    directives, document = visit.directives, visit.document
+    directives, document = visit.obeyed, visit.document
     is_private = directives.noindex or directives.noarchive
     if directives.noindex:
         visit.page = None

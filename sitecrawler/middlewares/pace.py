@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-import time
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadTimeoutError
 from scrapy.http import Response
 
+from sitecrawler import clock
 from sitecrawler.engine import is_downloading
 from sitecrawler.middlewares.base import Middleware, RequestState, web_host
 from sitecrawler.middlewares.hosts import HostPaces
@@ -53,7 +53,7 @@ class PaceMiddleware(Middleware):
                 request, host, lambda: pace.ready_at(options.min_gap, options.max_gap)
             ):
                 return returned
-            pace.last_start = RequestState.of(request).started_at = time.time()
+            pace.last_start = RequestState.of(request).started_at = clock.now()
             pace.jitter = random.uniform(*_JITTER)
         return None
 
@@ -76,7 +76,7 @@ class PaceMiddleware(Middleware):
     def process_exception(self, request: Request, exception: Exception) -> None:
         started_at, latency = RequestState.of(request).started_at, None
         if started_at and isinstance(exception, DownloadTimeoutError):
-            latency = request.meta.get("download_latency", time.time() - started_at)
+            latency = request.meta.get("download_latency", clock.now() - started_at)
         self._leave(request, latency)
 
     def _leave(self, request: Request, latency: float | None) -> None:
@@ -84,7 +84,7 @@ class PaceMiddleware(Middleware):
         if slot is None:
             return
         slot.places.release()
-        RequestState.of(request).ended_at = time.time()
+        RequestState.of(request).ended_at = clock.now()
         pace = slot.pace
         # Connecting takes time, and the server sees the gap between arrivals.
         pace.last_start = max(pace.last_start, request.meta.pop(SENT_AT, 0.0))

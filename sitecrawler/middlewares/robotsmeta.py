@@ -1,11 +1,10 @@
 """Finds what robots meta tags and X-Robots-Tag ask, and flags the response. obedience.py holds the spider to it."""
 
-import time
-
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from sitecrawler import clock
 from sitecrawler.middlewares.base import Middleware, RequestState
 from sitecrawler.middlewares.documents import Documents, is_html
 from sitecrawler.middlewares.headers import header_values
@@ -32,7 +31,7 @@ class RobotsMetaMiddleware(Middleware):
             document = await self._documents.read(response, options.reading)
             if document and document.meta:
                 directives |= from_meta(document.meta, agent)
-        state.directives = directives = directives.at(time.time())
+        state.directives = directives = directives.at(clock.now())
         for flag in ("noindex", "nofollow", "noarchive"):
             if getattr(directives, flag):
                 response.flags.append(flag)

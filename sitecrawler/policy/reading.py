@@ -11,6 +11,7 @@ class Reading(NamedTuple):
     agent: str
     assets: bool = False
     render: str = "off"
+    directives: str = "obey"
     extract: list[str] | None = None
     headers: list[str] | None = None  # only their names
     components: str | None = None  # a digest of the user's own spider and pipelines
@@ -34,6 +35,8 @@ def reread(before: Reading | None, now: Reading) -> Reread:
     if before is None or before == now:
         return Reread.NEVER
     new_selectors = set(now.extract or ()) - set(before.extract or ())
+    if now.directives != before.directives:
+        return Reread.ALL_NOW
     if new_selectors or (now.assets and not before.assets) or now.render not in ("off", before.render):
         return Reread.ALL_NOW
     if any(new > old for new, old in zip(now.cap, before.cap, strict=True)):

@@ -4,7 +4,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from sitecrawler.policy.changes import Removal
-from sitecrawler.policy.codes import GONE_STATUSES, TRANSIENT_ERRORS, Reason, State, is_overloaded
+from sitecrawler.policy.codes import GONE_STATUSES, NO_PAGE_STATUSES, TRANSIENT_ERRORS, Reason, State, is_overloaded
 
 TRIES = 3  # in one run
 
@@ -29,7 +29,7 @@ class Fetch(NamedTuple):
     @property
     def is_success(self) -> bool:
         """Whether the server sent the URL's content, or said that ours is current."""
-        if self.status is None or self.is_redirect:
+        if self.status is None or self.is_redirect or self.status in NO_PAGE_STATUSES:
             return False
         return 200 <= self.status < 300 or (self.status == 304 and self.is_conditional)
 
@@ -81,8 +81,12 @@ def after_fetch(state: State, failures: int, fetch: Fetch) -> Transition:
     return Transition(State.OK, error, Wait.REVISIT)  # such an error is a remark, as too_many_links is
 
 
-def keeps_stored_copy(reason: str | None, previous_reason: str | None, has_copy: bool) -> bool:
+def keeps_stored_copy(
+    reason: str | None, previous_reason: str | None, has_copy: bool, is_rendered: bool = False
+) -> bool:
     """Whether a body that arrived with this reason is too poor to replace what we have."""
+    if reason in (Reason.RENDER_FAILED, Reason.RENDER_TIMEOUT):  # we have only the raw HTML
+        return has_copy and is_rendered
     if reason == Reason.RESOURCE_FAILED:  # one outage must not empty the copy, but two in a row are how the page is
         return has_copy and previous_reason != Reason.RESOURCE_FAILED
     return reason in (Reason.UNREADABLE, Reason.TOO_COMPLEX, Reason.COMPONENT_ERROR, Reason.IGNORED)

@@ -53,7 +53,7 @@ class Browser:
         self._sandbox = os.geteuid() != 0  # Chromium has none for root
 
     @asynccontextmanager
-    async def context(self) -> AsyncIterator[BrowserContext]:
+    async def context(self, seconds: float) -> AsyncIterator[BrowserContext]:
         """With no cookies, storage or cache from any other."""
         async with self._starting:
             if self._browser is None or not self._browser.is_connected():
@@ -62,12 +62,13 @@ class Browser:
             browser = self._browser
         context = None
         try:
-            context = await browser.new_context(
+            opening = browser.new_context(
                 user_agent=self._user_agent,
                 service_workers="block",
                 accept_downloads=False,
                 viewport={"width": 1280, "height": 4000},  # tall, so that lazy content counts as seen
             )
+            context = await asyncio.wait_for(opening, seconds)  # a frozen browser never answers
             yield context
         finally:
             try:

@@ -3,13 +3,13 @@
 import asyncio
 import logging
 import re
-import time
 from dataclasses import replace
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
+from sitecrawler import clock
 from sitecrawler.engine import is_closing
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.extract.values import Document, ReadOptions
@@ -85,7 +85,7 @@ class Renderer:
             raise Postponed("the crawl is stopping")
         self._crawler.stats.inc_value("sitecrawler/render/pages")
         rendering = Rendering(blocked=tuple(sorted(tab.blocked)), cut=tuple(sorted(tab.cut)))
-        if tab.navigated_to and not visit.directives.nofollow:
+        if tab.navigated_to and not visit.obeyed.nofollow:
             return replace(visit, redirect=Redirect(tab.navigated_to), document=None), response
         if tab.navigated_to:
             return visit, response
@@ -110,7 +110,7 @@ class Renderer:
         raw_lines = set((raw.page.text or "").split("\n"))
         return replace(
             visit,
-            directives=directives.at(time.time()),
+            directives=directives.at(clock.now()),
             document=rendered._replace(links=links, weight=raw.weight),
             rendering=rendering._replace(
                 new_links=len({link.target for link in links} - {link.target for link in raw.links}),
@@ -122,7 +122,7 @@ class Renderer:
         if is_closing(self._crawler):
             return Reason.RENDER_FAILED
         try:
-            async with self._browser.context() as context:
+            async with self._browser.context(self._seconds) as context:
                 task = asyncio.create_task(tab.run(context, _GROWTH * self._politeness.max_bytes))
                 left = self._seconds
                 while not task.done() and left > 0 and not self._is_aborted:
@@ -134,5 +134,7 @@ class Renderer:
             if not self._has_warned and not is_closing(self._crawler):
                 self._has_warned = True
                 cause = str(error).partition("\n")[0][:200]
-                logger.warning("The browser failed on %s, so the raw HTML is used: %r", tab.url, cause)
+                logger.warning(
+                    "The browser failed on %s, so its stored copy or its raw HTML is used: %r", tab.url, cause
+                )
             return Reason.RENDER_FAILED

@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,7 +17,7 @@ from scrapy.utils.defer import deferred_from_coro, ensure_awaitable
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
-from sitecrawler import engine, signals
+from sitecrawler import clock, engine, signals
 from sitecrawler.exceptions import CrawlError
 from sitecrawler.items import JOB, Job, is_copy
 from sitecrawler.middlewares.base import RequestState
@@ -168,11 +167,11 @@ class DatabaseScheduler(Scheduler):
             job.is_dropped = True
 
     def _wake_at(self, moment: float, deadline: float) -> None:
-        if moment < min(self._timer_at, deadline) and time.time() < deadline:
+        if moment < min(self._timer_at, deadline) and clock.now() < deadline:
             if self._timer:
                 self._timer.cancel()
             self._timer_at = moment
-            self._timer = asyncio.get_running_loop().call_later(max(moment - time.time(), 0.001), self._wake)
+            self._timer = asyncio.get_running_loop().call_later(max(moment - clock.now(), 0.001), self._wake)
 
     def _wake(self) -> None:
         self._timer_at = math.inf

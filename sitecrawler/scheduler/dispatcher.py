@@ -3,9 +3,9 @@
 import heapq
 import itertools
 import math
-import time
 from collections.abc import Callable
 
+from sitecrawler import clock
 from sitecrawler.frontier import Frontier
 from sitecrawler.frontier.queue import Woken
 from sitecrawler.items import Job
@@ -49,7 +49,7 @@ class Dispatcher:
             self._look_at(queue)
 
     def next_job(self) -> Job | None:
-        now = time.time()
+        now = clock.now()
         while self.wake_at() <= now < self.deadline:
             queue = heapq.heappop(self._heap)[2]
             del self._wakes[queue]
@@ -98,7 +98,7 @@ class Dispatcher:
 
     def has_work(self) -> bool:
         """With nothing in flight. If there is none to wait for, `ending` says why."""
-        self.ending = self._ending(time.time())
+        self.ending = self._ending(clock.now())
         return self.ending is None
 
     def _ending(self, now: float) -> Outcome | None:

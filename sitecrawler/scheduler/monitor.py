@@ -13,6 +13,7 @@ logger = logging.getLogger(__name__)
 
 _SIGNS_OF_BOTHER = (400, 403, 429)
 _LONG_BACKOFF = 60
+_SHELL_TEXT = 200
 
 
 class Monitor:
@@ -34,6 +35,11 @@ class Monitor:
 
     def note(self, queue: HostQueue, visit: Visit, result: Result) -> None:
         job = visit.job
+        if result.bad_day:
+            self._stop_for_a_bad_day(queue, result.bad_day)
+            return
+        if result.seeds and (obstacle := _obstacle(visit)):
+            logger.warning("Seed %s %s", readable(job.fetch_url), obstacle)
         if visit.error == Reason.ROBOTS_UNAVAILABLE and job.kind not in CHECK_KINDS:
             self._origin_is_closed(queue, origin_of(job.url), visit.detail or "", result.seeds)
             return
@@ -46,6 +52,16 @@ class Monitor:
             self._check_health(queue, visit)
         elif job.id == queue.probe:
             queue.probe = None
+
+    def _stop_for_a_bad_day(self, queue: HostQueue, answer: str) -> None:
+        if not queue.is_stopped:
+            queue.is_stopped = True
+            queue.trouble = (
+                f"{queue.host} answers every page with {answer}, so we stopped and kept what is stored. "
+                "If the site has really changed so, use sitewide=believe"
+            )
+            self._bans.append(queue.trouble)
+            self._alert(queue.trouble)
 
     def _decide(self, seeds: tuple[str, ...], failure: str | None) -> None:
         for seed in seeds:
@@ -104,3 +120,23 @@ class Monitor:
             if not queue.health.worked and not (is_paused and asked_to_wait):
                 self._decide((seed,), cause)
         self._decide(tuple(spared_seeds), None)
+
+
+def _obstacle(visit: Visit) -> str | None:
+    """What keeps the crawl from looking at the site through this seed, and the remedy."""
+    document, obeyed = visit.document, visit.obeyed
+    if document is None:
+        return None
+    effects = {
+        "noindex, so it is not stored": obeyed.noindex,
+        "nofollow, so its links are not followed": obeyed.nofollow,
+    }
+    if any(effects.values()):
+        stated = " and ".join(effect for effect, holds in effects.items() if holds)
+        return f"is {stated}. On a site that you own, use directives=ignore"
+    is_empty = len(document.page.text or "") < _SHELL_TEXT and not any(
+        link.target.startswith(origin_of(visit.job.url)) for link in document.links
+    )
+    if document.has_scripts and is_empty and not visit.rendering:
+        return "has scripts, but hardly any text and no link into the site. If scripts build it, use render=auto"
+    return None

@@ -7,14 +7,14 @@ by `contents.revision`; replaced ones are marked stale, and enough of those star
 import json
 import os
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from sitecrawler.exceptions import BadArgument, DatabaseError
 from sitecrawler.search import words
-from sitecrawler.store.database import Database
+from sitecrawler.store.database import Database, explained
 
 MAX_QUERY = 1000
 _FORMAT = 2
@@ -68,10 +68,17 @@ def search(db: Database, query: str, limit: int, rebuild: bool, on_indexing: Cal
     return {"terms": terms, "total": len(ranked), "results": results}
 
 
+def _rows(db: Database, sql: str, *parameters: object) -> Iterator[Any]:
+    """A fault here is the database's, and not the index's."""
+    with explained(db.path):
+        yield from db.execute(sql, parameters)
+
+
 def _state_of(db: Database) -> list[Any]:
     """Enough to tell this file from another, and from an older copy of itself that went its own way."""
-    run = db.execute("SELECT id, started_at FROM run_log ORDER BY id DESC LIMIT 1").fetchone() or (0, 0)
-    return [_FORMAT, db.meta("id"), db.meta("revision"), *run]
+    with explained(db.path):
+        run = db.execute("SELECT id, started_at FROM run_log ORDER BY id DESC LIMIT 1").fetchone() or (0, 0)
+        return [_FORMAT, db.meta("id"), db.meta("revision"), *run]
 
 
 def _indexed_state(index: sqlite3.Connection) -> Any:
@@ -93,7 +100,7 @@ def _catch_up(db: Database, index: sqlite3.Connection, on_indexing: Callable[[in
             and before[2] <= state[2]
             and db.value("SELECT 1 FROM run_log WHERE id = ? AND started_at = ?", *before[3:])
         )
-        current = set(db.column("SELECT revision FROM contents"))
+        current = {revision for (revision,) in _rows(db, "SELECT revision FROM contents")}
         held = {revision for (revision,) in index.execute("SELECT revision FROM versions")} if is_ancestor else set()
         if not is_ancestor or len(held - current) > _MOST_STALE * len(current):
             held = set()
@@ -102,10 +109,11 @@ def _catch_up(db: Database, index: sqlite3.Connection, on_indexing: Callable[[in
             for statement in _SCHEMA:
                 index.execute(statement)
         on_indexing(len(current - held))
-        pages = db.execute(
+        pages = _rows(
+            db,
             "SELECT revision, title, description, coalesce(main_text, text) FROM stored_pages"
             " WHERE revision > ? ORDER BY revision",
-            (max(held, default=0),),
+            max(held, default=0),
         )
         index.executemany(
             "INSERT INTO words (rowid, title, description, text) VALUES (?, ?, ?, ?)",

@@ -87,6 +87,7 @@ def reading_of(spider: Spider, params: Params, own: Mapping[str, Any]) -> Readin
         agent=params.agent,
         assets="assets" in params.check,
         render=params.render,
+        directives=params.directives,
         extract=[f"{name}={css}" for name, css in params.extract] or None,
         headers=sorted(params.headers) or None,
         # An argument may be a password, so the digest is too short to confirm a guess.

@@ -1,7 +1,6 @@
 """The `site` spider: each response or failure becomes one item that carries its links."""
 
 import logging
-import time
 from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING, Any, Self
 
@@ -12,6 +11,7 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.utils.defer import ensure_awaitable
 from twisted.python.failure import Failure
 
+from sitecrawler import clock
 from sitecrawler.extract.media import media_type
 from sitecrawler.extract.sitemaps import format_of
 from sitecrawler.extract.values import Document, Page, ReadOptions
@@ -23,7 +23,8 @@ from sitecrawler.middlewares.headers import header, tags_to_match, validator
 from sitecrawler.middlewares.options import Purpose, RequestOptions
 from sitecrawler.middlewares.redirects import redirect_target
 from sitecrawler.params import Params
-from sitecrawler.policy.codes import CHECK_KINDS, REDIRECT_STATUSES, SITEMAP_KINDS, TRANSIENT_ERRORS
+from sitecrawler.policy.codes import CHECK_KINDS, NO_PAGE_STATUSES, REDIRECT_STATUSES, SITEMAP_KINDS, TRANSIENT_ERRORS
+from sitecrawler.policy.directives import Directives
 from sitecrawler.policy.reading import Reading
 from sitecrawler.policy.urls import WEB_SCHEMES
 from sitecrawler.spiders import arguments, components, stock_settings
@@ -145,7 +146,7 @@ class SiteSpider(Spider):
 
     async def _own_fields(self, visit: Visit, response: Response) -> dict[str, Any]:
         encoding = visit.document and visit.document.encoding
-        if not encoding or visit.directives.noindex or visit.directives.noarchive:
+        if not encoding or visit.obeyed.noindex or visit.obeyed.noarchive:
             return {}
         # Scrapy's own guess garbles undeclared Japanese.
         return await ensure_awaitable(self.page_fields(response.replace(cls=HtmlResponse, encoding=encoding))) or {}
@@ -164,7 +165,7 @@ class SiteSpider(Spider):
         reason, detail = describe(error)
         if isinstance(error, Refused) and job.kind in CHECK_KINDS and error.cause in TRANSIENT_ERRORS:
             reason = error.cause  # an outside link whose host doesn't even answer for robots.txt is broken
-        now, started_at = time.time(), RequestState.of(request).started_at
+        now, started_at = clock.now(), RequestState.of(request).started_at
         was_sent = not isinstance(error, Refused) and (started_at is not None or reason in TRANSIENT_ERRORS)
         at = started_at or now
         job.item = VisitItem.of(Visit(job, at, requested=was_sent, seconds=now - at, error=reason, detail=detail))
@@ -172,7 +173,7 @@ class SiteSpider(Spider):
 
     async def _visit(self, job: Job, request: Request, response: Response) -> Visit:
         state, headers = RequestState.of(request), response.headers
-        at = state.started_at or time.time()
+        at = state.started_at or clock.now()
         visit = Visit(
             job,
             at,
@@ -185,10 +186,13 @@ class SiteSpider(Spider):
             etag=validator(headers, b"ETag"),
             last_modified=validator(headers, b"Last-Modified"),
             directives=state.directives,
+            ignores_directives=self.params.directives == "ignore",
         )
+        if b"X-Robots-Tag" in headers and state.directives != Directives():
+            visit.etag = visit.last_modified = None  # a 304 need not repeat that header, so it can't show it gone
         if response.status in REDIRECT_STATUSES:
             visit.redirect = redirect_to(redirect_target(response), job, request, response)
-        elif 200 <= response.status < 300 and job.kind not in CHECK_KINDS:
+        elif 200 <= response.status < 300 and response.status not in NO_PAGE_STATUSES and job.kind not in CHECK_KINDS:
             await self._read(visit, request, response)
         if self.params.warc and job.kind not in CHECK_KINDS:
             pairs = [(name, value) for name, values in headers.items() for value in values]
@@ -205,5 +209,5 @@ class SiteSpider(Spider):
         visit.document = await documents.read(response, self._options)
         if visit.document is None and b"Refresh" in response.headers:
             visit.document = Document(Page(text=""))
-        if not visit.directives.nofollow and (target := instant_refresh(visit.document, response)):
+        if not visit.obeyed.nofollow and (target := instant_refresh(visit.document, response)):
             visit.redirect, visit.document = redirect_to(target, visit.job, request, response), None

@@ -2,27 +2,32 @@
 
 import os
 import sqlite3
-import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from sitecrawler import clock
 from sitecrawler.exceptions import DatabaseError
 from sitecrawler.store.lock import WriterLock, is_held
 from sitecrawler.store.migrations import APPLICATION_ID, migrate, migrations, show_as_current
 
+_HINTS = {
+    "I/O error": " (is the disk full?)",
+    "malformed": ". It is damaged: restore a backup, or save what is left with sqlite3's .recover",
+}
+
 
 @contextmanager
-def explained(path: Path) -> Iterator[None]:
+def explained(path: Path, faults: tuple[type[Exception], ...] = (sqlite3.Error, OSError)) -> Iterator[None]:
     """Turn a fault of the file or the disk into one line that names the file."""
     try:
         yield
     except (sqlite3.ProgrammingError, sqlite3.IntegrityError, BrokenPipeError):
         raise  # not the file's fault
-    except (sqlite3.Error, OSError) as error:
+    except faults as error:
         cause = getattr(error, "strerror", None) or str(error)
-        hint = " (is the disk full?)" if "I/O error" in cause else ""
+        hint = next((advice for sign, advice in _HINTS.items() if sign in cause), "")
         raise DatabaseError(f"can't use the database {path}: {cause}{hint}") from None
 
 
@@ -33,7 +38,8 @@ class Database:
         self.execute = connection.execute
         self.executemany = connection.executemany
         self.close = cleanup.close
-        self.now = time.time()  # when the transaction in progress began
+        self._file = path.stat()
+        self.now = clock.now()  # when the transaction in progress began
 
     def value(self, sql: str, *parameters: object) -> Any:
         row = self.execute(sql, parameters).fetchone()
@@ -55,10 +61,26 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        self.now = time.time()
+        self.now = clock.now()
         with explained(self.path), self.connection:
             self.execute("BEGIN IMMEDIATE")
             yield
+            if not self._is_in_place():
+                raise DatabaseError(f"the database {self.path} was deleted or replaced during the crawl")
+
+    def _is_in_place(self) -> bool:
+        try:
+            return os.path.samestat(self._file, self.path.stat())
+        except FileNotFoundError:
+            return False
+
+    def fold_log(self) -> bool:
+        """Move what is committed from the -wal file into the database. False if a reader keeps some of it there."""
+        self.execute("PRAGMA busy_timeout = 2000")
+        with suppress(sqlite3.Error):
+            _, frames, folded = self.execute("PRAGMA wal_checkpoint(FULL)").fetchone()
+            return bool(frames == folded)
+        return False
 
     def look_again(self) -> None:
         """For a reader: move on to what has been committed since its view began."""
@@ -71,14 +93,36 @@ class Database:
 
 
 def _is_new(path: Path) -> bool:
-    """Refuse a foreign file by its header, since even opening it with SQLite could change it."""
-    if not path.exists():
+    """Refuse a foreign file, without locking or changing it.
+
+    SQLite reads the header for us: closing a file of our own would drop every lock that this process holds on it.
+    """
+    if not path.exists() or (path.is_file() and not path.stat().st_size):
         return True
-    with path.open("rb") as file:
-        header = file.read(72)
-    if header and (header[:16] != b"SQLite format 3\0" or int.from_bytes(header[68:]) != APPLICATION_ID):
+    if not os.access(path, os.R_OK):
+        raise DatabaseError(f"can't use the database {path}: Permission denied")
+    try:
+        with closing(sqlite3.connect(path.resolve().as_uri() + "?immutable=1", uri=True)) as connection:
+            connection.execute("PRAGMA writable_schema = ON")  # so a file that is being extended does not seem damaged
+            is_ours = connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
+    except sqlite3.DatabaseError:
+        is_ours = False
+    if not is_ours:
         raise DatabaseError(f"{path} is not a sitecrawler database; it was left untouched")
-    return not header
+    return False
+
+
+def _clear_strangers_side_files(path: Path) -> None:
+    """Another user's SQLite client leaves them behind, and nobody else can write to them."""
+    log, index = (Path(f"{path.resolve()}{suffix}") for suffix in ("-wal", "-shm"))
+    strangers = [file for file in (log, index) if file.exists() and not os.access(file, os.W_OK)]
+    if strangers and not (log.exists() and log.stat().st_size):
+        with suppress(PermissionError):
+            while strangers:
+                strangers[-1].unlink()
+                strangers.pop()
+    if strangers:
+        raise DatabaseError(f"can't use the database {path}: {strangers[0]} belongs to another user")
 
 
 def _format_version(connection: sqlite3.Connection, path: Path) -> int:
@@ -94,6 +138,7 @@ def open_for_writing(path: Path) -> Database:
             path.parent.mkdir(parents=True, exist_ok=True)
         cleanup.callback(WriterLock(path).release)
         _is_new(path)
+        _clear_strangers_side_files(path)
         connection = sqlite3.connect(path, isolation_level=None, timeout=10)
         cleanup.callback(connection.close)
         migrate(connection, _format_version(connection, path))
@@ -108,14 +153,27 @@ def open_for_writing(path: Path) -> Database:
 @contextmanager
 def open_for_reading(path: Path) -> Iterator[Database]:
     """One consistent view of the file, also while a crawl writes it."""
-    with explained(path):
-        if _is_new(path):
-            raise DatabaseError(f"{path} {'is empty' if path.exists() else 'does not exist'}")
-        real = path.resolve()
-        # A reader of a WAL file needs side files, unless it may assume that nobody writes.
-        at_rest = not os.access(real.parent, os.W_OK) and not Path(f"{real}-wal").exists()
-        uri = real.as_uri() + ("?immutable=1" if at_rest else "?mode=ro")
-        with closing(sqlite3.connect(uri, uri=True, isolation_level=None, timeout=3)) as connection:
+    with ExitStack() as cleanup:
+        with explained(path):
+            if _is_new(path):
+                raise DatabaseError(f"{path} {'is empty' if path.exists() else 'does not exist'}")
+            real, before = path.resolve(), path.stat()
+            # A reader of a WAL file makes side files, unless it may assume that nobody writes.
+            may_make_them = os.access(real.parent, os.W_OK) and os.geteuid() in (0, before.st_uid)
+            at_rest = not may_make_them and not Path(f"{real}-wal").exists()
+            uri = real.as_uri() + ("?immutable=1" if at_rest else "?mode=ro")
+            connection = cleanup.enter_context(closing(sqlite3.connect(uri, uri=True, isolation_level=None, timeout=3)))
             connection.execute("BEGIN")
             show_as_current(connection, _format_version(connection, path))
-            yield Database(path, connection, ExitStack())
+            db = Database(path, connection, ExitStack())
+        if at_rest:
+            cleanup.callback(_check_still_at_rest, path, before)
+        with explained(path, (sqlite3.Error,)):  # an OSError there is the caller's own
+            yield db
+
+
+def _check_still_at_rest(path: Path, before: os.stat_result) -> None:
+    with suppress(FileNotFoundError):
+        now = path.stat()
+        if os.path.samestat(before, now) and now.st_mtime_ns != before.st_mtime_ns:
+            raise DatabaseError(f"a crawl began to write {path} while it was being read; ask again")

@@ -5,8 +5,12 @@ import json
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.params import Params
 from sitecrawler.policy.codes import Outcome
+from sitecrawler.policy.units import DAY, HOUR, format_time
 from sitecrawler.policy.urls import Normalizer
 from sitecrawler.store.database import Database
+
+_EARLIEST = 1_600_000_000  # September 2020, long before the first release
+_LONG_GAP = 180 * DAY
 
 
 def stored_normalizer(db: Database) -> Normalizer:
@@ -37,7 +41,10 @@ class RunLog:
         self.fetched = self.new_urls = 0
         sql = "UPDATE run_log SET outcome = ?, finished_at = alive_at WHERE outcome IS NULL"
         self.follows_crash = db.execute(sql, (Outcome.CRASHED,)).rowcount > 0
-        self._prune(db.now - params.keep_history)
+        previous = db.value("SELECT alive_at FROM run_log ORDER BY id DESC LIMIT 1") or db.now
+        self.clock_warning = self._check_clock(previous)
+        if db.now - previous < max(params.keep_history, _LONG_GAP):  # or the clock may be ahead; the next run knows
+            self._prune(db.now - params.keep_history)
         cursor = db.execute(
             "INSERT INTO run_log (started_at, alive_at, first_fetch, arguments)"
             " SELECT ?1, ?1, coalesce(max(id), 0) + 1, ?2 FROM fetch_log",
@@ -45,10 +52,29 @@ class RunLog:
         )
         self.id = cursor.lastrowid or 0
 
+    def _check_clock(self, previous: float) -> str | None:
+        db = self._db
+        if db.now < _EARLIEST:
+            return f"This machine's clock says {format_time(db.now)}, so few pages will seem due. Please set it"
+        if previous < db.now + HOUR:
+            return None
+        db.execute(
+            "UPDATE resources SET ready_at = ready_at - (fetched_at - ?1), due_at = due_at - (fetched_at - ?1),"
+            " fetched_at = ?1, good_at = min(good_at, ?1), changed_at = min(changed_at, ?1) WHERE fetched_at > ?1",
+            (db.now,),
+        )
+        sql = "UPDATE resources SET ready_at = 0, due_at = ?1 WHERE state = 'queued' AND ready_at > ?1"
+        db.execute(sql, (db.now,))
+        sql = "UPDATE sites SET not_before = not_before - (last_start - ?1), last_start = ?1 WHERE last_start > ?1"
+        db.execute(sql, (db.now,))
+        return f"The last run's clock said {format_time(previous)}, so the visits that it planned are brought forward"
+
     def _prune(self, cutoff: float) -> None:
         """Whole runs go, oldest first."""
         db = self._db
-        old = db.value("SELECT max(id) FROM run_log WHERE alive_at < ?", cutoff)
+        # A run whose clock was wrong must neither take recent ones with it nor keep old ones.
+        recent = db.value("SELECT min(id) FROM run_log WHERE alive_at BETWEEN ? AND ?", cutoff, db.now + HOUR)
+        old = db.value("SELECT max(id) FROM run_log WHERE alive_at < ? AND id < coalesce(?, id + 1)", cutoff, recent)
         if old is not None:
             first_kept = db.value("SELECT id FROM fetch_log WHERE run > ? ORDER BY id LIMIT 1", old)
             db.execute("DELETE FROM fetch_log WHERE id < ?", (first_kept or 2**63 - 1,))

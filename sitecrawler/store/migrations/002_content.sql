@@ -17,6 +17,9 @@ ALTER TABLE contents ADD COLUMN fields TEXT;
 ALTER TABLE contents ADD COLUMN published_at TEXT;
 ALTER TABLE resources ADD COLUMN published_in_feed REAL;
 
+ALTER TABLE contents ADD COLUMN is_rendered INTEGER;
+UPDATE contents SET is_rendered = 1 WHERE id IN (SELECT id FROM renderings WHERE finding NOT LIKE '%"render!_%' ESCAPE '!');
+
 -- The main text is either a stretch of `text`, or stored by itself.
 ALTER TABLE contents ADD COLUMN main_start INTEGER;
 ALTER TABLE contents ADD COLUMN main_length INTEGER;

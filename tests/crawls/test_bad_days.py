@@ -1,0 +1,148 @@
+"""A good copy is replaced only by a good copy."""
+
+import itertools
+
+import pytest
+
+from tests.server import Reply, page, prose, redirect
+
+PATHS = [f"/p{n}" for n in range(40)]
+NOINDEX = '<meta name="robots" content="noindex,nofollow">'
+RAYS = itertools.count(10**9)
+
+
+def leaf(hit):
+    return page("/", title=hit.path, text=prose(hit.path))
+
+
+def healthy(paths=PATHS):
+    return {"/": page(*paths, title="Home", text=prose("home")), **dict.fromkeys(paths, leaf)}
+
+
+def stored(crawl):
+    return crawl.sql("SELECT url, title, text, changed_at FROM pages"), crawl.sql("SELECT * FROM links")
+
+
+def login(hit):
+    return page("/join", title="Log in") if hit.path.startswith("/login") else redirect(f"/login?to={hit.path}", 302)
+
+
+BAD_DAYS = {
+    "maintenance": lambda hit: page("/status", title="Back soon", text=f"{hit.path} is resting", head=NOINDEX),
+    "login": login,
+    "challenge": lambda hit: page(title="Just a moment", text=f"Checking your browser. Ray ID: 8f{next(RAYS):x}"),
+    "accepted": lambda hit: Reply(status=202),
+    "empty": lambda hit: "",
+    "missing": lambda hit: Reply(status=404),
+    "notice and missing": lambda hit: page(title="Moving house") if hit.path == "/" else Reply(status=404),
+}
+
+
+@pytest.mark.parametrize("name", BAD_DAYS)
+@pytest.mark.parametrize("how", [{}, {"refresh": "all", "concurrency": 4}], ids=["nothing due", "all due"])
+def test_a_bad_day_is_noticed_soon_and_leaves_no_trace(serve, crawl, name, how):
+    site = serve(healthy())
+    crawl(site)
+    before, site.pages, site.fallback = stored(crawl), {}, BAD_DAYS[name]
+    site.log.clear()
+    assert "sitewide=believe" in crawl(site, status=1, **how)
+    assert len(site.paths) <= 14
+    assert stored(crawl) == before
+    site.pages, site.fallback = healthy(), leaf
+    crawl(site)
+    assert stored(crawl) == before
+    assert crawl.sql("SELECT * FROM changes WHERE run > 1") == []
+
+
+@pytest.mark.parametrize("name", ["maintenance", "login", "missing"])
+def test_one_that_begins_in_mid_run(serve, crawl, name):
+    site = serve(healthy())
+    crawl(site)
+    before, asked = stored(crawl), len(site.paths)
+    site.pages = {}
+    site.fallback = lambda hit: (
+        BAD_DAYS[name](hit)
+        if len(site.paths) > asked + 10
+        else leaf(hit)
+        if hit.path in PATHS
+        else healthy().get(hit.path)
+    )
+    crawl(site, refresh="all", status=1)
+    assert stored(crawl) == before
+
+
+def test_a_wall_behind_a_working_home_page_is_doubted_until_believed(serve, crawl):
+    site = serve(healthy())
+    crawl(site)
+    site.pages |= dict.fromkeys(PATHS, page(title="Members only"))
+    assert "'Members only'" in crawl(site, refresh="all", status=1)
+    assert "Members only" not in crawl.pages().values()
+    crawl(site, sitewide="believe")
+    assert list(crawl.pages().values()).count("Members only") == 40
+
+
+@pytest.mark.parametrize(
+    ("change", "pages_left"),
+    [
+        (dict.fromkeys(PATHS), 1),
+        (dict.fromkeys(PATHS[:30], redirect("/")), 11),
+        (dict.fromkeys(PATHS[10:], page(title="Not found")), 41),
+        ({path: redirect(f"/new{path}") for path in ["/", *PATHS]}, 41),
+        ({path: redirect(f"/view?id={n}") for n, path in enumerate(["/", *PATHS])}, 41),
+        ({path: page(title=path, text=prose(path), head=NOINDEX) for path in PATHS}, 1),
+        ({path: page(title=f"New {path}", text=prose(path + "new")) for path in ["/", *PATHS]}, 41),
+    ],
+    ids=["deleted", "section closed", "soft 404s", "moved", "moved to queries", "noindex", "rewritten"],
+)
+def test_real_changes_are_believed(serve, crawl, change, pages_left):
+    site = serve(healthy(), lambda hit: leaf(hit) if hit.path.startswith(("/new", "/view")) else None)
+    crawl(site)
+    site.pages |= change
+    crawl(site, refresh="all")
+    assert set(crawl.changes()) >= set(change)
+    assert len(crawl.pages()) == pages_left
+
+
+@pytest.mark.parametrize("name", ["maintenance", "missing"])
+def test_a_site_too_small_to_judge_recovers_in_the_next_healthy_run(serve, crawl, name):
+    site = serve(healthy(PATHS[:2]))
+    crawl(site)
+    before, site.pages, site.fallback = crawl.pages("text"), {}, BAD_DAYS[name]
+    for _ in range(2):
+        crawl(site, status=int(name == "missing"))
+    site.pages, site.fallback = healthy(PATHS[:2]), None
+    crawl(site)
+    assert crawl.pages("text") == before
+
+
+@pytest.mark.parametrize("status", [202, 204, 206])
+def test_an_answer_that_is_not_the_page_leaves_the_copy(serve, crawl, status):
+    site = serve(healthy(PATHS[:1]))
+    crawl(site)
+    site.pages["/p0"] = Reply("" if status == 204 else "<title>Part", status=status)
+    crawl(site, refresh="all")
+    assert crawl.pages()["/p0"] == "/p0"
+    assert crawl.urls("state, reason")["/p0"] == ("failed", "http_error")
+
+
+def test_a_crawl_that_could_not_look_names_the_remedy(serve, crawl):
+    site = serve({"/": page("/a", head=NOINDEX), "/a": page(text='<a rel="nofollow" href="/b">b</a>'), "/b": page()})
+    assert "directives=ignore" in crawl(site, "-L", "WARNING")
+    assert "directives=ignore" in crawl(site, directives="ignore")
+    assert set(crawl.pages()) == {"/", "/a", "/b"}
+    assert crawl.urls("noindex, nofollow")["/"] == (1, 1)
+    assert crawl.sql("SELECT count(*) FROM links WHERE nofollow AND target LIKE '%/b'") == [1]
+    crawl(site, max_pages=1)
+    assert "/" not in crawl.pages()
+    site.pages["/"] = '<div id="root"></div><script src="/app.js"></script>'
+    assert "render=auto" in crawl(site, "-L", "WARNING")
+
+
+def test_a_robots_header_that_is_lifted_is_noticed(serve, crawl):
+    site = serve(
+        {"/": Reply(page("/a", text="Words"), headers={"ETag": '"1"', "X-Robots-Tag": "nofollow, noarchive"})}, page()
+    )
+    crawl(site)
+    del site.pages["/"].headers["X-Robots-Tag"]
+    crawl(site)
+    assert crawl.pages("text") == {"/": "Words\nlink", "/a": ""}
