@@ -50,7 +50,7 @@ class Frontier:
         self.robots = robots = RobotsFiles(db, run, params)
         self.contents = contents = Contents(db, run, rows, ChangeLog(db, run, stats))
         self.patterns = patterns = Patterns(db, rows, contents, normalizer, params.allow_trap)
-        self.yields = yields = Yields(db, patterns.is_allowed)
+        self.yields = yields = Yields(db, patterns)
         rates = ChangeRates(db)
         self.queue = queue = Queue(db, run, params, hosts, patterns, yields, rates)
         self._admission = admission = Admission(params, hosts, robots, patterns, yields, queue, contents, stats)

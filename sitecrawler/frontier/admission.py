@@ -77,6 +77,14 @@ class Admission:
         if self._removes and reason in OUT_OF_SCOPE:
             self._contents.remove(row, Removal.EXCLUDED)
 
+    def give_a_trial(self, row: Row, source: Row, is_featured: bool) -> bool:
+        """For a row that has just been skipped as fruitless. True if it is to be asked for after all."""
+        if not self._yields.earns_a_trial(row, source, is_featured):
+            return False
+        self._patterns.samples.add(row.id)
+        self.apply(row)
+        return True
+
     def change_kind(self, row: Row, kind: Kind) -> None:
         """It is judged like a new row when `apply` is next called."""
         row.kind, row.state, row.reason = kind, State.SKIPPED, None

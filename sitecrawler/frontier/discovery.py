@@ -9,7 +9,7 @@ from sitecrawler.frontier.patterns import Patterns
 from sitecrawler.frontier.queue import Queue
 from sitecrawler.frontier.robots import RobotsFiles
 from sitecrawler.frontier.rows import Row, Rows
-from sitecrawler.policy.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Priority, State
+from sitecrawler.policy.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Priority, Reason, State
 from sitecrawler.policy.urls import Address, Normalizer, ends_in_slash
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
@@ -25,6 +25,7 @@ class Mention(NamedTuple):
     kind: Kind = Kind.PAGE
     followed: bool = True
     in_furniture: bool = False
+    is_featured: bool = False  # in the main content of a seed or a listing
 
     @classmethod
     def on(cls, page: Row, kind: Kind = Kind.PAGE, followed: bool = True) -> "Mention":
@@ -73,6 +74,9 @@ class Discovery:
         if mention.in_furniture:
             self.queue.put_back(row)
         self.rows.add(row)
+        is_fruitless = row.reason == Reason.FRUITLESS
+        if is_fruitless and mention.source and self.admission.give_a_trial(row, mention.source, mention.is_featured):
+            self.rows.save(row)
         if row.kind == Kind.PAGE:
             self.run.new_urls += 1
             self.patterns.claim_session(row)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 from sitecrawler.frontier.queue import Queue
@@ -33,10 +34,13 @@ class Hints:
         """Its own tags and categories now list it. Those that every page names are left to their own schedules."""
         linked = self._linked_listings(page)
         if linked:
-            sql = "SELECT target FROM edges WHERE source = (SELECT max(id) FROM contents WHERE added_run < ?)"
-            common = set(self.db.column(sql, self.run.id))
-            own = [row for row in linked if row.url in main_links or row.id not in common]
+            own = [row for row in linked if row.url in main_links or row.id not in self._named_by_an_older_page]
             self._look_at(own[:_MOST])
+
+    @cached_property
+    def _named_by_an_older_page(self) -> set[int]:
+        sql = "SELECT target FROM edges WHERE source = (SELECT max(id) FROM contents WHERE added_run < ?)"
+        return set(self.db.column(sql, self.run.id))
 
     def _linked_listings(self, page: Row) -> list[Row]:
         ids = self.db.column(

@@ -1,6 +1,5 @@
 """Applying what has been learnt about a family of URLs to the members that are stored."""
 
-import heapq
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -16,7 +15,7 @@ from sitecrawler.policy.order import spread_of
 from sitecrawler.store import families
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
-from sitecrawler.traps.yields import RESAMPLE_AFTER, RESAMPLES, Family
+from sitecrawler.traps.yields import RESAMPLE_AFTER, Family
 
 _MOVABLE = (Priority.NEW, Priority.DOUBTFUL, Priority.REVISIT)
 
@@ -54,7 +53,10 @@ class Lessons:
     def _by_yield(self, site: Site, family: Family) -> None:
         for row in self._members(site, family, "(ready_at IS NOT NULL OR reason = 'fruitless')"):
             if row.fetched_run is None:
+                was_queued = row.state == State.QUEUED
                 self.admission.apply(row)
+                if was_queued and row.reason == Reason.FRUITLESS and row.found_on:
+                    self.admission.give_a_trial(row, self.rows.get(row.found_on), is_featured=False)
                 if row.state == State.QUEUED and row.priority in _MOVABLE:
                     self.queue.now(row)
             elif not self.queue.is_due(row):
@@ -82,7 +84,12 @@ class Lessons:
                     self._sample(self.rows.sweep(site.id, site.host, f"reason = '{Reason.TRAP}'"))
 
     def _sample(self, rows: Iterable[Row]) -> None:
-        for row in heapq.nsmallest(RESAMPLES, rows, key=lambda row: spread_of(row.url)):
+        """One that was found last, where something new is likeliest, and one from anywhere."""
+        newest = anywhere = None
+        for row in rows:
+            newest = row if newest is None or row.id > newest.id else newest
+            anywhere = row if anywhere is None or spread_of(row.url) < spread_of(anywhere.url) else anywhere
+        for row in filter(None, (newest, anywhere)):
             self.patterns.samples.add(row.id)
             self.admission.apply(row)
             self.rows.save(row)

@@ -25,7 +25,8 @@ class Links:
 
     def replace(self, page: Row, document: Document, addresses: Mapping[str, Address]) -> list[int]:
         """Returns the targets that it has dropped, gained or given another text."""
-        altered = self._set_edges(page, self._edges(page, document.links, addresses, set(document.main_links)))
+        edges = self._edges(page, document.links, addresses, set(document.main_links), document.is_listing)
+        altered = self._set_edges(page, edges)
         if document.related:  # these are followed like links, but are none
             ours = (url for url in document.related if self._hosts.id_of(addresses[url].host) in self._hosts.sites)
             self._edges(page, [Link(url, None) for url in ours], addresses, set())
@@ -44,9 +45,12 @@ class Links:
         self._set_edges(page, {})
         self._set_attachments(page, set())
 
-    def _edges(self, page: Row, links: Iterable[Link], addresses: Mapping[str, Address], main: set[str]) -> _Edges:
+    def _edges(
+        self, page: Row, links: Iterable[Link], addresses: Mapping[str, Address], main: set[str], is_list: bool = False
+    ) -> _Edges:
         followed, unfollowed = Mention.on(page), Mention.on(page, followed=not self._obeys_nofollow)
         aside = followed._replace(in_furniture=True)
+        followed = followed._replace(is_featured=is_list or page.depth == 0)
         depth, provenance = followed.depth, followed.provenance
         edges: _Edges = {}
         for target, anchor, nofollow, usable in links:

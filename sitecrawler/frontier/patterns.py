@@ -13,7 +13,7 @@ from sitecrawler.policy.urls import Normalizer, decoded_forms, host_of
 from sitecrawler.store.database import Database
 from sitecrawler.traps import families, heavy, sessions
 from sitecrawler.traps.families import Provenance
-from sitecrawler.traps.novelty import Entry, Novelty
+from sitecrawler.traps.novelty import Entry, Novelty, may_be_past
 from sitecrawler.traps.scores import Scores, Topic
 
 _LINKS_LOOKED_AT = 50
@@ -30,6 +30,7 @@ class Patterns:
         self._speeds: dict[int, heavy.Speeds] = defaultdict(heavy.Speeds)
         self._novelty = Novelty()
         self._read_lately: LRUCache[int, bool] = LRUCache(5000)  # the rows whose text _novelty has seen
+        self._last_novel: int | None = None
         self._sites_with_news: set[int] = set()
         self.samples: set[int] = set()  # skipped rows that this run tries all the same
         for site, topic, pattern, score in db.execute("SELECT site, topic, pattern, score FROM patterns WHERE score"):
@@ -54,7 +55,7 @@ class Patterns:
         """Weigh what a page gave, before its links are taken."""
         scores = self._scores[row.site].of[Topic.REPETITIVE]
         row.link_provenance = 0
-        if families.stands_alone(row.url) and not any(scores.values()):
+        if families.stands_alone(row.url) and not any(scores.values()) and document.page.canonical in (None, row.url):
             return
         parent = self._rows.get(row.found_on) if row.found_on and row.provenance else None
         if self._is_novel(row, parent, document) or row.depth == 0:
@@ -68,6 +69,10 @@ class Patterns:
                     self._add(row.site, Topic.REPETITIVE, family, count)
         else:
             row.link_provenance = Provenance.REPETITIVE
+
+    def was_novel(self, row: Row) -> bool:
+        """Whether the page that is being stored showed new words or media. False if it was not judged."""
+        return row.id == self._last_novel
 
     def _clear(self, novel: Row, parent: Row | None) -> None:
         """Its families, and those that led to it, start their counts again. A closed one opens only on its own word."""
@@ -87,7 +92,10 @@ class Patterns:
             self._read_lately[parent.id] = True
         self._read_lately[row.id] = True
         page, media = document.page, [*document.images, *_files_and_other_sites(document, host)]
+        if not may_be_past(row.url, self._db.now):  # a calendar offers a file for any month
+            media = [address for address in media if may_be_past(address, self._db.now)]
         if self._novelty.is_new(host, row.url, _words_of(page), media):
+            self._last_novel = row.id
             return True
         if families.is_filtered(row.url, (link.target for link in document.links)):
             return False
@@ -132,6 +140,7 @@ class Patterns:
                 self._register(row, name)
             elif sibling != row.id and (theirs := self._contents.text_digest(sibling)):
                 is_copy = theirs == self._contents.text_digest(row.id)
+                is_copy = is_copy and not (self.was_novel(row) and sessions.is_a_serial(row.url, name))
                 is_copy = is_copy and self._links(sibling, name) == self._links(row.id, name)
                 self._add(row.site, Topic.SESSION, name, sessions.session_points(row.url, name, parent_url, is_copy))
 

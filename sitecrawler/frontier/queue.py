@@ -85,7 +85,9 @@ class Queue:
 
     def _seconds(self, row: Row, wait: Wait) -> float:
         is_no_content = row.digest is None or row.is_listing
-        if is_no_content and wait is Wait.REVISIT and self._yields.is_left(row):
+        is_a_main_listing = row.is_listing and row.depth == 1 and not is_later_page(row.url)
+        is_judged_by_family = is_no_content and not is_a_main_listing
+        if is_judged_by_family and wait is Wait.REVISIT and self._yields.is_left(row):
             return self.revisits.longest
         if row.kind == Kind.FEED and wait is Wait.REVISIT and not row.history.has_changes:
             return self.revisits.while_absent(round(row.visits) + 1)  # it has only repeated known pages
@@ -94,7 +96,7 @@ class Queue:
             family=self._rates.of(row),
             trusts_lastmod=row.trusts_lastmod,
             is_listing=row.is_listing and not is_later_page(row.url),
-            gives_little=is_no_content and self._yields.gives_little(row),
+            gives_little=is_judged_by_family and self._yields.gives_little(row),
             spread=spread_of(row.url),
         )
         return self.revisits.seconds(wait, row.history, row.failures, signals)

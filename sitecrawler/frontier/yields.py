@@ -1,10 +1,10 @@
 """Learns which families of a site's URLs give nothing. traps/yields.py decides."""
 
-from collections import defaultdict, deque
-from collections.abc import Callable
+from collections import Counter, defaultdict, deque
 
 from cachetools import LRUCache
 
+from sitecrawler.frontier.patterns import Patterns
 from sitecrawler.frontier.rows import Row
 from sitecrawler.policy.codes import Kind, State, is_overloaded
 from sitecrawler.store import families
@@ -12,7 +12,7 @@ from sitecrawler.store.database import Database
 from sitecrawler.traps.families import Provenance
 from sitecrawler.traps.known import known_view
 from sitecrawler.traps.templates import Template, template_of, templates_shared
-from sitecrawler.traps.yields import RESAMPLE_AFTER, Answer, Family
+from sitecrawler.traps.yields import TRIALS_FOR_A_PAGE, Answer, Family
 
 _RECENT = 40  # URLs of one form that are compared for a template
 _HOPS = 3  # as from an index, through a list and a redirect
@@ -43,8 +43,9 @@ class _SiteFamilies:
 
 
 class Yields:
-    def __init__(self, db: Database, is_allowed: Callable[[str], bool]) -> None:
-        self._db, self._is_allowed = db, is_allowed
+    def __init__(self, db: Database, patterns: Patterns) -> None:
+        self._db, self._patterns = db, patterns
+        self._trials: Counter[Family | tuple[Family, int]] = Counter()  # in this run, in all and by their source
         self._sites: dict[int, _SiteFamilies] = defaultdict(_SiteFamilies)
         self._recent: LRUCache[tuple[int, str], deque[tuple[Template, str, Answer]]] = LRUCache(500)
         self._credited: LRUCache[int, bool] = LRUCache(5000)
@@ -68,20 +69,31 @@ class Yields:
     def is_left(self, row: Row) -> bool:
         return any(family.left_at is not None for family in self._judging(row))
 
+    def earns_a_trial(self, row: Row, source: Row, is_featured: bool) -> bool:
+        """A member of a family that was left may be unlike the samples, if a list or another member names it."""
+        left = [family for family in self._judging(row) if family.left_at is not None]
+        if not left or left[0].template is None:
+            return False
+        family = left[0]
+        if not is_featured and not families.covers(family, source.url):
+            return False
+        if self._trials[family] >= family.samples_needed or self._trials[family, source.id] >= TRIALS_FOR_A_PAGE:
+            return False
+        self._trials.update([family, (family, source.id)])
+        return True
+
     def _judging(self, row: Row) -> list[Family]:
         found = self._sites[row.site].of(row.url)
-        if not found or row.depth == 0 or self._is_allowed(row.url):
+        if not found or row.depth == 0 or self._patterns.is_allowed(row.url):
             return []
         # A sitemap vouches for its entries, but a wiki's feed lists its diffs.
         is_vouched_for = row.provenance == Provenance.LISTED and row.fetched_at is None and found[0].template
         return [] if is_vouched_for else found
 
     def due_for_samples(self, site: int) -> list[Family]:
-        due = [
-            one for one in self._sites[site].all() if one.left_at and abs(self._db.now - one.left_at) >= RESAMPLE_AFTER
-        ]
+        due = [family for family in self._sites[site].all() if family.is_due_for_samples(self._db.now)]
         for family in due:
-            family.left_at = self._db.now
+            family.note_samples(self._db.now)
             families.save(self._db, site, family)
         return due
 
@@ -108,7 +120,9 @@ class Yields:
         if row.digest is None:
             return None
         if self._db.value("SELECT copy_of FROM stored_pages WHERE id = ?", row.id):
-            return Answer.LISTING if self._is_page_of_a_list(row) else Answer.COPY
+            # The pages of a gallery or a long article often all name the first as their canonical.
+            has_its_own = self._patterns.was_novel(row) or self._is_page_of_a_list(row)
+            return Answer.LISTING if has_its_own else Answer.COPY
         return Answer.LISTING if row.is_listing else Answer.CONTENT
 
     def _is_page_of_a_list(self, row: Row) -> bool:

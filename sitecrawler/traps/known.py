@@ -2,6 +2,8 @@
 
 import re
 
+from sitecrawler.policy.urls import readable, split
+
 _VIEWS = {
     # MediaWiki
     "?action=edit": r"[?&](?:ve)?action=(?:edit|submit)(?:&|$)",
@@ -21,9 +23,14 @@ _VIEWS = {
 }
 _NAMES = list(_VIEWS)
 _ANY = re.compile("|".join(f"({pattern})" for pattern in _VIEWS.values()))
+_APPLICATION = re.compile(r".{0,200}\.(?:php|cgi|aspx?|jsp|pl)$|/[^/\d]+/")
 
 
 def known_view(url: str) -> str | None:
-    """The name of its family."""
+    """The name of its family. A script or a folder is judged apart from the others, since it may be another program."""
     match = _ANY.search(url) if "?" in url else None
-    return _NAMES[match.lastindex - 1] if match and match.lastindex else None
+    if not match or not match.lastindex:
+        return None
+    application = _APPLICATION.match(split(url)[2])
+    place = readable(application[0]) if application else "/"
+    return place + ("*" if place.endswith("/") else "") + _NAMES[match.lastindex - 1]

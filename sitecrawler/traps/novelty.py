@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from sitecrawler.policy.urls import split
 from sitecrawler.traps.families import param_names
 from sitecrawler.traps.templates import template_of
 
@@ -27,7 +26,9 @@ _NEW_WORDS, _NEW_LINES = 18, 60  # in letters; an ASCII word counts 6 at most, s
 _GENERATION = 60_000
 _SHORT_ENTRY = 2000  # characters
 _URL_DATE = re.compile(r"(?<!\d)([12]\d{3})(?:[-/_]?(0\d|1[0-2]|\d(?!\d))(?:[-/_]?([0-3]?\d))?)(?!\d)")
+_ORIGIN = re.compile(r"^\w*:?//[^/?]*")
 _FIRST_YEAR = 1990
+_RANGE = re.compile(r"(?<!\d)\d{1,9} ?(?:to|–|〜|～|から) ?\d{1,9}")  # Showing 41 to 60
 _TABLE_NUMBERS = 3
 _DIGIT, _YEAR = re.compile(r"\d"), re.compile(r"[12]\d{3}")
 
@@ -65,7 +66,7 @@ class Novelty:
 
         It then follows the page before it in a way not seen yet. An empty calendar, or a weekly one, soon has no more.
         """
-        if not _may_be_past(entry.url, now):
+        if not may_be_past(entry.url, now):
             return False
         own, earlier = _undated(entry), _undated(before)
         if entry.published_at and own:  # a calendar does not claim to have published its days
@@ -114,16 +115,25 @@ def _tokens(text: str, echoed: set[str]) -> list[str]:
 
 
 def _undated(entry: Entry) -> str:
-    tokens = _tokens(entry.main_text[:_SHORT_ENTRY], _words_in(entry.url))
+    tokens = _tokens(_RANGE.sub(" ", entry.main_text[:_SHORT_ENTRY]), _words_in(entry.url))
     # A few loose numbers are a date or a counter, and the days of a month are a calendar.
     numbers = [token for token in tokens if token.isdigit() and not _YEAR.fullmatch(token)]
     is_table = len(numbers) >= _TABLE_NUMBERS and not _SHORTEST_MONTH.issubset([*numbers, *_words_in(entry.url)])
+    is_table = is_table and not _counts_up(numbers)
     return " ".join(token for token in tokens if (is_table and token in numbers) or not _DIGIT.search(token))
 
 
-def _may_be_past(url: str, now: float) -> bool:
+def _counts_up(numbers: list[str]) -> bool:
+    """As a pager or a week's days do. The URL's own number is missing, and a few others may stand at the ends."""
+    values = [int(number) for number in numbers if number.isdecimal() and len(number) < 10]
+    steps = [later - earlier for earlier, later in pairwise(values)]
+    ones = steps.count(1)
+    return ones >= _TABLE_NUMBERS and len(steps) - ones <= _TABLE_NUMBERS
+
+
+def may_be_past(url: str, now: float) -> bool:
     """False if its address names a day on which nobody can have written it."""
-    if not (match := _URL_DATE.search(split(url)[2] + split(url)[3])):
+    if not (match := _URL_DATE.search(_ORIGIN.sub("", url))):
         return True
     today = datetime.fromtimestamp(now, UTC).date()
     return int(match[1]) >= _FIRST_YEAR and (int(match[1]), int(match[2])) <= (today.year, today.month)

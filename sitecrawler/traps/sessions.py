@@ -8,6 +8,7 @@ from sitecrawler.traps.families import param_names
 SESSION_EVIDENCE = 10
 _AGAINST = -4  # a page that differs weighs more, since merging real pages loses them
 _MOST_PARAMS = 8
+_SHORTEST_TOKEN = 8
 
 
 def session_candidates(url: str) -> list[str]:
@@ -20,6 +21,11 @@ def session_points(url: str, name: str, parent_url: str, is_copy_of_sibling: boo
         return _AGAINST
     hands_out_a_new_value = param_value(parent_url, name) not in (None, param_value(url, name))
     return int(hands_out_a_new_value)
+
+
+def is_a_serial(url: str, name: str) -> bool:
+    """As in ?photo=12. A page that shows another picture under such a value is another page."""
+    return len(param_value(url, name) or "") < _SHORTEST_TOKEN
 
 
 def sibling_key(url: str, name: str) -> int:

@@ -10,7 +10,9 @@ from sitecrawler.policy.urls import readable, split
 #: URLs that must agree before their template is taken for a family.
 LEAST_MEMBERS = 4
 
-_SLOT, _NUMBER = "\0", "\1"  # no URL holds these
+# No URL holds these. They stand for a word, for any number, and before a word that is a number.
+_SLOT, _NUMBER, _NUMERIC = "\0", "\1", "\2"
+_YEAR = re.compile(r"[12]\d{3}")
 _NAMESPACE = re.compile(r"(.+?)(:|%3A)(.+)")  # Talk:Tea
 _NUMBERED = re.compile(r"([A-Za-z_-]+)()(\d+(?:\.\w+)?)")  # print_12.html
 _EXTENSION = re.compile(r"(.+)(\.)([A-Za-z]\w{0,4})")
@@ -40,11 +42,12 @@ class Template(NamedTuple):
     @property
     def glob(self) -> str:
         """For SQLite. It matches at least the URLs that this covers."""
-        return "*://*" + self._filled(_escaped(self.form), [word and _escaped(word) for word in self.words])
+        form = self.form[1:] if self.form.startswith("/?") else self.form  # identity drops a final slash
+        return "*://*" + self._filled(_escaped(form), [word and _escaped(word) for word in self.words])
 
     @staticmethod
     def _filled(form: str, words: Sequence[str | None]) -> str:
-        first, *rest = form.replace(_NUMBER, "*").split(_SLOT)
+        first, *rest = form.replace(_NUMBER, "*").replace(_NUMERIC, "").split(_SLOT)
         return first + "".join(("*" if word is None else word) + text for word, text in zip(words, rest, strict=True))
 
 
@@ -54,7 +57,7 @@ def _escaped(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def template_of(url: str) -> Template:
-    """The narrowest one: only a folder that is a number is open."""
+    """The narrowest one: only a date, and a number that ends the path, are open."""
     _, _, path, query = split(url)
     words: list[str] = []
 
@@ -66,9 +69,15 @@ def template_of(url: str) -> Template:
         words.append(text)
         return _SLOT
 
-    form = ""
-    for segment in path.split("/")[1:]:
-        form += "/" + (_NUMBER if segment.isdigit() else cut(segment, _NAMESPACE, _NUMBERED, _EXTENSION))
+    form, is_date, segments = "", False, path.split("/")[1:]
+    for place, segment in enumerate(segments, 1):
+        is_date = segment.isdigit() and (is_date or bool(_YEAR.fullmatch(segment)))
+        if not segment.isdigit():
+            form += "/" + cut(segment, _NAMESPACE, _NUMBERED, _EXTENSION)
+        elif is_date or place == len(segments):
+            form += "/" + _NUMBER
+        else:
+            form += "/" + _NUMERIC + cut(segment)  # /board/1/ may be closed while /board/2/ is public
     pairs = (pair.partition("=") for pair in query[1:].split("&")) if query else ()
     parameters = [name + equals + cut(value, _NAMESPACE) if equals else cut(name) for name, equals, value in pairs]
     return Template((form or "/") + ("?" if query else "") + "&".join(parameters), tuple(words))

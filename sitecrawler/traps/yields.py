@@ -6,8 +6,11 @@ from enum import StrEnum
 from sitecrawler.policy.units import DAY
 from sitecrawler.traps.templates import Template, template_of
 
-#: A family that has been left is sampled again this often, with this many URLs.
-RESAMPLE_AFTER, RESAMPLES = 7 * DAY, 2
+#: A family that has been left is sampled again at least this often.
+RESAMPLE_AFTER = 7 * DAY
+#: How many of its new members one page may have tried all the same.
+TRIALS_FOR_A_PAGE = 2
+_FIRST_RESAMPLE_AFTER = 0.8 * DAY  # by the next daily run, in case a noindex was a slip
 
 # Answers in a row that give nothing. Thirty miss a family with one real page in ten 4% of the time.
 _SAMPLES_OF_PAGES = 30
@@ -16,6 +19,7 @@ _SAMPLES_OF_FEEDS = 8  # a feed holds no page itself
 _SAMPLES_OF_KNOWN_VIEWS = 4
 _LEAST_VARIETY = 8  # so that ?action=* is not judged by a few of its actions
 _EXAMPLES = 32
+_MOST_TURNS = 5  # each has the queue sorted again. After an odd number a family is not doubtful
 _FADING, _UNPROMISING, _PROMISING, _SOUND = 0.1, 0.15, 0.4, 0.9
 
 
@@ -47,6 +51,8 @@ class Family:
     left_at: float | None = None  # when it was left, or last sampled again
     share: float = 0.0  # of its latest answers that gave or led to content, as a fading average
     is_doubtful: bool = True  # its members wait until likely content has been fetched
+    turns: int = 0  # how often that has changed
+    rest: float = _FIRST_RESAMPLE_AFTER  # from `left_at` until it is sampled again
 
     @property
     def gives_little(self) -> bool:
@@ -62,8 +68,9 @@ class Family:
         self.share += (is_good - self.share) * _FADING
         if is_good and self.gives_little:
             self.share = max(self.share, _PROMISING)
-        if not _UNPROMISING < self.share < _PROMISING:  # the gap keeps it from going back and forth
-            self.is_doubtful = self.share <= _UNPROMISING
+        has_turned = self.share >= _PROMISING if self.is_doubtful else self.share <= _UNPROMISING
+        if has_turned and self.turns < _MOST_TURNS:
+            self.is_doubtful, self.turns = not self.is_doubtful, self.turns + 1
         if answer.gives_nothing:
             self.evidence[answer] = self.evidence.get(answer, 0) + 1
             self.examples = [*self.examples[1 - _EXAMPLES :], url]
@@ -72,16 +79,22 @@ class Family:
             self.leads += answer is Answer.LEAD
             self.evidence, self.examples, self.left_at = {}, [], None
 
+    def is_due_for_samples(self, now: float) -> bool:
+        return self.left_at is not None and abs(now - self.left_at) >= self.rest
+
+    def note_samples(self, now: float) -> None:
+        self.left_at, self.rest = now, min(self.rest * 4, RESAMPLE_AFTER)
+
     @property
     def is_sampled_enough(self) -> bool:
         # An error counts half: it may pass, and an audit wants to know of it.
         count = sum(self.evidence.values()) - self.evidence.get(Answer.ERROR, 0) / 2
-        if count < self._samples_needed * (1 + self.leads):
+        if count < self.samples_needed * (1 + self.leads):
             return False
         return self.template is None or self.template.variety(list(map(template_of, self.examples))) >= _LEAST_VARIETY
 
     @property
-    def _samples_needed(self) -> int:
+    def samples_needed(self) -> int:
         if self.template is None:
             return _SAMPLES_OF_KNOWN_VIEWS
         if self.evidence.keys() == {Answer.OLD_NEWS}:

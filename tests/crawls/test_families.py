@@ -48,17 +48,15 @@ def test_views_are_learnt_from_their_answers(serve, crawl):
 def test_a_family_is_sampled_again_and_opens_when_it_gives_content(serve, crawl):
     site = application(serve, {"?tab=more": lambda path: page(head=NOINDEX)})
     crawl(site)
-    crawl.age(2 * DAY)
-    crawl(site)
-    assert asked(site, "more") == 16
-    crawl.age(6 * DAY)
-    crawl(site)
-    assert asked(site, "more") == 18
+    for days, count in [(1, 18), (2, 18), (2, 20)]:
+        crawl.age(days * DAY)
+        crawl(site)
+        assert asked(site, "more") == count
     site.pages |= {path + "?tab=more": note(path + " more") for path in NOTES}
     crawl.age(8 * DAY)
     crawl(site)
     assert not crawl.urls(where="state = 'skipped'")
-    assert len(crawl.pages()) >= 101 + 82
+    assert len(crawl.pages()) >= 101 + 80
 
 
 @pytest.mark.parametrize(
@@ -68,6 +66,30 @@ def test_a_family_with_some_real_pages_is_fetched_whole(serve, crawl, is_real):
     pages = {f"/item/{n}": note(str(n)) if is_real(n) else page(head=NOINDEX) for n in range(100)}
     crawl(serve({"/": page(*pages), **pages}))
     assert set(crawl.pages()) == {"/", *(f"/item/{n}" for n in range(100) if is_real(n))}
+
+
+def hidden(*links):
+    return page(*links, head=NOINDEX)
+
+
+def test_real_pages_beside_a_family_that_gives_nothing_are_found(serve, crawl):
+    first = '<link rel="canonical" href="/album/0">'
+    real = {f"/board/2/thread/{n}": note(f"thread {n}") for n in range(5)}
+    real |= {f"/node/{n}": note(f"node {n}") for n in range(100, 110)}
+    real |= {f"/step/{n}": note(f"step {n}", f"/step/{min(n + 1, 44)}") for n in range(35, 45)}
+    real |= {f"/album/{n}": note(f"album {n}", head=first) for n in range(50)}
+    real |= {f"/recipes.cgi?share={n}": note(f"recipe {n}") for n in range(5)}
+    real |= {f"/view?photo={n}": page(f"/view?photo={min(n + 1, 29)}", text=f'<img src="/{n}.jpg">') for n in range(30)}
+    empty = [pattern.format(n) for pattern in ("/board/1/thread/{}", "/node/{}", "/a?share={}") for n in range(50)]
+    steps = {f"/step/{n}": hidden(f"/step/{n + 1}") for n in range(35)}
+    albums = [path for path in real if path.startswith("/album")]
+    site = serve({"/": page(*empty, *albums, "/step/0", "/view?photo=0"), **dict.fromkeys(empty, hidden())})
+    site.pages |= real | steps
+    crawl(site)
+    later = [path for path in real if path.startswith(("/board", "/node", "/recipes"))]
+    site.pages["/"] = page(*later)
+    crawl(site)
+    assert set(crawl.pages()) == {"/", *real}
 
 
 def test_what_a_sitemap_lists_is_always_asked_for(serve, crawl):
@@ -102,9 +124,10 @@ def test_feeds_of_known_pages_are_sampled_and_fade(serve, crawl):
         pages[path + "/feed"] = Reply(f'<rss version="2.0"><channel>{item}</channel></rss>', type="text/xml")
     site = serve({"/": page(*NOTES), **pages})
     crawl(site)
+    assert asked(site, "/feed") == 8
     crawl.age(5 * DAY)
     crawl(site)
-    assert asked(site, "/feed") == 8
+    assert asked(site, "/feed") == 10 and len(site.paths) == len({*site.paths}) + 101
     assert set(crawl.pages("published_at").values()) == {None}
 
 

@@ -29,6 +29,17 @@ def weekly(hit):
     return days(hit).replace("No events", lesson)
 
 
+def pager(hit):
+    now = int(hit.path.partition("=")[2])
+    near = "".join(f'<a href="/found?page={n}">{n}</a> ' for n in range(max(now - 4, 1), now + 5))
+    return page(text=f"Showing {now * 20 - 19} to {now * 20} of 0 results. {near}")
+
+
+def printable_months(hit):
+    year = int(hit.path.partition("=")[2][:4])
+    return page(f"/plan?month={year + 1}-01", text=f'No plans. <a href="http://files.test/{year}-01.pdf">Print</a>')
+
+
 def filters(hit):
     chosen = dict(parse_qsl(urlsplit(hit.path).query))
     links = [f"/shop?{urlencode(chosen | {name: value})}" for name in "abcdef" for value in "wxyz"]
@@ -51,6 +62,8 @@ def repeats(hit):
         ("/cal/2026/1", months, 300),
         ("/events?date=2026-01-01", days, 300),
         ("/events?date=2026-01-01", weekly, 300),
+        ("/found?page=1", pager, 100),
+        ("/plan?month=2026-01", printable_months, 100),
         ("/shop", filters, 300),
         ("/board/a", sessions, 300),
         ("/help/", repeats, 15),

@@ -24,6 +24,8 @@ def shared(*paths):
         ("/wiki/%E3%83%88%E3%83%BC%E3%82%AF:{}", "/wiki/トーク:*"),
         ("/docs/{}.txt", "/docs/*.txt"),
         ("/a[1]/{}?x", "/a[1]/*?x"),
+        ("?p={}", "/?p=*"),
+        ("/board/1/{}", "/board/1/*"),
     ],
 )
 def test_a_template_opens_only_what_varies(pattern, name):
