@@ -11,7 +11,7 @@ from sitecrawler.frontier.queue import Queue
 from sitecrawler.frontier.rows import Row, Rows
 from sitecrawler.items import Visit
 from sitecrawler.policy import sitewide
-from sitecrawler.policy.codes import GONE_STATUSES, NO_PAGE_STATUSES, Kind, Priority, Reason, State
+from sitecrawler.policy.codes import GONE_STATUSES, NO_PAGE_STATUSES, SITEMAP_KINDS, Kind, Priority, Reason, State
 from sitecrawler.policy.sitewide import LEAST_PAGES, Alarm, Streak
 from sitecrawler.policy.states import Wait
 from sitecrawler.store.database import Database
@@ -48,6 +48,9 @@ class Sitewide:
     def before(self, row: Row, visit: Visit) -> bool:
         """Call before a final answer is stored. True if it is alarming."""
         if row.kind != Kind.PAGE:
+            is_lost = row.kind in SITEMAP_KINDS and not visit.sitemap and visit.status != 304
+            if is_lost and (row.state == State.OK or row.site in self._doubts):
+                self._doubt_on(row.site).undo.save(row.id)
             return False
         alarm = None if row.digest is None else self._alarm(row, visit)
         doubt = self._doubts.get(row.site)
@@ -56,8 +59,7 @@ class Sitewide:
             return False
         if doubt and not doubt.streak.admits(alarm):
             self._believe(row.site)
-        doubt = self._doubts.get(row.site) or _Doubt(Undo(self.db, self.run.id, row.site))
-        self._doubts[row.site] = doubt
+        doubt = self._doubt_on(row.site)
         doubt.undo.save(row.id)
         if (address := visit.redirect_address) and (target := self.rows.find(address.url)):
             doubt.undo.save(target.id)
@@ -65,6 +67,11 @@ class Sitewide:
         doubt.streak.were.add(row.digest or row.id)
         doubt.streak.is_urgent |= row.depth == 0 and row.site not in self._worked and self._is_stark(row, visit)
         return True
+
+    def _doubt_on(self, site: int) -> _Doubt:
+        if site not in self._doubts:
+            self._doubts[site] = _Doubt(Undo(self.db, self.run.id, site))
+        return self._doubts[site]
 
     def _alarm(self, row: Row, visit: Visit) -> Alarm | None:
         if self.believes or visit.status is None or visit.error:
@@ -108,7 +115,8 @@ class Sitewide:
         """Call once the answer is stored."""
         if (doubt := self._doubts.get(row.site)) is None:
             return
-        if is_alarming:  # so that it recovers in the next run, however this one ends
+        is_in_doubt = is_alarming or (doubt.streak.alarms and row.id in doubt.undo.ids and wait is Wait.REVISIT)
+        if is_in_doubt:  # so that it recovers in the next run, however this one ends
             doubt.waits[row.id] = wait
             self.queue.later(row, Wait.NEXT_RUN)
             self.rows.save(row)

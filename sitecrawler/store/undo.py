@@ -9,6 +9,7 @@ _OF_A_URL = (
     "contents WHERE id = :id",
     "edges WHERE source = :id",
     "attachments WHERE source = :id",
+    "entries WHERE source = :id",
     "weights WHERE id = :id",
     "renderings WHERE id = :id",
     "versions WHERE resource = :id",

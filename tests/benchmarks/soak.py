@@ -1,6 +1,9 @@
-"""A crawl of a hostile site, killed again and again, must end with the database of an undisturbed one."""
+"""A crawl of a hostile site, stopped again and again, must end with the database of an undisturbed one."""
 
+import gzip
+import os
 import random
+import signal
 import time
 from collections import Counter
 
@@ -8,10 +11,11 @@ from tests.benchmarks.measure import scratch
 from tests.harness import Crawls, wait_until
 from tests.server import Raw, Reply, Site, page, plain, prose, redirect
 
-# All but times, history, and which of several pages a URL was first seen on.
+# All but times, history, which of several pages a URL was first seen on, and the URLs that only a bad day named.
 LASTING = (
-    "SELECT url, fetch_url, kind, state, reason, status, depth, redirect_to, bytes, truncated, noindex FROM urls",
-    "SELECT url, title, description, canonical, text FROM pages",
+    "SELECT url, fetch_url, kind, state, reason, status, depth, redirect_to, bytes, truncated, noindex FROM urls"
+    " WHERE reason IS NOT 'doubted'",
+    "SELECT url, title, description, canonical, text, main_text, role FROM pages",
     "SELECT * FROM links",
 )
 TROUBLES = (
@@ -21,7 +25,13 @@ TROUBLES = (
     Reply(status=429, headers={"Retry-After": "0.2"}),
     Reply(status=500),
     Reply(status=502),
+    Reply("<title>Wait", status=202),
+    Reply("<title>Part", status=206),
+    Reply(b"<title>Packed", headers={"Content-Encoding": "unknown"}),
+    Reply(gzip.compress(page(text=prose("cut", 300)).encode())[:400], headers={"Content-Encoding": "gzip"}),
 )
+BAD_DAYS = (Reply(page("/status", title="Back soon")), Reply(status=404), Reply(""), redirect("/login", 302))
+STOPS = (signal.SIGKILL,) * 3 + (signal.SIGTERM, signal.SIGHUP)
 
 
 def healthy(hit, size):
@@ -51,13 +61,19 @@ def soak(folder, kills, size, seed=0):
     try:
         calm(start, *options, concurrency=8)
         asked, site.fallback = Counter(), hostile
-        for _ in range(kills):
+        for number in range(kills):
             goal = len(site.log) + chance.randrange(size // kills)
             process = rough.start(start, *options, concurrency=8)
             wait_until(lambda goal=goal, process=process: len(site.log) > goal or process.poll() is not None)
             time.sleep(chance.uniform(0, 0.01))
-            process.kill()
+            if process.poll() is None:
+                os.killpg(process.pid, chance.choice(STOPS))
             process.communicate()
+            if number % 5 == 4:
+                bad_day = BAD_DAYS[number // 5 % len(BAD_DAYS)]
+                site.fallback = lambda hit, day=bad_day: healthy(hit, size) if hit.path == "/robots.txt" else day
+                rough.start(start, *options, concurrency=8).communicate()
+                site.fallback = hostile
         for _ in range(4):  # a URL that failed three times is due in the next run
             rough(start, *options, concurrency=8, revisit_min=0.01)
             if not rough.sql("SELECT 1 FROM urls WHERE state IN ('queued', 'failed')"):

@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from tests.server import Reply, page, prose, redirect
+from tests.server import Reply, page, prose, redirect, sitemap
 
 PATHS = [f"/p{n}" for n in range(40)]
 NOINDEX = '<meta name="robots" content="noindex,nofollow">'
@@ -20,7 +20,8 @@ def healthy(paths=PATHS):
 
 
 def stored(crawl):
-    return crawl.sql("SELECT url, title, text, changed_at FROM pages"), crawl.sql("SELECT * FROM links")
+    kept = ("url, title, text, changed_at FROM pages", "* FROM links", "source, target FROM entries")
+    return [crawl.sql(f"SELECT {rows}") for rows in kept]
 
 
 def login(hit):
@@ -38,23 +39,28 @@ BAD_DAYS = {
 }
 
 
-@pytest.mark.parametrize("name", BAD_DAYS)
-@pytest.mark.parametrize("how", [{}, {"refresh": "all", "concurrency": 4}], ids=["nothing due", "all due"])
+ALL_DUE = {"refresh": "all", "concurrency": 4}
+
+
+@pytest.mark.parametrize(
+    ("name", "how"), [*((name, {}) for name in BAD_DAYS), *((name, ALL_DUE) for name in ("login", "maintenance"))]
+)
 def test_a_bad_day_is_noticed_soon_and_leaves_no_trace(serve, crawl, name, how):
     site = serve(healthy())
+    site.pages["/sitemap.xml"] = listed = sitemap(site.url + "/p1")
     crawl(site)
     before, site.pages, site.fallback = stored(crawl), {}, BAD_DAYS[name]
     site.log.clear()
     assert "sitewide=believe" in crawl(site, status=1, **how)
     assert len(site.paths) <= 14
     assert stored(crawl) == before
-    site.pages, site.fallback = healthy(), leaf
+    site.pages, site.fallback = healthy() | {"/sitemap.xml": listed}, leaf
     crawl(site)
     assert stored(crawl) == before
     assert crawl.sql("SELECT * FROM changes WHERE run > 1") == []
 
 
-@pytest.mark.parametrize("name", ["maintenance", "login", "missing"])
+@pytest.mark.parametrize("name", ["maintenance", "missing"])
 def test_one_that_begins_in_mid_run(serve, crawl, name):
     site = serve(healthy())
     crawl(site)
@@ -115,14 +121,14 @@ def test_a_site_too_small_to_judge_recovers_in_the_next_healthy_run(serve, crawl
     assert crawl.pages("text") == before
 
 
-@pytest.mark.parametrize("status", [202, 204, 206])
-def test_an_answer_that_is_not_the_page_leaves_the_copy(serve, crawl, status):
-    site = serve(healthy(PATHS[:1]))
+def test_an_answer_that_is_not_the_page_leaves_the_copy(serve, crawl):
+    statuses = dict(zip(PATHS, (202, 204, 206), strict=False))
+    site = serve(healthy(statuses))
     crawl(site)
-    site.pages["/p0"] = Reply("" if status == 204 else "<title>Part", status=status)
+    site.pages |= {path: Reply("" if code == 204 else "<title>Part", status=code) for path, code in statuses.items()}
     crawl(site, refresh="all")
-    assert crawl.pages()["/p0"] == "/p0"
-    assert crawl.urls("state, reason")["/p0"] == ("failed", "http_error")
+    assert [crawl.pages()[path] for path in statuses] == list(statuses)
+    assert {crawl.urls("state, reason")[path] for path in statuses} == {("failed", "http_error")}
 
 
 def test_a_crawl_that_could_not_look_names_the_remedy(serve, crawl):

@@ -139,7 +139,7 @@ def as_user(uid, work):
 
 def test_another_users_questions_do_not_fail_later_crawls():
     if os.geteuid() != 0:
-        pytest.xfail("only root can be two users")
+        pytest.skip("only root can be two users")
     with tempfile.TemporaryDirectory() as name:
         path = Path(name, "site.db")
         path.parent.chmod(0o777)

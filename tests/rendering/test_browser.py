@@ -43,6 +43,24 @@ def test_after_a_crash_the_raw_html_is_used_and_the_crawl_goes_on(serve, crawl, 
     assert crawl.pages() == {"/": "Title", "/next": "Fine"}
 
 
+@pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP], ids=["dies", "freezes"])
+def test_the_rendered_copy_stays_when_the_browser_fails(serve, crawl, chromium, blow):
+    script = Reply("document.write('Rendered words')", type="text/javascript")
+    site = serve({"/": '<body><script src="/app.js"></script>', "/app.js": script})
+    crawl(site, render="always")
+    site.pages["/app.js"] = Reply(wait=600)
+    process = crawl.start(site, "-s", "SITECRAWLER_RENDER_TIMEOUT=8", render="always")
+    wait_until(lambda: len(site.hits("/app.js")) == 2)
+    victims = [pid for pid in descendants(process.pid) if "--remote-debugging-pipe" in command_of(pid)]
+    for pid in victims:
+        os.kill(pid, blow)
+    site.closed.set()
+    crawl.finish(process)
+    assert crawl.urls("reason")["/"] in ("render_failed", "render_timeout")
+    assert (crawl.pages("text"), crawl.changes()) == ({"/": "Rendered words"}, {})
+    wait_until(lambda: not any(map(is_alive, victims)))
+
+
 def test_a_missing_browser_or_extra_gets_one_line_and_the_default_needs_neither(serve, crawl):
     site = serve({"/": page()})
     (line,) = crawl(site, "-s", "SITECRAWLER_BROWSER=/no/chromium", render="auto", status=2).splitlines()
