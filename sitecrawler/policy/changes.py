@@ -11,15 +11,26 @@ PARTS = ("title", "description", "canonical", "text", "links")
 UNJUDGED = b""
 _SIZE = 8
 
-_TOKEN_NAME = r"[\w.\[\]%-]{0,40}?(?:token|nonce|csrf|xsrf|signature|expires|timestamp)[\w%]{0,10}|_|sig|rand|rnd|cb"
+_TOKEN_NAME = (
+    r"[\w.\[\]%-]{0,40}?(?:token|nonce|csrf|xsrf|signature|expires|timestamp|sessid|sessionid)[\w%]{0,10}"
+    r"|_|sig|rand|rnd|cb"
+)
+# These say which thing is meant, however random their values look.
+_ID_NAME = r"(?i:(?:(?:file|doc|document|item|product|page|post|article|video)[_-]?)?(?:id|name)|file|sku|title|list)="
+# As in "Annual_Report_2025.pdf". Hardly any random string falls apart like this.
+_WORD = r"(?:(?:[A-Z]?[a-z]{2,}+)++|[A-Z]++|[a-z])?\d*+"
+_WORDS = rf"{_WORD}(?:[_.-]{_WORD})*+(?![^&\s])"
 _TOKEN_VALUE = (
     r"(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{8,}"  # hex, with a digit and a letter
     r"|1\d{9}(?:\d{3})?|0\.\d{6,}"  # a Unix time, or what Math.random() gives
-    r"|(?=[^&\s\d]*\d)(?=[^&\sA-Z]*[A-Z])(?=[^&\sa-z]*[a-z])(?:[\w.~=-]|%2[BF]|%3D){16,}"  # base64
+    r"|20\d\d[01]\d[0-3]\d[0-2]\d[0-5]\d[0-5]\d"  # a date and time to the second
+    rf"|(?!{_WORDS})"
+    r"(?=[^&\s\d]*\d)(?=[^&\sA-Z]*[A-Z])(?=[^&\sa-z]*[a-z])(?:[\w.~=-]|%2[BF]|%3D){16,}"  # base64
 )
 _NAMED_TOKEN = re.compile(rf"([?&](?:{_TOKEN_NAME})=)[^&\s]*", re.IGNORECASE | re.ASCII)
-_TOKEN_IN_QUERY = re.compile(rf"([?&](?:[^=&?\s]{{1,60}}=)?)(?:{_TOKEN_VALUE})(?![^&\s])", re.ASCII)
+_TOKEN_IN_QUERY = re.compile(rf"([?&](?!{_ID_NAME})(?:[^=&?\s]{{1,60}}=)?)(?:{_TOKEN_VALUE})(?![^&\s])", re.ASCII)
 _TOKEN_IN_PATH = re.compile(r"/[0-9a-f]{16,}(?=/)")
+_SESSION_IN_PATH = re.compile(r";jsessionid=[^?\s]*", re.IGNORECASE)
 
 
 class Removal(StrEnum):
@@ -59,6 +70,8 @@ def without_tokens(urls: str) -> str:
     """Blank what a site makes up anew for each visit. `urls` has one on each line."""
     if "?" in urls:
         urls = _TOKEN_IN_QUERY.sub(r"\1", _NAMED_TOKEN.sub(r"\1", urls))
+    if ";" in urls:
+        urls = _SESSION_IN_PATH.sub("", urls)
     return _TOKEN_IN_PATH.sub("/", urls)
 
 

@@ -9,6 +9,7 @@ from sitecrawler.extract.content.names import Kind
 from sitecrawler.extract.content.selection import Selection
 
 _DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|csv|zip)$", re.I)
+_PRICE = re.compile(r"[$€£¥￥] ?\d|\d ?[円€]")
 _DAYS = frozenset(map(str, range(1, 29)))  # that every month has
 _CALENDAR_ROWS = 9  # six weeks, the month, the days' names and the links to other months
 _PAGE_PARTS = HEADING_TAGS | {"table"}
@@ -22,6 +23,7 @@ class Analysis:
     clues: Clues
     main: Box | None
     title: Box | None  # the heading
+    text: Box | None = None  # the one box that is named as an article's text
     kinds: dict[Box, Kind] = field(default_factory=dict)  # of the boxes whose names say anything
 
     def is_teaser_heading(self, box: Box) -> bool:
@@ -34,7 +36,7 @@ class Analysis:
         return self.url.endswith(href.partition("#")[0].removeprefix("./"))
 
     def holds_data(self, box: Box) -> bool:
-        """Code, a table of data or links to documents, none of which furniture has. Visits the whole box."""
+        """Code or a table of data, neither of which furniture has. Visits the whole box."""
         for inner in box.walk():
             if self.selection.size(inner) and (inner.tag == "pre" or self.is_data_table(inner)):
                 return True
@@ -51,6 +53,14 @@ class Analysis:
 
     def holds_documents(self, box: Box) -> bool:
         return any(_DOCUMENT.search(href) for run in self.selection.chosen(box.start, box.end) for href in run.hrefs)
+
+    def is_documents(self, box: Box) -> bool:
+        """Most of its links are to files, such as the forms that go with a notice."""
+        hrefs = [href for run in self.selection.chosen(box.start, box.end) for href in run.hrefs]
+        return sum(1 for href in hrefs if _DOCUMENT.search(href)) * 2 > len(hrefs)
+
+    def has_price(self, box: Box) -> bool:
+        return any(_PRICE.search(run.text) for run in self.layout.runs[box.start : box.end])
 
     def is_data_table(self, box: Box) -> bool:
         """As opposed to one that lays out a page, a menu or a calendar."""

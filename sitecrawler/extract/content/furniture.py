@@ -5,6 +5,7 @@ import re
 from sitecrawler.extract.content.analysis import Analysis
 from sitecrawler.extract.content.layout import HEADING_TAGS, Box
 from sitecrawler.extract.content.names import Kind, kind_of
+from sitecrawler.extract.content.reprieve import holds_facts, is_content
 
 _WRAPPER_SHARE = 0.4  # a box with a doubtful name and more of the content than this wraps the content
 _NEARLY_ALL = 0.9  # of the prose, for a box whose name leaves no doubt
@@ -12,7 +13,9 @@ _LONG_TEXT = 1000  # more prose than a sidebar's profile or a footer's notice ha
 _MENU_LINK_SHARE = 0.3  # the rest is its heading, dates and counts
 _COMMAND_SIZE = 30  # "Add to cart" or "Copy". A button that says more opens an answer
 _NEVER_FURNITURE = HEADING_TAGS | {"pre", "dt", "th", "summary", "caption"}
-_PRICE = re.compile(r"[$€£¥￥] ?\d|\d ?[円€]")
+_OPENER = re.compile(r"accordion|collapsible|faq|question", re.I)
+_PRODUCT_OPTION = re.compile(r"(?<!font.)(?<!page.)(?<![a-z])size|colou?r|variant|variation|attribute|classcategory", re.I)
+_SOLD_OUT = re.compile(r"sold ?out|out of stock|売り?切れ|品切れ|在庫(?:なし|切れ)|完売|受付終了", re.I)
 
 
 def drop_named(page: Analysis, root: Box) -> None:
@@ -25,7 +28,7 @@ def drop_named(page: Analysis, root: Box) -> None:
     for box in doubtful:
         if box.start >= judged_to and _looks_the_part(page, box, total):
             judged_to = box.end  # also if it stays: searching each box within it again would take quadratic time
-            if page.kinds[box] in (Kind.COMMENTS, Kind.REVIEWS) or not _holds_facts(page, box):
+            if not holds_facts(page, box):
                 selection.drop(box)
     selection.recount()
 
@@ -33,9 +36,10 @@ def drop_named(page: Analysis, root: Box) -> None:
 def _drop_certain(page: Analysis, root: Box) -> list[Box]:
     """Notes each box's kind on the way. Returns the boxes that may be furniture, in document order."""
     doubtful = []
-    stack = root.children[::-1]
+    stack = [(root.children, index) for index in reversed(range(len(root.children)))]
     while stack:
-        box = stack.pop()
+        siblings, index = stack.pop()
+        box = siblings[index]
         if box.tag in _NEVER_FURNITURE or (box.tag == "table" and page.is_data_table(box) and not _is_layout(box)):
             continue
         if box.tag in ("button", "select") and _is_control(page, box):
@@ -46,11 +50,15 @@ def _drop_certain(page: Analysis, root: Box) -> list[Box]:
             if kind == Kind.FURNITURE and box.holds(page.title) and _is_lesser_part(page, box, root):
                 page.title = None  # it was the site's name, at the top of a sidebar
             if Kind.HEADER <= kind <= Kind.FURNITURE and not box.holds(page.title):
-                if kind == Kind.FURNITURE and not _is_misnamed(page, box, root):
+                if kind >= Kind.SUSPECT and is_content(page, box, siblings, index):
+                    del page.kinds[box]
+                elif kind == Kind.FURNITURE and not _is_misnamed(page, box, root):
                     page.selection.drop(box)
                     continue
-                doubtful.append(box)
-        stack += reversed(box.children)
+                else:
+                    doubtful.append(box)
+        if children := box.children:
+            stack += [(children, index) for index in range(len(children) - 1, -1, -1)]
     return doubtful
 
 
@@ -59,6 +67,7 @@ def _note_article(page: Analysis) -> None:
     bodies = page.outermost([box for box, kind in page.kinds.items() if kind == Kind.BODY])
     if len(bodies) == 1 and not (page.clues.is_thread or page.clues.is_product or page.clues.says_listing):
         page.clues = page.clues._replace(is_article=True)
+        page.text = bodies[0]
 
 
 def _is_layout(table: Box) -> bool:
@@ -67,13 +76,16 @@ def _is_layout(table: Box) -> bool:
 
 
 def _is_control(page: Analysis, box: Box) -> bool:
-    """As opposed to a question that opens its answer, the label of a tab, or a choice of prices."""
+    """As opposed to a question that opens its answer, the label of a tab, or a product's options and stock."""
     if box.children or (box.tag == "button" and page.selection.size(box) > _COMMAND_SIZE):
         return False
     attributes = box.node.attributes
     is_label = "aria-expanded" in attributes or "aria-controls" in attributes or attributes.get("role") == "tab"
+    names = f"{attributes.get('class')} {attributes.get('id')} {attributes.get('name')}"
+    if is_label or (_OPENER if box.tag == "button" else _PRODUCT_OPTION).search(names):
+        return False
     text = page.layout.text(box)
-    return not (is_label or text.endswith(("?", "？")) or _PRICE.search(text))
+    return not (text.endswith(("?", "？")) or page.has_price(box) or _SOLD_OUT.search(text))
 
 
 def _is_lesser_part(page: Analysis, box: Box, root: Box) -> bool:
@@ -99,12 +111,3 @@ def _looks_the_part(page: Analysis, box: Box, total: float) -> bool:
     if kind == Kind.HEADER and (box.start >= page.title.end if page.title else page.main):
         return False  # a section's or a post's
     return weight <= total * _WRAPPER_SHARE
-
-
-def _holds_facts(page: Analysis, box: Box) -> bool:
-    if page.holds_data(box):
-        return True
-    # A price on its own, as in a card's footer. Beside links it is another product's.
-    return (
-        not page.selection.links(box) and not page.selection.prose(box) and bool(_PRICE.search(page.layout.text(box)))
-    )

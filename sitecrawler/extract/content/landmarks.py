@@ -65,7 +65,7 @@ def _rank(layout: Layout, heading: Box, title: str, main: Box | None) -> _Rank |
     if not text or any(map(_HOME.fullmatch, hrefs)):  # the site's name links home
         return None
     is_h1 = heading.tag == "h1"
-    begins = title.startswith(text)
+    begins = title.startswith(text) or (is_h1 and title != "" and text.startswith(title))
     is_large_part = text in title and (is_h1 or title.endswith(text) or len(text) * 2 > len(title))
     repeats = begins or is_large_part or (is_h1 and title != "" and title in text)
     if not repeats and (hrefs or not is_h1):

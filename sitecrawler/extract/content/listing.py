@@ -13,10 +13,18 @@ _INTRO_SIZE = 600  # a listing may say this much of its own
 
 def is_listing(page: Analysis) -> bool:
     if page.clues.says_listing:
-        return True
+        return not _is_own_text(page)
     if page.clues.is_thread or page.clues.is_product:
         return False
     return _is_teasers(page) or _is_links(page)
+
+
+def _is_own_text(page: Analysis) -> bool:
+    """Much to say and little to point to. A body's class, such as "category", may only tell where the page lies."""
+    selection = page.selection
+    if selection.prose(page.layout.root) <= _INTRO_SIZE or any(map(page.is_teaser_heading, page.layout.headings)):
+        return False
+    return sum(len(run.hrefs) for run in selection.chosen()) < _MIN_LINKS
 
 
 def _is_teasers(page: Analysis) -> bool:

@@ -72,7 +72,9 @@ _FILLER = _words(
 _MODIFIERS = _words("has no with without not show hide is enable disable tag category format type result results")
 # Also what a section of a site's terms may be about.
 _SUBJECTS = _words("cookie cookies copyright consent gdpr social sns share sharing ad ads adsense advertisement")
-_NOTE = re.compile(r"note|tip\b|warning|caution|callout|admonition|topic")
+# Their footers hold a price or a footnote.
+_COMPONENTS = _words("table plan price pricing")
+_NOTE = re.compile(r"note|tip\b|warning|caution|danger|callout|admonition|topic")
 _SECTION_CLASSES = ("sect", "refsect", "refentry", "chapter")
 _LAYOUT_TAGS = _words("div section ul table td form p header aside")
 
@@ -92,6 +94,10 @@ def kind_of(box: Box) -> Kind:
     if name and not _is_named_after_heading(box, classes) and not (name in _SUBJECTS and _is_titled_text(box)):
         return max(kind, _kind_of_name(name[:_MAX_LETTERS]))
     return kind
+
+
+def is_about_author(box: Box) -> bool:
+    return "author" in f"{box.node.attrs.get('class')} {box.node.id}".lower()
 
 
 def _is_named_after_heading(box: Box, classes: str) -> bool:
@@ -123,6 +129,8 @@ def _kind_of_name(name: str) -> Kind:
     if words & _MODIFIERS or ":" in name or "[" in name:  # the last two are styles, as Tailwind writes them
         return Kind.UNKNOWN
     telling = words - _FILLER
+    if "footer" in words and words & _COMPONENTS:
+        return Kind.UNKNOWN
     if name.lower().startswith("footer") or (words & _COMMENTS and "form" in words):
         return Kind.FURNITURE
     if words & _FURNITURE:

@@ -30,7 +30,7 @@ _STEP_LINK = re.compile(
     r"""\W{0,4}(?:
         (?:prev(?:ious)?|next|older|newer)(?:\ (?:post|page|article|entry|entries|story)s?)?\ ?(?:[:：|»«→›>]|$)
       | (?:back|return|skip|jump|go)\ to\ (?:the\ )?(?:top|home|index|main|content|navigation) | page\ ?top$
-      | [前次]の?(?:記事|ページ|投稿|日記|へ) | ナビゲーションに移動 | 本文へ
+      | [前次]の?(?:記事|ページ|投稿|日記|へ)(?![ではもがの]|から|を[^読見]) | ナビゲーションに移動 | 本文へ
       | (?:この)?(?:ページの?)?(?:先頭|トップ|上部|ホーム|一覧|目次)(?:ページ)?[へに](?:戻る|もどる)?\W*$ | 戻る\W*$
       | (?:related|read\ more|read\ also|also\ read|関連記事)\ ?[:：]
     )""",

@@ -17,6 +17,7 @@ _SHORT_TEXT = 400  # of prose: a profile or a teaser has less, an article more
 _FOOTNOTE_SIZE = 200  # an address or a line of credits
 _SIDE_COLUMN_TEXT = 1600  # the most prose that a column before the title is taken to have
 _MENU_LINKS = 3  # fewer may be a sentence's or a caption's
+_GRID_ROWS = 5  # a layout has fewer
 _TEASERS = 3  # this many make a front page
 _STRIPES = re.compile(r"\b(?:odd|even|alt|first|last|(?:bg|row|post-?|comment-?)\d+)\b")  # differ among twins
 
@@ -93,11 +94,11 @@ def _core(page: Analysis, parent: Box) -> Box | None:
     if core is None:
         return None
     if selection.size(core) == selection.size(parent):  # a mere wrapper
-        return None if page.is_data_table(core) else core
+        return None if _is_grid(page, core) else core
     titled = next((box for box in children if box.holds(title)), None)
     if titled and titled is not core and _outranks(page, titled, core):
         return titled
-    if core.tag in _TEXT_TAGS or page.is_data_table(core) or _is_flow(page, parent):
+    if core.tag in _TEXT_TAGS or _is_grid(page, core) or _is_flow(page, parent):
         return None
     if core is titled:
         return core if _text_under_title(page, core) else None
@@ -106,6 +107,30 @@ def _core(page: Analysis, parent: Box) -> Box | None:
     ):
         return None
     return None if any(_is_twin(page, box, core) for box in children) else core
+
+
+def _is_grid(page: Analysis, box: Box) -> bool:
+    """A table of data, or one with a line for each entry, so no row is the content by itself."""
+    if box.tag != "table":
+        return False
+    rows = box.children
+    is_list = len(rows) >= _GRID_ROWS and all(row.end - row.start == len(row.children) for row in rows)
+    return (is_list and not box.holds(page.title)) or page.is_data_table(box)
+
+
+def _is_particulars(page: Analysis, box: Box) -> bool:
+    """What a site sets beside an article's text as part of it: dates and fees, answers, a price, whom to ask."""
+    selection = page.selection
+    if selection.is_links(box) or _has_menu(page, box):
+        return False
+    tags = {inner.tag for inner in box.walk() if selection.size(inner)}
+    if tags & {"dl", "details"}:
+        return True
+    if selection.links(box) or tags & {"form", "button"}:
+        return False
+    if tags & HEADING_TAGS:
+        return "p" in tags or "li" in tags
+    return selection.size(box) < _FOOTNOTE_SIZE and page.has_price(box)
 
 
 def _text_under_title(page: Analysis, box: Box) -> int:
@@ -179,6 +204,8 @@ def _belongs(page: Analysis, box: Box, core: Box, total: float, is_article: bool
     if is_article:
         is_lead = title is not None and box.tag == "p" and title.end <= box.start < core.start
         if is_lead and selection.prose(box):
+            return True
+        if title is not None and box.start >= title.end and _is_particulars(page, box):
             return True
         return is_major and not any(map(page.is_teaser_heading, box.walk()))
     if is_major or page.main or kind == Kind.PART or box.holds(title):

@@ -11,8 +11,10 @@ MAX_HEADING_NODES = 50  # an unclosed heading holds the rest of the page, and pe
 _MAX_FALLBACKS = 10  # looked at. The rest are those of images
 _NOTICE_SIZE = 400  # a plea to turn scripts on is shorter
 
-_NOSCRIPT = tag_ids("noscript")
+_NOSCRIPT, _CODE = tag_ids("noscript"), tag_ids("pre")
 _FOLDED = re.compile(r"accordion|collaps|answer|faq|panel|\btabs?(?:\b|_)", re.I)
+_QUESTION = re.compile(r"accordion|faq|\bqa\b", re.I)
+_LINE_NUMBERS = "span.linenos, span.lineno, pre span.ln"  # as Pygments and Chroma write them
 _EDIT_LINK = re.compile(r"\[ ?(?:edit|編集) ?\]", re.I)
 
 
@@ -22,7 +24,7 @@ def remove_unseen(body: LexborNode, elements: list[LexborNode]) -> None:
         controls = (node.attributes["aria-controls"] or "" for node in body.css("[aria-controls]"))
         controlled = set(" ".join(controls).split())
         hidden = [node for node in hidden if not _is_folded(node, controlled)]
-    headings, fallbacks = [], []
+    headings, fallbacks, has_code = [], [], False
     for node in elements:
         tag = node.tag_id
         if tag in _NOSCRIPT:
@@ -31,7 +33,9 @@ def remove_unseen(body: LexborNode, elements: list[LexborNode]) -> None:
             node.decompose(recursive=False)
         elif tag in HEADINGS:
             headings.append(node)
-    for node in hidden + body.css(".mw-editsection"):
+        elif tag in _CODE:
+            has_code = True
+    for node in hidden + body.css(".mw-editsection") + (body.css(_LINE_NUMBERS) if has_code else []):
         node.decompose(recursive=False)
     shown = _whole_page_fallback(body, fallbacks)
     for node in fallbacks:
@@ -61,7 +65,9 @@ def _is_folded(node: LexborNode, controlled: set[str]) -> bool:
         (attributes.get("hidden") or "").lower() == "until-found"
         or attributes.get("role") in ("tabpanel", "region")
         or attributes.get("id") in controlled
+        or node.tag == "dd"
         or bool(_FOLDED.search(attributes.get("class") or ""))
+        or (node.parent is not None and bool(_QUESTION.search(node.parent.attributes.get("class") or "")))
     )
 
 
