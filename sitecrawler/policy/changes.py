@@ -18,8 +18,8 @@ _TOKEN_NAME = (
 # These say which thing is meant, however random their values look.
 _ID_NAME = r"(?i:(?:(?:file|doc|document|item|product|page|post|article|video)[_-]?)?(?:id|name)|file|sku|title|list)="
 # As in "Annual_Report_2025.pdf". Hardly any random string falls apart like this.
-_WORD = r"(?:(?:[A-Z]?[a-z]{2,}+)++|[A-Z]++|[a-z])?\d*+"
-_WORDS = rf"{_WORD}(?:[_.-]{_WORD})*+(?![^&\s])"
+_WORD = r"(?:[A-Z]?[a-z]{2,}(?:[A-Z][a-z]{2,})*|[A-Z]+|[a-z])?\d*"
+_WORDS = rf"{_WORD}(?:[_.-]{_WORD})*(?![^&\s])"
 _TOKEN_VALUE = (
     r"(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{8,}"  # hex, with a digit and a letter
     r"|1\d{9}(?:\d{3})?|0\.\d{6,}"  # a Unix time, or what Math.random() gives

@@ -76,6 +76,9 @@ def test_a_post_is_its_heading_and_lines_however_long_the_side_column(layout, li
         "<p>Copyright © 2024 River News</p>",
         "<select><option>May 2024<option>April 2024</select>",
         "<button>Copy</button>",
+        "<p>3 hours ago</p>",
+        "<p>Views: 12</p>",
+        "<p>123 PV</p>",
     ],
 )
 def test_furniture_within_the_content_is_left_out(furniture):

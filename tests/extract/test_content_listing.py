@@ -39,6 +39,7 @@ def test_listings(path, markup):
     [
         ("/", f"<h1>Otters</h1>{TEXT}"),
         ("/x", ""),
+        ("/x", f'<body class="category"><h1>Otters</h1>{TEXT * 9}'),
         ("/p0", posts(1)),
         ("/archives/123", f"<title>Post 0</title>{posts(1)}"),
         ("/archives/123", f"<title>River News</title><h2><a href=/archives/123>Otters</a></h2>{TEXT}"),

@@ -85,3 +85,19 @@ def test_a_stated_date(html):
 @pytest.mark.parametrize("html", UNSTATED.values(), ids=UNSTATED)
 def test_no_date_of_its_own(html):
     assert read(html).page.published_at is None
+
+
+@pytest.mark.parametrize(
+    ("markup", "is_published"),
+    [
+        (f"<h1>Al</h1><table><tr><th>Elected<td>{TIME}</table>", False),
+        (f"<h1>会社概要</h1><dl><dt>創業<dd>{TIME}</dl>", False),
+        (f"<h1>講座</h1><ul><li>申込開始 {TIME}</ul>", False),
+        (f"<header><a href=/>Site</a>{TIME}</header><main><h1>About</h1></main>", False),
+        (f"<header><h1>Otters</h1>{TIME}</header>", True),
+        (f"<h1>Otters</h1><dl><dt>Date:<dd>{TIME}</dl>", True),
+        (f"<h1>お知らせ</h1><table><tr><th>掲載日<td>{TIME}</table>", True),
+    ],
+)
+def test_a_date_of_the_subject_or_the_site_is_not_the_pages(markup, is_published):
+    assert read(markup).page.published_at == (f"{DAY}T00:00:00Z" if is_published else None)

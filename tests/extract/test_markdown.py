@@ -58,3 +58,8 @@ def test_text_sections_and_links():
 def test_front_matter_gives_the_title():
     page = read('---\r\nlayout: post\r\ntitle: "お知らせ"\r\n---\r\n# 今月の予定です', "cp932").page
     assert (page.title, page.text) == ("お知らせ", "今月の予定です")
+
+
+def test_toml_front_matter():
+    page = read('+++\ntitle = "Sencha"\n+++\nLet it cool.').page
+    assert (page.title, page.text) == ("Sencha", "Let it cool.")

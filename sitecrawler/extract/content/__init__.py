@@ -39,7 +39,7 @@ def read_content(tree: LexborHTMLParser, elements: list[LexborNode], title: str 
     remove_unseen(body, elements)
     layout = Layout(body)
     selection = Selection(layout)
-    main, heading = find_landmarks(layout, selection, title)
+    main, heading = find_landmarks(layout, selection, title, url)
     page = Analysis(url, layout, selection, clues, main, heading)
 
     root = main or layout.root

@@ -14,7 +14,9 @@ _MENU_LINK_SHARE = 0.3  # the rest is its heading, dates and counts
 _COMMAND_SIZE = 30  # "Add to cart" or "Copy". A button that says more opens an answer
 _NEVER_FURNITURE = HEADING_TAGS | {"pre", "dt", "th", "summary", "caption"}
 _OPENER = re.compile(r"accordion|collapsible|faq|question", re.I)
-_PRODUCT_OPTION = re.compile(r"(?<!font.)(?<!page.)(?<![a-z])size|colou?r|variant|variation|attribute|classcategory", re.I)
+_PRODUCT_OPTION = re.compile(
+    r"(?<!font.)(?<!page.)(?<![a-z])size|colou?r|variant|variation|attribute|classcategory", re.I
+)
 _SOLD_OUT = re.compile(r"sold ?out|out of stock|売り?切れ|品切れ|在庫(?:なし|切れ)|完売|受付終了", re.I)
 
 
@@ -52,11 +54,11 @@ def _drop_certain(page: Analysis, root: Box) -> list[Box]:
             if Kind.HEADER <= kind <= Kind.FURNITURE and not box.holds(page.title):
                 if kind >= Kind.SUSPECT and is_content(page, box, siblings, index):
                     del page.kinds[box]
-                elif kind == Kind.FURNITURE and not _is_misnamed(page, box, root):
+                    continue
+                if kind == Kind.FURNITURE and not _is_misnamed(page, box, root):
                     page.selection.drop(box)
                     continue
-                else:
-                    doubtful.append(box)
+                doubtful.append(box)
         if children := box.children:
             stack += [(children, index) for index in range(len(children) - 1, -1, -1)]
     return doubtful

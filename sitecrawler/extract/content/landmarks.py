@@ -10,6 +10,7 @@ _MAIN_SHARE = 0.25  # with less of the page's weight and no title, <main> is a b
 _MAX_TITLE_RUNS = 4  # more is an unclosed heading
 _MAX_TITLE_SIZE = 1000  # likewise
 _MAX_CANDIDATES = 200  # the title comes early
+_SLASHES_OF_HOME = 3
 _TITLE_TAGS = ("h1", "h2", "h3")
 _MAIN_TAGS = ("div", "section", "article", "td")  # that may have the role
 
@@ -26,10 +27,10 @@ class _Rank(NamedTuple):
     length: int
 
 
-def find_landmarks(layout: Layout, selection: Selection, title: str | None) -> tuple[Box | None, Box | None]:
+def find_landmarks(layout: Layout, selection: Selection, title: str | None, url: str) -> tuple[Box | None, Box | None]:
     """The main box and the title heading."""
     main = _main(layout)
-    heading = _title_heading(layout, selection, _letters(title or ""), main)
+    heading = _title_heading(layout, selection, _letters(title or ""), main, url)
     if main and not main.holds(heading):
         share = selection.weight(layout.root) * _MAIN_SHARE
         is_misplaced = any(
@@ -48,20 +49,22 @@ def _main(layout: Layout) -> Box | None:
     return max(boxes, key=lambda box: box.end - box.start, default=None)
 
 
-def _title_heading(layout: Layout, selection: Selection, title: str, main: Box | None) -> Box | None:
+def _title_heading(layout: Layout, selection: Selection, title: str, main: Box | None, url: str) -> Box | None:
     """The heading that repeats most of <title>, or else the first h1."""
     ranks = {
         box: rank
         for box in layout.headings[:_MAX_CANDIDATES]
         if box.tag in _TITLE_TAGS and box.end - box.start <= _MAX_TITLE_RUNS and selection.size(box) <= _MAX_TITLE_SIZE
-        if (rank := _rank(layout, box, title, main))
+        if (rank := _rank(layout, box, title, main, url))
     }
     return max(ranks, key=ranks.__getitem__, default=None)
 
 
-def _rank(layout: Layout, heading: Box, title: str, main: Box | None) -> _Rank | None:
+def _rank(layout: Layout, heading: Box, title: str, main: Box | None, url: str) -> _Rank | None:
     text = _letters(layout.text(heading))
     hrefs = [href for run in layout.runs[heading.start : heading.end] for href in run.hrefs if href[:1] != "#"]
+    if url.endswith("/") and url.count("/") > _SLASHES_OF_HOME:
+        hrefs = [href for href in hrefs if href not in (".", "./")]  # these name this very page
     if not text or any(map(_HOME.fullmatch, hrefs)):  # the site's name links home
         return None
     is_h1 = heading.tag == "h1"

@@ -59,7 +59,7 @@ _MENU = _words(
 _COMMENTS = _words("comment comments commentlist disqus trackback trackbacks")
 _MEDIA = _words("caption gallery slideshow carousel video player")
 _HEADER = _words("header masthead head topbar")
-_PART = _words("main content contents maincontent honbun section sect refsect chapter toc")
+_PART = _words("main content contents maincontent honbun section sect refsect chapter toc footnote footnotes")
 _ARTICLE = _words("article entry post story blog news")
 _TEXT = _words("body content text")
 # Words that say where a thing is or how it is built, and not what it is.
@@ -74,6 +74,7 @@ _MODIFIERS = _words("has no with without not show hide is enable disable tag cat
 _SUBJECTS = _words("cookie cookies copyright consent gdpr social sns share sharing ad ads adsense advertisement")
 # Their footers hold a price or a footnote.
 _COMPONENTS = _words("table plan price pricing")
+_THINGS = _words("event events recipe product job course property price payment")
 _NOTE = re.compile(r"note|tip\b|warning|caution|danger|callout|admonition|topic")
 _SECTION_CLASSES = ("sect", "refsect", "refentry", "chapter")
 _LAYOUT_TAGS = _words("div section ul table td form p header aside")
@@ -98,6 +99,12 @@ def kind_of(box: Box) -> Kind:
 
 def is_about_author(box: Box) -> bool:
     return "author" in f"{box.node.attrs.get('class')} {box.node.id}".lower()
+
+
+def is_about_subject(box: Box) -> bool:
+    """An event's or a product's "meta" is its date or its size, while a post's is its byline."""
+    names = f"{box.node.attrs.get('class')} {box.node.id}"[:_MAX_LETTERS]
+    return not _THINGS.isdisjoint(word.lower() for word in _WORD.findall(names))
 
 
 def _is_named_after_heading(box: Box, classes: str) -> bool:

@@ -18,8 +18,10 @@ _COUNTER_OR_CREDIT = re.compile(
       | (?:(?:this\ )?page\ (?:was\ )?|\S+\ ·\ )?last[ -](?:modified|updated?|edited)(?:\ on)?:?\ .{0,20}\d
       | (?:このページの|\S+\ ·\ )?最終更新(?:日時?)?[ :：は]*(?:令和|平成)?\d
       | you\ are\ (?:the\ )?visitor\b | あなたは.{0,20}(?:人目|番目)の(?:訪問|お客|来訪|ゲスト)
-      | (?:アクセス(?:数|カウンター?)|訪問者数?|閲覧数|visitors|hits|page\ ?views|counter)[ :：]*[\d,]+[\W人回]*$
-      | [\d,]+\ (?:views|hits|visitors|comments?)$
+      | (?:アクセス(?:数|カウンター?)|訪問者数?|閲覧数|いいね|visitors|hits|(?:page\ ?)?views|counter)
+        [ :：]*[\d,]+[\W人回]*$
+      | [\d,]+\ (?:views|pv|hits|visitors|comments?)$
+      | (?:(?:posted|updated|edited)\ )?(?:about\ )?(?:\d\d?|an?)\ (?:second|min(?:ute)?|hour|day|week|month)s?\ ago$
       | (?=.*(?:yesterday|昨日))(?:(?:today|yesterday|total|今日|本日|昨日|累計|合計)[ :：]*\d[\d,]*[ /|人]*){2,3}$
       | copyright\ ?(?:©|\(c\)|\d{4}) | (?:proudly\ )?powered\ by\ \S+(?:\ \S+)?$
       | (?:advert(?:isement)?|sponsored\ links?|スポンサー(?:ド)?リンク)$

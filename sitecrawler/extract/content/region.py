@@ -28,15 +28,37 @@ def narrow(page: Analysis, root: Box) -> None:
     path = _path_to_content(page, root)
     total = selection.weight(root)
     is_article = _is_article(page, path, total)
+    in_cell = False  # of a row with several, where an old layout has its content beside its menu
     for parent, core in pairwise(path):
+        in_column = not is_article and (_is_column(page, parent) if page.title else in_cell)
         for box in _parts(parent):
-            if box is not core and not _belongs(page, box, core, total, is_article):
+            if box is core or (in_column and _continues(page, box, parent)):
+                continue
+            if not _belongs(page, box, core, total, is_article):
                 selection.drop(box)
+        in_cell = in_cell or (parent.tag == "tr" and len(parent.children) > 1)
     if is_article:
         _drop_media(page, path[-1])
     if page.title:
         selection.restore(page.title)
     selection.recount()
+
+
+def _is_column(page: Analysis, box: Box) -> bool:
+    """It begins with the title, and the site's menu lies outside it. So it is no wrapper of the whole page."""
+    runs, title = page.layout.runs, page.title
+    if title is None or not box.holds(title):
+        return False
+    if any(run.hrefs for run in runs[box.start : title.start]):
+        return False
+    return sum(len(run.hrefs) for run in runs[: box.start]) >= _MENU_LINKS
+
+
+def _continues(page: Analysis, box: Box, column: Box) -> bool:
+    """A deadline or a fee after the text, or a list of links right under the title's heading."""
+    if page.title and box.start < page.title.end:
+        return False
+    return page.title in column.children or not _has_menu(page, box)
 
 
 def _drop_banners(page: Analysis, root: Box) -> None:
@@ -124,9 +146,11 @@ def _is_particulars(page: Analysis, box: Box) -> bool:
     if selection.is_links(box) or _has_menu(page, box):
         return False
     tags = {inner.tag for inner in box.walk() if selection.size(inner)}
+    if "form" in tags:
+        return False
     if tags & {"dl", "details"}:
         return True
-    if selection.links(box) or tags & {"form", "button"}:
+    if selection.links(box) or "button" in tags:
         return False
     if tags & HEADING_TAGS:
         return "p" in tags or "li" in tags

@@ -5,7 +5,7 @@ A name may be a box's subject ("signup", "credit") or its look ("aside", "popula
 
 from sitecrawler.extract.content.analysis import Analysis
 from sitecrawler.extract.content.layout import HEADING_TAGS, Box
-from sitecrawler.extract.content.names import Kind, is_about_author
+from sitecrawler.extract.content.names import Kind, is_about_author, is_about_subject
 
 _TEXT_TAGS = frozenset(("p", "pre", "ul", "ol", "dl", "table"))
 _CARD_RUNS = 40  # a plan with its features has fewer
@@ -13,7 +13,7 @@ _NEIGHBOURS = 2  # on each side
 
 
 def is_content(page: Analysis, box: Box, siblings: list[Box], index: int) -> bool:
-    """For a box that its name would drop at once. It is `siblings[index]`."""
+    """Whether its place in the page outweighs even a name that leaves no doubt. It is `siblings[index]`."""
     if page.title is None or box.start < page.title.end or box.tag in ("nav", "dialog"):
         return False
     selection, parent = page.selection, box.node.parent
@@ -25,7 +25,10 @@ def is_content(page: Analysis, box: Box, siblings: list[Box], index: int) -> boo
     if any(_is_priced_variant(page, box, other) for other in near):
         return True
     if box.tag == "tr":
-        return len(box.children) > 1 and not selection.links(box) and page.has_price(box)  # a total
+        is_like_others = index > 1 and all(len(row.children) == len(box.children) for row in near)
+        return is_like_others and len(box.children) > 1 and not selection.links(box)  # a total
+    if page.main and not selection.links(box) and page.holds_data(box):
+        return True
     if box.tag != "aside":
         return False
     is_bare_price = page.main is not None and not selection.links(box) and page.has_price(box)
@@ -34,6 +37,8 @@ def is_content(page: Analysis, box: Box, siblings: list[Box], index: int) -> boo
 
 def _is_note(page: Analysis, aside: Box, before: list[Box], after: list[Box]) -> bool:
     """Sentences among the paragraphs of a text, as opposed to a column beside it."""
+    if any(child.tag == "article" for child in aside.children):
+        return False  # another page's card
     parent = aside.node.parent
     in_text = (parent is not None and parent.tag == "section") or any(box.tag in _TEXT_TAGS for box in after)
     follows_text = any(box.tag in _TEXT_TAGS or box.tag in HEADING_TAGS for box in before)
@@ -70,8 +75,10 @@ def holds_facts(page: Analysis, box: Box) -> bool:
     tags = {inner.tag for inner in box.walk()}
     if tags & {"form", "button"} or box.node.css_first("input"):
         return False
+    if page.clues.is_thread:
+        return False
     is_section = bool(tags & HEADING_TAGS and selection.prose(box))
-    return ("dl" in tags and not page.clues.is_thread) or (is_section and not has_links)
+    return "dl" in tags or (not has_links and (is_section or is_about_subject(box)))
 
 
 def _is_remark(page: Analysis, box: Box) -> bool:

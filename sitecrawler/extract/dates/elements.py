@@ -22,9 +22,10 @@ _OTHERS_NAME = re.compile(
 _OTHERS_TYPE = re.compile(r"(?:Comment|Answer|Review|Event|Object|Book|Movie|Product|ListItem)\Z")
 _NOT_PUBLISHED = re.compile(
     r"updat|modif|edited|revis|review|expir|deadline|\bdue\b|\b(?:dt-?)?(?:start|end)(?:s|date)?\b|until|when:|event"
-    r"|joined|更新|改訂|改定|修正|開催|日時|日程|期間|期限|締切|締め切り|発売"
+    r"|joined|born|birth|founded|today|開始|終了|設立|生年|更新|改訂|改定|修正|開催|日時|日程|期間|期限|締切|締め切り|発売"
 )
 _PUBLISHED = re.compile(r"publish|pubdate|posted|written|created|公開|投稿|掲載|配信|作成")
+_DATE_LABEL = re.compile(r"^(?:date|日付)\W*$|発表|発行|登録")
 _SENTENCE = re.compile(r"[。!?！？]|(?:\w{3}|\s|^)\.(?:\s|$)")
 _HEADINGS = {"h1", "h2", "h3", "h4"}
 _ROWS = {"li", "tr", "dl"}
@@ -63,16 +64,21 @@ class _Page:
 
     def distance(self, date: LexborNode) -> int | None:
         """From the headline, or None if the date lies in something that is not the page's own."""
-        in_footer = False
+        in_margin = False
         for node in (date, *_ancestors(date)):
             tag = node.tag
             if tag in ("body", "html") or node.mem_id in self._around_headline:
-                is_sites_footer = in_footer and tag not in ("article", "main")
-                return None if is_sites_footer else self._around_headline.get(node.mem_id, _MAX_ANCESTORS)
-            in_footer = tag == "footer" or (in_footer and tag not in ("article", "main"))
+                is_sites_margin = in_margin and tag not in ("article", "main")
+                return None if is_sites_margin else self._around_headline.get(node.mem_id, _MAX_ANCESTORS)
+            in_margin = tag == "footer" or self._is_sites_header(node) or (in_margin and tag not in ("article", "main"))
             if _is_anothers(node) or self._is_entry(node):
                 return None
         return _MAX_ANCESTORS
+
+    def _is_sites_header(self, node: LexborNode) -> bool:
+        """One at the top of the body, apart from the headline. Its date is today's."""
+        parent = node.parent
+        return node.tag == "header" and bool(self._around_headline) and parent is not None and parent.tag == "body"
 
     def _is_entry(self, node: LexborNode) -> bool:
         """A teaser of some other page."""
@@ -125,6 +131,8 @@ def _may_be_publication(time: LexborNode) -> bool:
             return True
         if _NOT_PUBLISHED.search(clue):
             return False
+    if line.tag in ("td", "dd") and _label(time) and not _DATE_LABEL.search(_label(time)):
+        return False  # a fact about the page's subject
     if line.tag not in ("p", "li", "td", "dd"):
         return True
     beside = _text(line).replace(own, "", 1)

@@ -11,15 +11,15 @@ from sitecrawler.extract.html import read_html
 from sitecrawler.extract.values import Document
 
 _PARSER = MarkdownIt("js-default", {"html": True})  # CommonMark, with tables and strikethrough
-_FRONT_MATTER = re.compile(r"---\s*\n(?=[\w-]+:)(.*?)\n---[ \t\r]*(?:\n|\Z)", re.DOTALL)
-_TITLE = re.compile(r"^title:(.*)", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)\s*\n(?=[\w-]+(?::| ?=))(.*?)\n\1[ \t\r]*(?:\n|\Z)", re.DOTALL)  # YAML or TOML
+_TITLE = re.compile(r"^title(?::| ?=)(.*)", re.MULTILINE)
 
 
 def read_markdown(body: bytes, content_type: str | None, url: str) -> Document:
     source, title = decode_text(body, content_type), None
     if front_matter := _FRONT_MATTER.match(source):
         source = source[front_matter.end() :]
-        if stated := _TITLE.search(front_matter[1]):
+        if stated := _TITLE.search(front_matter[2]):
             title = stated[1].strip().strip("\"'")
     reader = _Reader(url)
     reader.read(SyntaxTreeNode(_PARSER.parse(source)))

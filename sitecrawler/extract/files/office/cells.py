@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from functools import lru_cache
 from typing import Any
@@ -13,6 +13,7 @@ from openpyxl.utils.escape import unescape
 # The built-in formats for Japanese dates and times, which openpyxl takes for numbers (ECMA-376 part 1, 18.8.30).
 _EAST_ASIAN_DATES = {*range(27, 37), *range(50, 59)}
 _LITERALS = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|[()¥$€£ ]')
+_CODE = re.compile(r'(?:\[<=\d+\][^;]*;)*(0+)(?:\\?-|"-")(0+)')  # a postcode, whose leading zeros count
 _PLAIN_NUMBER = re.compile(r"(?P<whole>[#,]*0*)(?<=[#0])(?:\.(?P<decimals>0+))?(?P<percent>%?)")
 
 
@@ -32,11 +33,18 @@ def cell_text(cell: Any) -> str:
         return value.isoformat(" ", "seconds").removesuffix(" 00:00:00").removesuffix(":00")
     if isinstance(value, time):
         return value.isoformat("seconds").removesuffix(":00")
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+        sign = "-" if value < timedelta() else ""
+        return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}".removesuffix(":00")
     return str(value)
 
 
 def _number(value: float, number_format: str) -> str:
     digits = f"{value:.15g}"  # all that Excel keeps
+    if (code := _CODE.fullmatch(number_format)) and digits.isdecimal():
+        digits, last = digits.zfill(len(code[1] + code[2])), len(code[2])
+        return f"{digits[:-last]}-{digits[-last:]}"
     form = _plain_form(number_format)
     if form is None:
         return digits
