@@ -9,13 +9,15 @@ from contextlib import suppress
 from typing import Any
 
 from sitecrawler.extract.html import read_html
+from sitecrawler.extract.limits import memory_limit
 from sitecrawler.extract.markup.tags import is_too_deep
 from sitecrawler.extract.values import Document, ReadOptions
 from sitecrawler.policy.codes import Reason
-from sitecrawler.policy.units import KB
+from sitecrawler.policy.units import MB
 
 HEADER = 8  # the bytes that give a message's length
 _MAX_MEMORY = 2 * 1024**3
+_PAGE_MEMORY, _MEMORY_PER_BYTE = 100 * MB, 200  # a table of one-digit cells takes about 150
 
 
 def read_pdf(body: bytes, url: str) -> Document:
@@ -42,9 +44,14 @@ def read_markdown(body: bytes, content_type: str | None, url: str) -> Document:
 
 
 def read_large_html(body: bytes, content_type: str | None, url: str, options: ReadOptions) -> Document:
-    if len(body) > 256 * KB and is_too_deep(body):
-        return Document.unreadable(Reason.TOO_COMPLEX)
-    return read_html(body, content_type, url, options)
+    if is_too_deep(body):
+        return read_simplified_html(body, content_type, url, options)
+    with memory_limit(_PAGE_MEMORY + _MEMORY_PER_BYTE * len(body)):
+        return read_html(body, content_type, url, options)
+
+
+def read_simplified_html(body: bytes, content_type: str | None, url: str, options: ReadOptions) -> Document:
+    return read_html(body, content_type, url, options, simplified=True)
 
 
 def serve() -> None:
@@ -66,3 +73,4 @@ def serve() -> None:
         message = pickle.dumps(answer, pickle.HIGHEST_PROTOCOL)
         sink.write(len(message).to_bytes(HEADER) + message)
         sink.flush()
+        del arguments, answer, message

@@ -20,9 +20,11 @@ from sitecrawler.policy.codes import Reason
 _USUAL = ReadOptions()
 
 
-def read_html(body: bytes, content_type: str | None, url: str, options: ReadOptions = _USUAL) -> Document:
+def read_html(
+    body: bytes, content_type: str | None, url: str, options: ReadOptions = _USUAL, simplified: bool = False
+) -> Document:
     encoding, source = decode(body, content_type, url)
-    tree = build_tree(source, is_xml=media_type(content_type) == "application/xhtml+xml")
+    tree = build_tree(source, media_type(content_type) == "application/xhtml+xml", simplified)
     found = Elements(tree)
     meta, link_tags = MetaTags(found.by_tag["meta"]), LinkTags(found.by_tag["link"], source)
     resolver = Resolver(url, encoding)
@@ -64,8 +66,14 @@ def read_html(body: bytes, content_type: str | None, url: str, options: ReadOpti
         meta=tuple(meta.named),
         encoding=encoding,
         has_scripts=bool(found.by_tag["script"]),
-        problem=Reason.TOO_MANY_LINKS if found.has_more_links else None,
+        problem=_problem(found.has_more_links or resolver.has_dropped, simplified),  # once all is resolved
     )
+
+
+def _problem(has_more_links: bool, simplified: bool) -> Reason | None:
+    if has_more_links:
+        return Reason.TOO_MANY_LINKS
+    return Reason.PARTLY_READ if simplified else None
 
 
 def _take_refreshes(refreshes: list[Refresh], found: Elements, url: str, resolver: Resolver) -> str | None:

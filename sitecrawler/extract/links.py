@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from sitecrawler.extract.values import Link
-from sitecrawler.policy.urls import WEB_SCHEMES, resolve
+from sitecrawler.policy.urls import MAX_URL_LENGTH, WEB_SCHEMES, resolve
 
 MAX_LINKS = 50_000
 MAX_ANCHOR = 200
@@ -13,6 +13,8 @@ _NOT_A_PLACE = re.compile(r"(?:mailto|tel|fax|sms|javascript|data|about|blob):")
 _NEEDS_WHOLE_BASE = re.compile(r"[\x00-\x20]*(?:https?:)?[\x00-\x20]*(?:[?#]|$)", re.IGNORECASE)
 _MAX_KEPT_HREF = 65536
 _MAX_CACHED = 400
+# A base is copied into every relative link. Each may gain this many characters, and all together this many more.
+_USUAL_BASE, _MAX_GAINED = 256, 2_000_000
 
 
 @lru_cache(maxsize=8192)
@@ -27,9 +29,20 @@ def is_followed(rels: list[str], hreflang: str | None) -> bool:
     return "next" in rels or "prev" in rels or "previous" in rels or ("alternate" in rels and bool(hreflang))
 
 
+def _shortened(base: str) -> str:
+    """Links that keep its overlong part stay too long to fetch, and the others are as before."""
+    base = base.partition("#")[0]
+    has_long_folder = base.partition("?")[0].rfind("/") > MAX_URL_LENGTH
+    return base[: MAX_URL_LENGTH + 1] + ("/" if has_long_folder else "")
+
+
 class Resolver:
     def __init__(self, base: str, encoding: str = "utf-8") -> None:
-        self._base = base
+        self.has_dropped = False  # some links, because the base made them too long
+        self._base = base = _shortened(base) if len(base) > MAX_URL_LENGTH else base
+        self._has_long_base = len(base) > _USUAL_BASE
+        self._left_to_gain = _MAX_GAINED
+        self._resolved: dict[str, str | None] = {}
         self._encoding = encoding
         # Most hrefs depend only on the folder, so a site's pages share the cache.
         plain = base.partition("#")[0].partition("?")[0]
@@ -37,8 +50,22 @@ class Resolver:
         self._room = _MAX_CACHED - len(self._folder)
 
     def resolve(self, href: str) -> str | None:
+        """An empty string for one that is dropped."""
+        if self._has_long_base:
+            if href not in self._resolved:
+                self._resolved[href] = self._resolve_sparingly(href)
+            return self._resolved[href]
         url = _resolve_in_folder(href, self._folder, self._encoding) if len(href) < self._room else None
         return url or resolve(href[:_MAX_KEPT_HREF], self._base, self._encoding)
+
+    def _resolve_sparingly(self, href: str) -> str | None:
+        url = resolve(href[:_MAX_KEPT_HREF], self._base, self._encoding)
+        if url and (gain := len(url) - len(href) - _USUAL_BASE) > 0:
+            if gain > self._left_to_gain:
+                self.has_dropped = True
+                return ""
+            self._left_to_gain -= gain
+        return url
 
     def web_url(self, href: str | None) -> str | None:
         url = self.resolve(href) if href and href.strip() else None
@@ -58,6 +85,6 @@ class Resolver:
         anchor = " ".join(anchor.split())[:MAX_ANCHOR] if anchor else None
         if url and url.startswith(WEB_SCHEMES):
             return Link(url, anchor or None, nofollow)
-        if url and _NOT_A_PLACE.match(url):
+        if url == "" or (url and _NOT_A_PLACE.match(url)):
             return None
         return Link(href[:_MAX_KEPT_HREF], anchor or None, nofollow, usable=False)

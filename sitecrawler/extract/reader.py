@@ -1,29 +1,33 @@
 """Reads any body into a Document or a Sitemap, at a bounded cost."""
 
-import asyncio
 import logging
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable
+from itertools import accumulate
 from typing import TypeVar
 
 from sitecrawler.extract import child, sitemaps
 from sitecrawler.extract.encoding import decode
-from sitecrawler.extract.feeds import feed_entries
 from sitecrawler.extract.html import read_html
+from sitecrawler.extract.limits import cpu_timer
+from sitecrawler.extract.listings import SITEMAP_FORMS, read_listing
+from sitecrawler.extract.markup.formatting import may_multiply
 from sitecrawler.extract.media import Media, actual_media
 from sitecrawler.extract.text import tidy_lines
-from sitecrawler.extract.values import Document, Entry, Page, ReadOptions, Sitemap
+from sitecrawler.extract.values import Document, Page, ReadOptions, Sitemap
 from sitecrawler.extract.weight import GOOGLEBOT_CAP, weigh
 from sitecrawler.extract.worker import ParserFailed, Worker, WorkerDied
-from sitecrawler.policy.codes import Kind, Reason
+from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.units import KB, MB
 
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-# Below both, even the worst markup parses in about a second, so the worker is not worth its cost.
+# Below both, the parser takes a second or two at worst, so the worker is not worth its cost.
 _SMALL_BYTES, _SMALL_TAGS = 128 * KB, 4000
+_SMALL_SECONDS = 0.5  # a small page that takes longer goes to the worker after all
+_SMALL_SITEMAP = MB  # unpacked
+_SITEMAP_SECONDS = 100
 _FILE_SECONDS = 30  # more CPU than a page gets, since a small file can hold a long text
 
 
@@ -50,11 +54,14 @@ class Reader:
         if media is not Media.HTML:
             return await self._file(media, body, content_type, url)
         arguments = body, content_type, url, options
-        if len(body) > _SMALL_BYTES or body.count(b"<") > _SMALL_TAGS:
-            document = await self._in_worker(_cpu_allowance(body), child.read_large_html, *arguments)
-        else:
-            document = _guarded(read_html, *arguments)
+        document = (_is_small(body) and _read_here(*arguments)) or await self._large_html(body, *arguments[1:])
         return document._replace(weight=weigh(body)) if cut or len(body) >= self._weigh_from else document
+
+    async def _large_html(self, body: bytes, *arguments: object) -> Document:
+        document = await self._in_worker(_cpu_allowance(body), child.read_large_html, body, *arguments)
+        if document.is_readable:
+            return document
+        return await self._in_worker(2 * _cpu_allowance(body), child.read_simplified_html, body, *arguments)
 
     async def _file(self, media: Media, body: bytes, content_type: str | None, url: str) -> Document | None:
         seconds = _FILE_SECONDS + _cpu_allowance(body)
@@ -69,21 +76,25 @@ class Reader:
     async def sitemap(self, body: bytes, url: str, content_type: str | None = None) -> Sitemap | None:
         """None unless the body is a sitemap or a feed."""
         form = sitemaps.format_of(body)
-        if form == "text":
-            return Sitemap(Kind.SITEMAP, await _gathered(sitemaps.text_entries(body)))
-        if form in ("urlset", "sitemapindex"):
-            return Sitemap(
-                Kind.SITEMAP, await _gathered(sitemaps.xml_entries(body, url, is_index=form == "sitemapindex"))
-            )
-        if form in (None, "html"):
+        if form is None or form == "html":
             return None
+        arguments = body, content_type, url, form
         try:
-            seconds = 10 * _cpu_allowance(body)
-            entries = await self._worker.call(seconds, feed_entries, body, content_type, url, form == "json")
-        except (WorkerDied, ParserFailed) as error:
-            logger.debug("Could not read the feed %s: %r", url, error)
+            if form not in SITEMAP_FORMS:
+                listing = await self._worker.call(10 * _cpu_allowance(body), read_listing, *arguments)
+            elif any(size > _SMALL_SITEMAP for size in accumulate(map(len, sitemaps.unpacked(body)))):
+                listing = await self._worker.call(_SITEMAP_SECONDS, read_listing, *arguments)
+            else:
+                listing = read_listing(*arguments)
+        except WorkerDied:
+            logger.warning("Could not read %s: it takes too much time or memory", url)
             return None
-        return Sitemap(Kind.FEED, entries)
+        except ParserFailed as error:
+            logger.debug("Could not read %s: %r", url, error)
+            return None
+        if listing.is_cut:
+            logger.warning("Took only the first %s entries of %s", f"{len(listing.entries):,}", url)
+        return listing
 
     async def _in_worker(self, seconds: float, read: Callable[..., T], *arguments: object) -> T | Document:
         try:
@@ -109,20 +120,15 @@ def _plain_text(body: bytes, content_type: str | None, url: str) -> Document | N
     return Document(Page(text=text, main_text=text))
 
 
-async def _gathered(entries: Iterator[Entry]) -> list[Entry]:
-    """A large sitemap takes seconds, so other downloads get turns meanwhile."""
-    found: list[Entry] = []
-    while batch := list(islice(entries, 2000)):
-        found += batch
-        await asyncio.sleep(0)
-    return found
+def _is_small(body: bytes) -> bool:
+    return len(body) <= _SMALL_BYTES and (tags := body.count(b"<")) <= _SMALL_TAGS and not may_multiply(body, tags)
 
 
-def _guarded(read: Callable[..., Document], *arguments: object) -> Document:
+def _read_here(*arguments: object) -> Document | None:
     try:
-        return read(*arguments)
+        return cpu_timer.call(_SMALL_SECONDS, read_html, *arguments)
     except (KeyboardInterrupt, SystemExit):
         raise
     except BaseException:  # a Rust panic is no Exception, and would hang the crawl
         logger.debug("The parser failed", exc_info=True)
-        return Document.unreadable()
+        return None

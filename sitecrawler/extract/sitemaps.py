@@ -29,6 +29,7 @@ _TOKEN = re.compile(
     r"|<(?P<close>/?)(?P<tag>[^\s<>/]*)[^<>]*>?|(?P<text>[^<]+)",
     re.DOTALL,
 )
+_WEB_LINE = re.compile(r"\n[^\w\n]*+https?:.*", re.IGNORECASE)
 _FIELDS = {"loc": "loc", "lastmod": "lastmod", "url": "bare", "sitemap": "bare"}  # some leave out <loc>
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 _ENTITY_LEFT = re.compile(r"^&\w+;|/&\w+;")  # one from a DTD, which we don't expand
@@ -76,8 +77,9 @@ def format_of(body: bytes, strict: bool = False) -> str | None:
 def text_entries(body: bytes) -> Iterator[Entry]:
     rest = ""
     for text in chain(texts(body), ["\n"]):
-        *lines, rest = re.split(r"[\r\n]", rest[:_MAX_VALUE] + text)
-        for line in lines:
+        text = rest[:_MAX_VALUE] + text.replace("\r", "\n")
+        lines, _, rest = text.rpartition("\n")
+        for line in _WEB_LINE.findall("\n" + lines):
             if (target := resolve(line.strip())) and target.startswith(WEB_SCHEMES):
                 yield Entry(target)
 

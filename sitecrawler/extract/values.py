@@ -102,3 +102,4 @@ class Sitemap(NamedTuple):
 
     kind: Kind
     entries: list[Entry]
+    is_cut: bool = False  # it has more entries than these

@@ -13,6 +13,7 @@ from sitecrawler.extract.child import HEADER
 
 T = TypeVar("T")
 
+_PIECE = 1 << 20
 _STOPPED = (-signal.SIGTERM, -signal.SIGHUP, -signal.SIGINT)  # as systemd does to every process of a unit
 
 
@@ -40,9 +41,8 @@ class Worker:
                 raise WorkerClosed
             process = self._process = self._process or await _spawn()
             assert process.stdin and process.stdout
-            message = pickle.dumps((cpu_seconds, function, arguments), pickle.HIGHEST_PROTOCOL)
             try:
-                process.stdin.write(len(message).to_bytes(HEADER) + message)
+                await _send(process.stdin, (cpu_seconds, function, arguments))
                 size = int.from_bytes(await process.stdout.readexactly(HEADER))
                 worked, result = pickle.loads(await process.stdout.readexactly(size))
             except (asyncio.IncompleteReadError, ConnectionError):
@@ -72,6 +72,15 @@ class Worker:
         process, self._process = self._process, None
         if process:
             await process.wait()
+
+
+async def _send(pipe: asyncio.StreamWriter, call: object) -> None:
+    """In pieces, since the pipe would keep its own copies of a whole large file."""
+    message = pickle.dumps(call, pickle.HIGHEST_PROTOCOL)
+    pipe.write(len(message).to_bytes(HEADER))
+    for start in range(0, len(message), _PIECE):
+        pipe.write(message[start : start + _PIECE])
+        await pipe.drain()
 
 
 async def _spawn() -> asyncio.subprocess.Process:

@@ -25,7 +25,7 @@ _TOKEN_VALUE = (
     r"|1\d{9}(?:\d{3})?|0\.\d{6,}"  # a Unix time, or what Math.random() gives
     r"|20\d\d[01]\d[0-3]\d[0-2]\d[0-5]\d[0-5]\d"  # a date and time to the second
     rf"|(?!{_WORDS})"
-    r"(?=[^&\s\d]*\d)(?=[^&\sA-Z]*[A-Z])(?=[^&\sa-z]*[a-z])(?:[\w.~=-]|%2[BF]|%3D){16,}"  # base64
+    r"(?=[^?&\s\d]*\d)(?=[^?&\sA-Z]*[A-Z])(?=[^?&\sa-z]*[a-z])(?:[\w.~=-]|%2[BF]|%3D){16,}"  # base64
 )
 _NAMED_TOKEN = re.compile(rf"([?&](?:{_TOKEN_NAME})=)[^&\s]*", re.IGNORECASE | re.ASCII)
 _TOKEN_IN_QUERY = re.compile(rf"([?&](?!{_ID_NAME})(?:[^=&?\s]{{1,60}}=)?)(?:{_TOKEN_VALUE})(?![^&\s])", re.ASCII)

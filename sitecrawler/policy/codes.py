@@ -83,7 +83,7 @@ class Reason(StrEnum):
     UNREADABLE = "unreadable", "the body is damaged or not in the expected format"
     TOO_COMPLEX = "too_complex", "the body is nested too deeply or takes too long to parse"
     TOO_MANY_LINKS = "too_many_links", "only its first links were taken"
-    PARTLY_READ = "partly_read", "some of the file is damaged, or lies beyond the limit on its text"
+    PARTLY_READ = "partly_read", "some of it is damaged, lies beyond the limit on its text, or is too tangled to parse"
     TOO_MANY_RESOURCES = "too_many_resources", "only its first requests were answered while it was rendered"
     RESOURCE_FAILED = "resource_failed", "a resource of its own site failed while it was rendered"
     RENDER_TIMEOUT = "render_timeout", "rendering took too long, so the raw HTML was used"

@@ -16,7 +16,7 @@ ECHOES = "echoes"
 
 _REAL_REPEATS = 5
 _MANY_PARAMETERS, _MANY_FILTERS = 4, 4
-_NUMBERED_SEGMENT = re.compile(r"[^/]*\d[^/]*")
+_NUMBERED_SEGMENT = re.compile(r"(?<![^/])[^/\d]*+\d[^/]*")
 _NUMBER = re.compile(r"\d+")
 _ESCAPES = re.compile(r"(?:%[0-9A-F]{2})+")
 _DATE = re.compile(r"(?<!\d)[12]\d{3}[-/]?[01]?\d(?:[-/]?[0-3]?\d)?(?!\d)|[?&](?:date|day|month|year|ymd?)=")

@@ -13,7 +13,7 @@ from sitecrawler.traps.templates import template_of
 _TOKEN = re.compile(r"\w+(?:[-.:/,]\w+)*")
 _SENTENCE_END = re.compile(r"\. |。")
 _WORD = re.compile(r"[^\W_]+")
-_JAPANESE_DATE = re.compile(r"(?:令和|平成|昭和)?\d+\s*[年月日時分秒]|[(（][月火水木金土日][)）]")
+_JAPANESE_DATE = re.compile(r"(?:令和|平成|昭和)?(?<!\d)\d++\s*+[年月日時分秒]|[(（][月火水木金土日][)）]")
 _DATE_TOKEN = re.compile(
     r"\d{1,4}([-/.])\d\d?\1\d{1,4}\S*|\d{4}[-/]\d\d?|\d\d?/\d\d?|\d\d?:\d\d\S*|\d\d?(?:st|nd|rd|th)"
     r"|jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"

@@ -18,6 +18,7 @@ class Cost(NamedTuple):
     cpu: float
     wall: float
     megabytes: float  # the sum of each process's peak
+    main_megabytes: float
 
 
 def family(pid):
@@ -51,7 +52,7 @@ def measure(*command, folder, statuses=(0,)):
     is_over.set()
     process.returncode = os.waitstatus_to_exitcode(status)
     assert process.returncode in statuses, f"{command} exited with {process.returncode}"
-    return Cost(usage.ru_utime + usage.ru_stime, wall, sum(peaks.values()) / 1024)
+    return Cost(usage.ru_utime + usage.ru_stime, wall, sum(peaks.values()) / 1024, peaks.get(process.pid, 0) / 1024)
 
 
 def measure_crawl(folder, **arguments):

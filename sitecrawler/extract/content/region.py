@@ -19,6 +19,7 @@ _SIDE_COLUMN_TEXT = 1600  # the most prose that a column before the title is tak
 _MENU_LINKS = 3  # fewer may be a sentence's or a caption's
 _GRID_ROWS = 5  # a layout has fewer
 _TEASERS = 3  # this many make a front page
+_MAX_STYLE = 300  # letters of a class attribute, which is compared with each sibling's
 _STRIPES = re.compile(r"\b(?:odd|even|alt|first|last|(?:bg|row|post-?|comment-?)\d+)\b")  # differ among twins
 
 
@@ -188,7 +189,7 @@ def _is_twin(page: Analysis, box: Box, core: Box) -> bool:
 
 
 def _style(box: Box) -> str:
-    return _STRIPES.sub("", box.node.attrs.get("class") or "").strip()
+    return _STRIPES.sub("", (box.node.attrs.get("class") or "")[:_MAX_STYLE]).strip()
 
 
 def _has_menu(page: Analysis, box: Box) -> bool:

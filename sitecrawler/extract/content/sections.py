@@ -10,6 +10,7 @@ from sitecrawler.extract.content.visible import MAX_HEADING_NODES
 from sitecrawler.extract.values import Section
 
 _MAX_STEPS = 16  # back and up to a heading's anchor. DocBook wraps one in four boxes, each with a mark and a space
+_LONG_ANCHOR = 40
 _BLANK = " \t\r\n\f\xa0" + MARK_CHARACTERS
 
 
@@ -25,9 +26,14 @@ def text_and_sections(layout: Layout, selection: Selection) -> tuple[str, tuple[
     lead = join_runs(selection.chosen(0, starts[0] if starts else None))
     parts, sections = [lead] if lead else [], []
     line = lead.count("\n") + 1 if lead else 0
+    long_anchors: set[str | None] = set()
     for box, end in zip(headings, [*starts[1:], None], strict=False):
         part = join_runs(selection.chosen(box.start, end))
-        sections.append(Section(line, part.partition("\n")[0], _anchor(box.node), level=int(box.tag[1])))
+        anchor = _anchor(box.node)
+        if anchor and len(anchor) > _LONG_ANCHOR:  # the parser copies an unclosed <b id> into every heading
+            anchor = None if anchor in long_anchors else anchor
+            long_anchors.add(anchor)
+        sections.append(Section(line, part.partition("\n")[0], anchor, level=int(box.tag[1])))
         parts.append(part)
         line += part.count("\n") + 1
     return "\n".join(parts), tuple(sections)

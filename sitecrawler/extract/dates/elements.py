@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from sitecrawler.extract.dates.formats import parse_stated_date
 from sitecrawler.extract.links import Resolver
 from sitecrawler.policy.units import DAY
+from sitecrawler.policy.urls import MAX_URL_LENGTH
 
 # These bound the work on any page.
 _MAX_DATES, _MAX_ANCESTORS, _MAX_NODES = 100, 40, 150
@@ -92,7 +93,7 @@ class _Page:
     def _links_elsewhere(self, node: LexborNode) -> bool:
         link = next((inner for inner in _inside(node) if inner.tag == "a"), node.parent)
         href = link.attributes.get("href") if link else None
-        target = self._resolver.web_url((href or "").partition("#")[0])
+        target = self._resolver.web_url((href or "")[:MAX_URL_LENGTH].partition("#")[0])
         return target is not None and target.rstrip("/") not in self._urls
 
 
@@ -113,7 +114,8 @@ def _is_anothers(node: LexborNode) -> bool:
     if node.tag in ("aside", "nav", "blockquote", "del", "ins") or _OTHERS_NAME.search(_names(node)):
         return True
     attributes = node.attributes
-    return attributes.get("role") == "complementary" or bool(_OTHERS_TYPE.search(attributes.get("itemtype") or ""))
+    item_type = (attributes.get("itemtype") or "")[-_LABEL:]
+    return attributes.get("role") == "complementary" or bool(_OTHERS_TYPE.search(item_type))
 
 
 def _may_be_publication(time: LexborNode) -> bool:

@@ -66,10 +66,10 @@ class Builder:
             links=links,
             main_links=tuple(dict.fromkeys(link.target for link in links if link.usable)),
             sections=tuple(self._sections),
-            problem=self._problem(),
+            problem=self._problem(resolver),
         )
 
-    def _problem(self) -> Reason | None:
+    def _problem(self, resolver: Resolver) -> Reason | None:
         if self.has_gaps or self.is_full:
             return Reason.PARTLY_READ
-        return Reason.TOO_MANY_LINKS if len(self._hrefs) > MAX_LINKS else None
+        return Reason.TOO_MANY_LINKS if len(self._hrefs) > MAX_LINKS or resolver.has_dropped else None

@@ -7,6 +7,8 @@ from selectolax.lexbor import LexborNode
 from sitecrawler.extract.text import SHAPING_TAGS, tag_ids
 
 _MAX_NODES = 500  # enough for the words that are kept
+_MAX_PIECE = 2000  # characters, likewise
+_FEW_NODES = 30
 _CODE = tag_ids("script style")
 _SEPARATE = frozenset(SHAPING_TAGS.keys() - tag_ids("rt rp noscript").keys())
 
@@ -17,25 +19,30 @@ def anchor_text(anchor: LexborNode) -> str | None:
         return anchor.attrs.get("alt")
     text = child.text_content
     if text is None or child.next:  # more than plain text
-        text = _spaced_text(anchor) or anchor.text_lexbor()
+        text = _mixed_text(anchor)
     if text and not text.isspace():
         return text
-    image = anchor.css_first("[alt]")
-    return image.attributes["alt"] if image else None
+    return next((node.attrs.get("alt") for node in islice(anchor.traverse(), _MAX_NODES) if "alt" in node.attrs), None)
 
 
-def _spaced_text(anchor: LexborNode) -> str | None:
-    """With a space around each block, or None if there is none."""
-    for node in islice(anchor.traverse(), _MAX_NODES):
-        if node.tag_id in _SEPARATE:
-            break
-    else:
-        return None
-    pieces = []
+def _mixed_text(anchor: LexborNode) -> str:
+    """Links can lie within links, so a large one is read only as far as the words that are kept."""
+    for count, node in enumerate(anchor.traverse()):
+        if count == _FEW_NODES or node.tag_id in _SEPARATE:
+            return _spaced_text(anchor)
+    return anchor.text_lexbor()
+
+
+def _spaced_text(anchor: LexborNode) -> str:
+    """With a space around each block."""
+    pieces, letters = [], 0
     for node in islice(anchor.traverse(include_text=True), _MAX_NODES):
         before, parent = node.prev, node.parent
         if node.tag_id in _SEPARATE or (before and before.tag_id in _SEPARATE):
             pieces.append(" ")
-        if not (parent and parent.tag_id in _CODE):
-            pieces.append(node.text_content or "")
+        if (text := node.text_content) and not (parent and parent.tag_id in _CODE):
+            pieces.append(text[:_MAX_PIECE])
+            letters += len(pieces[-1].strip())
+            if letters > _MAX_PIECE:
+                break
     return "".join(pieces)

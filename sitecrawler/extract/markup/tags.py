@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 MAX_NESTING = 10_000
 
-_RAW_TEXT = ("script", "style", "title", "textarea", "iframe", "noframes", "noembed", "xmp")
-SWALLOWING = (*_RAW_TEXT, "noscript", "template")  # left open, these take the rest of the page with them
+VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr"}
+RAW_TEXT = ("script", "style", "title", "textarea", "iframe", "noframes", "noembed", "xmp")
+SWALLOWING = (*RAW_TEXT, "noscript", "template")  # left open, these take the rest of the page with them
 _NEXT_TAG = {name: re.compile(rf"<(/?){name}[\s/>]", re.I) for name in SWALLOWING}
-_END_TAG = {name: re.compile(rf"</{name}[\s/>]", re.I) for name in _RAW_TEXT}
+_END_TAG = {name: re.compile(rf"</{name}[\s/>]", re.I) for name in RAW_TEXT}
 # Once begun, each branch matches whatever follows, so nothing is read twice.
 _TOKEN = re.compile(
     r"""<!(?=--).*?(?:--!?>|\Z)
@@ -25,7 +26,8 @@ class Tag(NamedTuple):
     name: str
     is_end: bool
     is_empty: bool  # one of SWALLOWING, written as <name/> and with no end tag of its own
-    end: int  # its offset in the source
+    start: int  # offsets in the source
+    end: int
 
 
 def scan(source: str) -> Iterator[Tag]:
@@ -40,7 +42,7 @@ def scan(source: str) -> Iterator[Tag]:
         if name in _NEXT_TAG and not is_end and token[0].endswith("/>"):
             following = _NEXT_TAG[name].search(source, position)
             is_empty = not (following and following[1])
-        yield Tag(name, is_end, is_empty, position)
+        yield Tag(name, is_end, is_empty, token.start(), position)
         if name in _END_TAG and not is_end and not is_empty:
             end_tag = _END_TAG[name].search(source, position)
             position = end_tag.start() if end_tag else len(source)

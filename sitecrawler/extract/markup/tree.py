@@ -3,6 +3,7 @@
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from sitecrawler.extract.markup.shadow import attach_shadow_roots
+from sitecrawler.extract.markup.simplify import simplify
 from sitecrawler.extract.markup.streaming import finish_streaming
 from sitecrawler.extract.markup.xhtml import close_swallowing_tags, xml_as_html
 
@@ -11,8 +12,10 @@ _OPTIONS = LexborDocumentOptions.WO_EVENTS
 _END_OF_NOSCRIPT = "<!----></iframe></script></style></textarea></title></template>"
 
 
-def build_tree(source: str, is_xml: bool = False) -> LexborHTMLParser:
+def build_tree(source: str, is_xml: bool = False, simplified: bool = False) -> LexborHTMLParser:
     source = xml_as_html(source) if is_xml else close_swallowing_tags(source)
+    if simplified:
+        source = simplify(source)
     # With scripting on, a noscript holds plain text, so an element opened there can't outlive it.
     tree = LexborHTMLParser(source, options=_OPTIONS, scripting=True)
     if templates := tree.tags("template"):

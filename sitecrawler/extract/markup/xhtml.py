@@ -3,9 +3,8 @@
 import re
 from html import escape
 
-from sitecrawler.extract.markup.tags import scan
+from sitecrawler.extract.markup.tags import VOID, scan
 
-_VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr"}
 # XML allows no "<" inside a tag, so a failed match never reads past the next one.
 _XML_TOKEN = re.compile(
     r"""<!--.*?(?:-->|\Z)
@@ -28,7 +27,7 @@ def _as_html(token: re.Match[str]) -> str:
     if token["cdata"] is not None:
         return escape(token["cdata"], quote=False)
     name = token["empty"]
-    return f"{token[0][:-2]}></{name}>" if name and name.lower() not in _VOID else token[0]
+    return f"{token[0][:-2]}></{name}>" if name and name.lower() not in VOID else token[0]
 
 
 def close_swallowing_tags(source: str) -> str:

@@ -1,0 +1,32 @@
+"""The entries of a sitemap or a feed, as many as the crawl can hold."""
+
+from collections.abc import Iterable
+
+from sitecrawler.extract import sitemaps
+from sitecrawler.extract.feeds import feed_entries
+from sitecrawler.extract.values import Entry, Sitemap
+from sitecrawler.policy.codes import Kind
+
+MAX_ENTRIES = 500_000  # ten times what the protocol allows
+SITEMAP_FORMS = ("text", "urlset", "sitemapindex")
+
+
+def read_listing(body: bytes, content_type: str | None, url: str, form: str) -> Sitemap:
+    """`form` is what sitemaps.format_of() says."""
+    if form == "text":
+        return _bounded(Kind.SITEMAP, sitemaps.text_entries(body))
+    if form in SITEMAP_FORMS:
+        return _bounded(Kind.SITEMAP, sitemaps.xml_entries(body, url, is_index=form == "sitemapindex"))
+    return _bounded(Kind.FEED, feed_entries(body, content_type, url, is_json=form == "json"))
+
+
+def _bounded(kind: Kind, entries: Iterable[Entry]) -> Sitemap:
+    """Escapes and relative addresses can make the URLs far longer than the file."""
+    kept: list[Entry] = []
+    room = sitemaps.MAX_SITEMAP_BYTES
+    for entry in entries:
+        room -= len(entry.target)
+        if room < 0 or len(kept) == MAX_ENTRIES:
+            return Sitemap(kind, kept, is_cut=True)
+        kept.append(entry)
+    return Sitemap(kind, kept)
