@@ -17,7 +17,7 @@ from sitecrawler.policy.units import MB
 
 HEADER = 8  # the bytes that give a message's length
 _MAX_MEMORY = 2 * 1024**3
-_PAGE_MEMORY, _MEMORY_PER_BYTE = 100 * MB, 200  # a table of one-digit cells takes about 150
+_PAGE_MEMORY, _MEMORY_PER_BYTE = 100 * MB, 400  # a table of one-digit cells takes about 250
 
 
 def read_pdf(body: bytes, url: str) -> Document:

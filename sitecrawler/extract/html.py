@@ -16,6 +16,7 @@ from sitecrawler.extract.selectors import select_fields
 from sitecrawler.extract.text import one_line
 from sitecrawler.extract.values import Document, Link, Page, ReadOptions
 from sitecrawler.policy.codes import Reason
+from sitecrawler.policy.urls import WEB_SCHEMES, resolve
 
 _USUAL = ReadOptions()
 
@@ -28,8 +29,8 @@ def read_html(
     found = Elements(tree)
     meta, link_tags = MetaTags(found.by_tag["meta"]), LinkTags(found.by_tag["link"], source)
     resolver = Resolver(url, encoding)
-    if (bases := found.values("base", "href")) and (base := resolver.web_url(bases[0])):
-        resolver = Resolver(base, encoding)
+    if (bases := found.values("base", "href")) and (base := resolve(bases[0], url, encoding)):
+        resolver = Resolver(base, encoding) if base.startswith(WEB_SCHEMES) else resolver
 
     title = one_line(found.title())
     root = tree.root.attributes if tree.root else {}

@@ -10,12 +10,21 @@ _WRAPPED = re.compile(f" (?<=[{_CJK}] )(?=[{_CJK}])")  # a line break in the HTM
 _LANGUAGE = re.compile(r"\+\+(?<=[a-z]\+\+)|#(?<=\b[a-z]#)")
 _TERM = re.compile(r'"([^"]*)"|(\S+)')
 _LETTER = re.compile(r"[^\W_]")
+# Nothing combines with a space, an ideograph or a letter of ASCII that follows it, so that is where a piece ends.
+_PIECE = re.compile(r".{1,1000}+[^\x00-\x7f一-鿿]{0,1000}+", re.DOTALL)
 _BEFORE, _SNIPPET = 30, 140
+
+
+def _normalized(text: str) -> str:
+    """In pieces, since sorting a run of combining marks takes quadratic time."""
+    if text.isascii():
+        return text
+    return "".join([normalize("NFKC", piece) for piece in _PIECE.findall(text)])
 
 
 def tokens(text: str) -> str:
     """Each run of CJK letters becomes its pairs and then its last letter, so that every letter starts a token."""
-    text = normalize("NFKC", text.replace("™", " ")).casefold()
+    text = _normalized(text.replace("™", " ")).casefold()
     if not text.isascii():
         pieces = _RUN.split(_WRAPPED.sub("", text))
         pieces[1::2] = (" ".join([*map(add, run, run[1:]), run[-1]]) for run in pieces[1::2])
@@ -58,7 +67,7 @@ def finder(terms: list[str]) -> re.Pattern[str]:
 
 def snippet(text: str, found: re.Pattern[str]) -> str:
     """The stretch that shows the most different terms, in a sentence rather than in a menu."""
-    lines = normalize("NFKC", text).split("\n")
+    lines = _normalized(text).split("\n")
     best = max(lines, key=lambda line: (len({hit.lower() for hit in found.findall(line)}), min(len(line), 60)))
     first = found.search(best)
     start = max(0, first.start() - _BEFORE) if first else 0

@@ -28,12 +28,12 @@ def test_each_bad_page_gets_its_reason_and_the_crawl_goes_on(serve, crawl):
         "/hang-up": (Raw(), "network_error"),
         "/short": (Raw([HEAD + b"Content-Length: 999\r\n\r\n<p>half"]), "network_error"),
         "/bad-gzip": (Reply(b"\x1f\x8b" + b"junk" * 9, headers={"Content-Encoding": "gzip"}), "bad_response"),
-        "/deep": ("<div>" * 300_000, "too_complex"),
     }
     fine = {
         "/meta": Reply(b"<p>\xff<meta", type="text/html"),
         "/sjis-header": Raw([HEAD + "X-Name: 名前\r\n\r\n<p>hi".encode("cp932")]),
         "/empty": "",
+        "/deep": "<div>" * 300_000,
     }
     site = serve({"/": page(*bad, *fine), **fine, **{path: reply for path, (reply, _) in bad.items()}})
     log = crawl(site, "-s", "DOWNLOAD_TIMEOUT=2", "-L", "DEBUG", concurrency=4)

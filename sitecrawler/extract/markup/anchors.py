@@ -4,10 +4,11 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from sitecrawler.extract.links import MAX_ANCHOR
 from sitecrawler.extract.text import SHAPING_TAGS, tag_ids
 
 _MAX_NODES = 500  # enough for the words that are kept
-_MAX_PIECE = 2000  # characters, likewise
+_MAX_LETTERS = 2000  # likewise
 _FEW_NODES = 30
 _CODE = tag_ids("script style")
 _SEPARATE = frozenset(SHAPING_TAGS.keys() - tag_ids("rt rp noscript").keys())
@@ -21,8 +22,11 @@ def anchor_text(anchor: LexborNode) -> str | None:
     if text is None or child.next:  # more than plain text
         text = _mixed_text(anchor)
     if text and not text.isspace():
-        return text
-    return next((node.attrs.get("alt") for node in islice(anchor.traverse(), _MAX_NODES) if "alt" in node.attrs), None)
+        return text if len(text) <= _MAX_LETTERS else " ".join(text.split(maxsplit=MAX_ANCHOR))[:_MAX_LETTERS]
+    for node in islice(anchor.traverse(), _MAX_NODES):
+        if node.is_element_node and "alt" in node.attrs:
+            return node.attrs.get("alt")
+    return None
 
 
 def _mixed_text(anchor: LexborNode) -> str:
@@ -41,8 +45,8 @@ def _spaced_text(anchor: LexborNode) -> str:
         if node.tag_id in _SEPARATE or (before and before.tag_id in _SEPARATE):
             pieces.append(" ")
         if (text := node.text_content) and not (parent and parent.tag_id in _CODE):
-            pieces.append(text[:_MAX_PIECE])
-            letters += len(pieces[-1].strip())
-            if letters > _MAX_PIECE:
+            pieces.append(text)
+            letters += len(text.strip())
+            if letters > _MAX_LETTERS:
                 break
     return "".join(pieces)
