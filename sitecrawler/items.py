@@ -42,6 +42,7 @@ class Job:
     etag: str | None = None
     last_modified: str | None = None
     chain: Chain | None = None
+    was_private: bool = False  # noindex or noarchive at its last visit, which a 304 does not repeat
 
     # How far it has come. The scheduler reads these once its request has left the engine.
     is_postponed: bool = False  # its turn was too far off, so it is simply still due

@@ -6,6 +6,7 @@ from contextlib import suppress
 from http.client import responses
 from pathlib import Path
 
+from warcio.recordloader import ArcWarcRecord
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
@@ -17,6 +18,24 @@ from sitecrawler.policy.units import MB, format_time
 _MAX_FILE_SIZE = 1000 * MB
 # The body is kept decoded, so these would misdescribe it. Cookies are nobody else's business.
 _LEFT_OUT = (b"content-encoding", b"transfer-encoding", b"content-length", b"set-cookie")
+_NOT_MODIFIED = "http://netpreserve.org/warc/1.1/revisit/server-not-modified"  # WARC 1.1 section 6.7.3
+
+
+class _HeadersAsSent(StatusAndHeaders):  # type: ignore[misc]
+    def to_ascii_bytes(self, filter_func: object = None) -> bytes:
+        """warcio's own would percent-encode each byte beyond ASCII."""
+        return bytes(self.to_bytes(encoding="latin-1"))
+
+
+def _may_be_private(visit: Visit) -> bool:
+    if visit.obeyed.noindex or visit.obeyed.noarchive:
+        return True
+    if visit.ignores_directives:
+        return False
+    if visit.status == 304:
+        return visit.job.was_private
+    # Unread HTML may hold a noindex.
+    return visit.document is not None and not visit.document.is_readable and "html" in (visit.content_type or "")
 
 
 class Archive:
@@ -27,15 +46,13 @@ class Archive:
         self._file: io.BufferedWriter | None = None
 
     def keep(self, visit: Visit) -> None:
-        document = visit.document
-        # Unread HTML may hold a noindex.
-        is_unknown = document is not None and not document.is_readable and "html" in (visit.content_type or "")
-        if visit.capture is None or is_unknown:
+        if visit.capture is None or _may_be_private(visit):
             return
         try:
             if self._file is None or self._file.tell() > _MAX_FILE_SIZE:
                 self._next_file()
-            self._write(visit, visit.capture)
+            record = self._revisit(visit) if visit.status == 304 else self._response(visit, visit.capture)
+            self._writer.write_record(record)  # it flushes, so a kill loses no committed record
         except OSError as error:
             raise CrawlError(f"can't write WARC files in {self._folder}: {error.strerror}") from None
 
@@ -48,24 +65,29 @@ class Archive:
         info = {"software": f"sitecrawler/{__version__}", "format": "WARC File Format 1.1"}
         self._writer.write_record(self._writer.create_warcinfo_record(name, info))
 
-    def _write(self, visit: Visit, capture: Capture) -> None:
+    def _revisit(self, visit: Visit) -> ArcWarcRecord:
+        """It holds no HTTP headers, so that a replay takes the status and headers of the earlier response."""
+        marks = {"WARC-Date": format_time(visit.at), "WARC-Profile": _NOT_MODIFIED}
+        marks["WARC-Refers-To-Target-URI"] = visit.job.fetch_url
+        return self._writer.create_warc_record(visit.job.fetch_url, "revisit", warc_headers_dict=marks)
+
+    def _response(self, visit: Visit, capture: Capture) -> ArcWarcRecord:
         headers = [
-            (name.decode("latin-1"), value.decode("utf-8", "replace"))
+            (name.decode("latin-1"), value.decode("latin-1"))
             for name, value in capture.headers
-            if name.lower() not in _LEFT_OUT
+            if name.strip().lower() not in _LEFT_OUT
         ]
         headers.append(("Content-Length", str(len(capture.body))))
         status = f"{visit.status} {responses.get(visit.status or 0, '')}"
         marks = {"WARC-Date": format_time(visit.at)} | ({} if capture.complete else {"WARC-Truncated": "length"})
-        record = self._writer.create_warc_record(
+        return self._writer.create_warc_record(
             visit.job.fetch_url,
             "response",
             payload=io.BytesIO(capture.body),
             length=len(capture.body),
-            http_headers=StatusAndHeaders(status, headers, protocol="HTTP/1.1"),
+            http_headers=_HeadersAsSent(status, headers, protocol="HTTP/1.1"),
             warc_headers_dict=marks,
         )
-        self._writer.write_record(record)  # it flushes, so a kill loses no committed record
 
     def close(self) -> None:
         if self._file:

@@ -1,5 +1,6 @@
 """Undoing Content-Encoding without ever producing more than was asked for."""
 
+import re
 import sys
 import zlib
 from collections.abc import Iterator
@@ -14,7 +15,10 @@ else:
 
 GZIP_MAGIC = b"\x1f\x8b"
 _STEP = 256 * 1024
-_MAX_LAYERS = 3
+_MAX_LAYERS, _MAX_NAMES = 3, 16
+_NAME = re.compile(r"""[^\s,;"']+""")
+# What servers write in Content-Encoding for a body that is not encoded. Some write a charset or a media type.
+_PLAIN = frozenset({"identity", "none", "null", "plain", "text", "binary", "7bit", "8bit", "chunked", "aws-chunked"})
 
 
 class DamagedBody(ValueError):
@@ -23,6 +27,8 @@ class DamagedBody(ValueError):
 
 class _Codec(Protocol):
     def feed(self, data: bytes) -> Iterator[bytes]: ...
+
+    def is_whole(self) -> bool: ...
 
 
 class _Zlib:
@@ -55,6 +61,16 @@ class _Zlib:
             if self._stream.eof:
                 data, self._stream, self._had_member = self._stream.unused_data, None, True
 
+    def is_whole(self) -> bool:
+        if self._stream is None:
+            return self._had_member or not self._head
+        # Some servers leave out the checksum after the last block. Then zlib takes what comes next for a wrong one.
+        try:
+            self._stream.copy().decompress(bytes(8), 1)
+        except zlib.error as error:
+            return str(error).endswith(("incorrect data check", "incorrect length check"))
+        return False
+
     def _begin(self, data: bytes) -> None:
         if data.startswith(GZIP_MAGIC):
             self._stream = zlib.decompressobj(31)
@@ -77,6 +93,9 @@ class _Brotli:
                 return
             yield piece
 
+    def is_whole(self) -> bool:
+        return bool(self._stream.is_finished())
+
 
 class _Zstd:
     def __init__(self) -> None:
@@ -89,19 +108,47 @@ class _Zstd:
             yield self._stream.decompress(data, _STEP)
             data = self._stream.unused_data if self._stream.eof else b""
 
+    def is_whole(self) -> bool:
+        return self._stream.eof
+
+
+class _Unreadable:
+    def __init__(self, why: str) -> None:
+        self._why = why
+
+    def feed(self, data: bytes) -> Iterator[bytes]:
+        raise DamagedBody(self._why)
+
+    def is_whole(self) -> bool:
+        return False
+
+
+def _is_charset(name: str) -> bool:
+    try:
+        "a".encode(name.removeprefix("charset=").removeprefix("x-").replace("windows-31j", "cp932"))
+    except (LookupError, ValueError):
+        return False
+    return True
+
 
 def _codec(name: str) -> _Codec | None:
     if name in ("gzip", "x-gzip", "deflate"):
         return _Zlib(gzip=name != "deflate")
-    return _Brotli() if name == "br" else _Zstd() if name == "zstd" else None
+    if name in ("br", "zstd"):
+        return _Brotli() if name == "br" else _Zstd()
+    if name in _PLAIN or "/" in name or _is_charset(name):
+        return None
+    return _Unreadable(f"unknown Content-Encoding: {name}")
 
 
 class Inflater:
     """Decodes lazily: a reader that stops iterating stops the work."""
 
     def __init__(self, content_encoding: str) -> None:
-        names = reversed(content_encoding.lower().replace(",", " ").split())
-        self._codecs = [codec for name in names if (codec := _codec(name))][:_MAX_LAYERS]
+        names = reversed(_NAME.findall(content_encoding.lower())[:_MAX_NAMES])
+        self._codecs = [codec for name in names if (codec := _codec(name))]
+        if len(self._codecs) > _MAX_LAYERS:
+            self._codecs = [_Unreadable("too many layers of Content-Encoding")]
 
     @property
     def is_needed(self) -> bool:
@@ -112,6 +159,10 @@ class Inflater:
             yield from self._through(data, 0)
         except (zlib.error, brotli.error, zstd.ZstdError) as error:
             raise DamagedBody(f"damaged compression: {error}") from None
+
+    def is_whole(self) -> bool:
+        """Whether what was fed so far ends where its compression does."""
+        return all(codec.is_whole() for codec in self._codecs)
 
     def _through(self, data: bytes, layer: int) -> Iterator[bytes]:
         if layer == len(self._codecs):

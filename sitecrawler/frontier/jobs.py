@@ -38,6 +38,7 @@ class Jobs:
             host=site.host if site else host_of(row.url),
             kind=Kind(row.kind),
             depth=row.depth,
+            was_private=bool(row.noindex or row.noarchive),
             is_seed=is_seed,
             min_gap=HEAVY_DELAY_FACTOR * self.params.delay if is_heavy else 0.0,
             named_by=site.seed_host if site else self._naming_host(row),

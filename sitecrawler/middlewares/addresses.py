@@ -9,7 +9,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from sitecrawler.middlewares.base import Middleware, web_host
-from sitecrawler.middlewares.faults import Refused
+from sitecrawler.middlewares.faults import OwnTrouble, Refused, check_open_files, end_run
 from sitecrawler.middlewares.options import RequestOptions
 from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.scope import is_private
@@ -43,7 +43,11 @@ class PrivateAddressMiddleware(Middleware):
         if name not in self._resolves_privately:
             try:
                 found = await asyncio.get_running_loop().getaddrinfo(name, None, type=socket.SOCK_STREAM)
-            except (OSError, UnicodeError):
+            except (OSError, UnicodeError) as error:
+                try:
+                    check_open_files(error)
+                except OwnTrouble as trouble:
+                    raise end_run(self.crawler, trouble) from None
                 return False
             self._resolves_privately[name] = all(is_private(str(address[4][0])) for address in found)
         return self._resolves_privately[name]

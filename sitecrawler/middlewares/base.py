@@ -46,6 +46,7 @@ class RequestState:
     started_at: float | None = None
     ended_at: float | None = None
     directives: Directives = Directives()  # noqa: RUF009 (it is frozen)
+    raw_headers: list[tuple[bytes, bytes]] | None = None  # of the response, in the server's order and spelling
 
     @staticmethod
     def of(request: Request) -> "RequestState":

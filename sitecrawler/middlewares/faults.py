@@ -1,14 +1,24 @@
 """Why a request gave no response, whichever component is the cause."""
 
+import errno
 import logging
+import os
 
 from scrapy import Request, exceptions
+from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadFailedError, IgnoreRequest
 
+from sitecrawler.exceptions import CrawlError
 from sitecrawler.policy.codes import Reason
+from sitecrawler.signals import crawl_failed
 
 logger = logging.getLogger(__name__)
 
+PROXY_REFUSAL = "the proxy {} answered HTTP 407: it wants a user name and password, or other ones"
+_NO_FILES = {
+    errno.EMFILE: "too many open files: raise the limit (ulimit -n, or LimitNOFILE under systemd)",
+    errno.ENFILE: "too many open files in the whole system",
+}
 _DOWNLOAD_ERRORS = {
     exceptions.CannotResolveHostError: Reason.DNS_ERROR,
     exceptions.DownloadTimeoutError: Reason.TIMEOUT,
@@ -31,10 +41,34 @@ class Postponed(IgnoreRequest):
     """Its turn is too far off, or the crawl is stopping."""
 
 
+class OwnTrouble(Postponed):
+    """The cause is on our side, so it says nothing about the page, and the next request would fare no better."""
+
+
 class Fault(DownloadFailedError):
     def __init__(self, reason: Reason, detail: str) -> None:
         super().__init__(detail)
         self.reason = reason
+
+
+def check_open_files(error: Exception) -> None:
+    """Raise OwnTrouble if file descriptors have run out. Resolvers and TLS libraries report that as something else."""
+    number = getattr(error, "errno", None)
+    if number not in _NO_FILES:
+        try:
+            for end in os.pipe():
+                os.close(end)
+        except OSError as lack:
+            number = lack.errno
+    if number in _NO_FILES:
+        raise OwnTrouble(_NO_FILES[number])
+
+
+def end_run(crawler: Crawler, trouble: OwnTrouble) -> Exception:
+    """Returns what to raise. In another project no run listens, and the request must not vanish in silence."""
+    if crawler.signals.send_catch_log(crawl_failed, error=CrawlError(str(trouble))):
+        return trouble
+    return Fault(Reason.NETWORK_ERROR, str(trouble))
 
 
 def describe(error: BaseException) -> tuple[Reason, str]:

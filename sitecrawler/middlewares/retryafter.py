@@ -1,20 +1,26 @@
 """A host that asks for a rest gets it: Retry-After, or else a doubling wait after 429 and 503."""
 
 import logging
-import time
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from sitecrawler import clock
 from sitecrawler.middlewares.base import Middleware, RequestState, web_host
-from sitecrawler.middlewares.headers import header
+from sitecrawler.middlewares.headers import header, header_values
 from sitecrawler.middlewares.hosts import HostPaces
 from sitecrawler.policy.pace import MAX_RETRY_AFTER, RETRY_AFTER, retry_after
 from sitecrawler.policy.units import format_duration
 from sitecrawler.signals import host_paused
 
 logger = logging.getLogger(__name__)
+
+
+def _asked_rest(response: Response, now: float) -> float:
+    """The longest, if a server and its gateway each sent the header."""
+    date, values = header(response.headers, b"Date") or "", header_values(response.headers, b"Retry-After")
+    return max((retry_after(value.decode("latin-1"), date, now) or 0 for value in values), default=0)
 
 
 class RetryAfterMiddleware(Middleware):
@@ -25,7 +31,7 @@ class RetryAfterMiddleware(Middleware):
     async def process_request(self, request: Request) -> Request | None:
         if host := web_host(request):
             pace = self._paces.get(host)
-            if pace.not_before > time.time():
+            if pace.not_before > clock.now():
                 return await self._paces.wait(request, host, lambda: pace.not_before)
         return None
 
@@ -33,10 +39,9 @@ class RetryAfterMiddleware(Middleware):
         host = web_host(request)
         if host is None or "cached" in response.flags:  # that says nothing about the host now
             return response
-        pace, now, status = self._paces.get(host), time.time(), response.status
+        pace, now, status = self._paces.get(host), clock.now(), response.status
         started_at = RequestState.of(request).started_at or now - request.meta.get("download_latency", 0)
-        value = header(response.headers, b"Retry-After") if status >= 300 else None
-        seconds = value and retry_after(value, header(response.headers, b"Date") or "", now)
+        seconds = _asked_rest(response, now) if status >= 300 else 0
         if seconds:
             reason = f"{RETRY_AFTER} on HTTP {status}"
             if seconds > MAX_RETRY_AFTER:

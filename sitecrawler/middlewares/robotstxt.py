@@ -2,21 +2,23 @@
 
 import asyncio
 import logging
-import time
 from collections import defaultdict
 from typing import NamedTuple, Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 from scrapy.robotstxt import RobotParser
 from scrapy.signals import robots_parsed
 from scrapy.utils.python import to_unicode
 
+from sitecrawler import clock
 from sitecrawler.engine import is_closing
 from sitecrawler.middlewares.base import Middleware, RequestState, web_host
-from sitecrawler.middlewares.faults import Fault, Postponed, Refused, describe
+from sitecrawler.middlewares.faults import Fault, OwnTrouble, Postponed, Refused, describe
+from sitecrawler.middlewares.headers import header
 from sitecrawler.middlewares.hosts import HostPaces
 from sitecrawler.middlewares.options import PolitenessSettings, Purpose, RequestOptions
 from sitecrawler.middlewares.redirects import download_following
@@ -31,6 +33,7 @@ from sitecrawler.signals import robots_unavailable
 logger = logging.getLogger(__name__)
 
 _MAX_WAIT = 8.0  # between its tries and hops, so that a dead site fails soon
+_NOT_THE_FILE = (202, 206)  # a bot challenge, and a part that we did not ask for
 
 
 class ParsedRobots(RobotParser):
@@ -42,7 +45,7 @@ class ParsedRobots(RobotParser):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, robotstxt_body: bytes) -> Self:
-        return cls(RobotsFile("", robotstxt_body, time.time()), PolitenessSettings.of(crawler.settings).agent)
+        return cls(RobotsFile("", robotstxt_body, clock.now()), PolitenessSettings.of(crawler.settings).agent)
 
     def allowed(self, url: str | bytes, user_agent: str | bytes) -> bool:
         return self._rules_for(user_agent).allows(to_unicode(url))
@@ -93,20 +96,20 @@ class RobotsTxtMiddleware(Middleware):
 
     def _fresh(self, origin: str) -> _Known | None:
         known = self._known.get(origin)
-        return known if known and known.expires_at > time.time() else None
+        return known if known and known.expires_at > clock.now() else None
 
     async def _load(self, origin: str, request: Request) -> _Known:
         host = host_of(origin)
         pace = self._paces.get(host)
         last_start = pace.last_start
         try:
-            file = RobotsFile(origin, await self._download_patiently(origin, request), time.time())
+            file = RobotsFile(origin, await self._download_patiently(origin, request), clock.now())
             lifetime = MAX_ROBOTS_AGE
         except (Fault, Refused) as fault:
             if (saved := self._last_good_copy(origin)) is None:
                 if RequestOptions.of(request).purpose is Purpose.FOREIGN:  # our own crawl reports this itself
                     logger.warning("Not crawling %s for now: its robots.txt gave %s", origin, fault)
-                return _Known(time.time() + 5 * MINUTE, fault=describe(fault))
+                return _Known(clock.now() + 5 * MINUTE, fault=describe(fault))
             logger.warning("Using the last good copy of %s/robots.txt: %s", origin, fault)
             file, lifetime = saved, HOUR
         parsed = ParsedRobots(file, self.politeness.agent)
@@ -118,7 +121,7 @@ class RobotsTxtMiddleware(Middleware):
         if pace.crawl_delay > self.politeness.max_wait:
             pace.last_start = last_start  # or every run would spend its only turn on robots.txt
         await self.crawler.signals.send_catch_log_async(robots_parsed, robotparser=parsed, request=request)
-        return _Known(time.time() + lifetime, parsed)
+        return _Known(clock.now() + lifetime, parsed)
 
     def _last_good_copy(self, origin: str) -> RobotsFile | None:
         if (known := self._known.get(origin)) and known.parsed:
@@ -133,7 +136,7 @@ class RobotsTxtMiddleware(Middleware):
                 await asyncio.sleep(1)
             try:
                 return await self._download(origin, request)
-            except Refused:
+            except (Refused, OwnTrouble):
                 raise
             except Postponed as error:
                 if is_closing(self.crawler):
@@ -168,6 +171,15 @@ class RobotsTxtMiddleware(Middleware):
             return b""  # section 2.3.1.2: as if there were no file
         self.crawler.stats.inc_value("robotstxt/response_count")
         self.crawler.stats.inc_value(f"robotstxt/response_status_count/{response.status}")
-        if is_overloaded(response.status):
+        if _is_from_the_proxy(response):
+            raise Fault(Reason.HTTP_ERROR, f"HTTP {response.status} from the proxy")
+        if is_overloaded(response.status) or response.status in _NOT_THE_FILE:
             raise Fault(Reason.HTTP_ERROR, f"HTTP {response.status}")
         return response.body if 200 <= response.status < 300 else b""
+
+
+def _is_from_the_proxy(response: Response) -> bool:
+    """A proxy's refusal does not say that the site has no rules. Proxy-Status is RFC 9209."""
+    is_proxied = bool(response.request and response.request.meta.get("proxy"))
+    says_so = b"X-Squid-Error" in response.headers or "error=" in (header(response.headers, b"Proxy-Status") or "")
+    return response.status == 407 or (response.status >= 400 and is_proxied and says_so)

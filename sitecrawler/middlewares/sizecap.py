@@ -83,10 +83,15 @@ class Meter:
         self.is_cut = size > self.room
 
     def judge_head(self) -> None:
-        """Call at the end too, since the whole body may be shorter than a head."""
+        """The whole body may be shorter than a head, so `finish` calls this too."""
         if self._room_for:
             room, self._room_for = self._room_for(self._head), None
             self.room, self.is_unwanted = room or 0, room is None
+
+    def finish(self, was_stopped: bool) -> None:
+        self.judge_head()
+        if self.received and not (was_stopped or self._has_enough or self._inflater.is_whole()):
+            self.damage = DamagedBody("the compressed body broke off")
 
     def body(self, raw: bytes) -> bytes:
         if not self.decodes:
@@ -127,9 +132,9 @@ class SizeCapMiddleware(Middleware):
             return response
         meter = self._meters.pop(request) if request in self._meters else self._meter(request, response.headers)
         if meter:
-            if not meter.received:  # from a cache, or from a handler that sends no signals
+            if response.body and not meter.received:  # from a cache, or from a handler that sends no signals
                 meter.feed(response.body)
-            meter.judge_head()
+            meter.finish(was_stopped="download_stopped" in response.flags)
         if meter is None or meter.is_unwanted:
             return response.replace(body=b"", flags=[*response.flags, "unread"])
         if meter.damage and 200 <= response.status < 300:

@@ -1,6 +1,7 @@
 """When a host may next be asked."""
 
 import math
+import re
 from collections import deque
 from dataclasses import dataclass, field
 from statistics import median_low
@@ -11,6 +12,7 @@ SLOW_ANSWER = 0.5
 MAX_BACKOFF = HOUR
 MAX_RETRY_AFTER = 7 * DAY
 RETRY_AFTER = "Retry-After"
+_SECONDS = re.compile(r"\+?([0-9]+(?:\.[0-9]*)?|\.[0-9]+) ?(?:s|secs?|seconds?)?(?:;.*)?", re.IGNORECASE)
 
 
 @dataclass
@@ -66,9 +68,9 @@ class HostPace:
 
 def retry_after(value: str, server_date: str, now: float) -> float | None:
     """The seconds that a Retry-After header asks for (RFC 9110 section 10.2.3), if it asks for any."""
-    value = value.strip()
-    if value.isascii() and value.replace(".", "", 1).isdigit():
-        return float(value) or None
+    # Gateways join repeated headers with commas, and people add a unit.
+    if numbers := [float(match[1]) for part in value.split(",") if (match := _SECONDS.fullmatch(part.strip()))]:
+        return max(numbers) or None
     moment = parse_date(value)
     if moment is None:
         return None

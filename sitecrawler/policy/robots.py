@@ -29,7 +29,7 @@ _LINE = re.compile(
 _TOKEN = re.compile(r"\*(?=\s|$)|[A-Za-z0-9_-]*")
 _NUMBER = re.compile(r"(?:\d+\.?\d*|\.\d+)(?:e\+?\d+)?", re.IGNORECASE)
 _HIGH_BYTE = re.compile(rb"[\x80-\xff]")
-_HIGH_ESCAPE = re.compile(r"%([89A-Fa-f][0-9A-Fa-f])")
+_HIGH_ESCAPE = re.compile(r"%([89A-Fa-f])([0-9A-Fa-f])")
 
 
 class Line(NamedTuple):
@@ -115,8 +115,13 @@ def _group(lines: list[Line], agent: str) -> list[Line]:
 
 
 def _opaque(text: str) -> str:
-    """Hide non-ASCII escapes from Protego, which would turn every Shift_JIS byte into U+FFFD."""
-    return _HIGH_ESCAPE.sub(lambda match: "~" + match[1].upper(), text) if "%" in text else text
+    """Hide non-ASCII escapes from Protego, which would turn every Shift_JIS byte into U+FFFD.
+
+    It unescapes once, so `%E6` is written with its `E` escaped, and comes out as `%E6`.
+    """
+    if "%" not in text:
+        return text
+    return _HIGH_ESCAPE.sub(lambda match: f"%%{ord(match[1].upper()):X}{match[2].upper()}", text)
 
 
 def _matcher(rules: list[Line]) -> Protego:

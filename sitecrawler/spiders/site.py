@@ -195,7 +195,7 @@ class SiteSpider(Spider):
         elif 200 <= response.status < 300 and response.status not in NO_PAGE_STATUSES and job.kind not in CHECK_KINDS:
             await self._read(visit, request, response)
         if self.params.warc and job.kind not in CHECK_KINDS:
-            pairs = [(name, value) for name, values in headers.items() for value in values]
+            pairs = state.raw_headers or [(name, value) for name, values in headers.items() for value in values]
             visit.capture = Capture(pairs, response.body, {"truncated", "unread"}.isdisjoint(response.flags))
         return visit
 

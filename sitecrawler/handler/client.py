@@ -1,0 +1,105 @@
+"""A crawl's connections, and when a request is sent a second time."""
+
+import asyncio
+
+import pycurl
+from cachetools import LRUCache
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from sitecrawler import clock
+from sitecrawler.handler import options
+from sitecrawler.handler.errors import ConnectionSpoilt
+from sitecrawler.handler.names import Names
+from sitecrawler.handler.transfer import Transfer
+from sitecrawler.middlewares.base import PerCrawler
+from sitecrawler.middlewares.faults import OwnTrouble, Postponed, end_run
+from sitecrawler.middlewares.hosts import HostPaces
+from sitecrawler.middlewares.options import RequestOptions
+from sitecrawler.middlewares.pace import SENT_AT
+from sitecrawler.open_files import max_connections
+from sitecrawler.policy.urls import host_of
+from sitecrawler.signals import aborting
+
+_HABIT = 3  # repeats that worked. Any server may close an idle connection just as a request is on its way
+_MAX_SPARE_HANDLES = 64
+_STOPPING = "the crawl is stopping"
+
+
+class Client(PerCrawler):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
+        self._common = options.common(crawler.settings)
+        self._multi = pycurl.AsyncCurlMulti()
+        for limit in (pycurl.M_MAXCONNECTS, pycurl.M_MAX_TOTAL_CONNECTIONS):
+            self._multi.setopt(limit, max_connections())
+        self._names = Names()
+        self._spare: list[pycurl.Curl] = []
+        self._transfers: set[Transfer] = set()
+        self._repeats: LRUCache[str, int] = LRUCache(10_000)  # by host
+        self._repeated: LRUCache[str, bool] = LRUCache(1000)  # by URL
+        self._aborted = False
+        crawler.signals.connect(self._abort, aborting)
+
+    async def download(self, request: Request) -> Response:
+        try:
+            return await self._download(request, host_of(request.url))
+        except OwnTrouble as trouble:
+            raise end_run(self.crawler, trouble) from None
+
+    async def _download(self, request: Request, host: str) -> Response:
+        if self._repeats.get(host, 0) >= _HABIT or request.url in self._repeated:
+            return await self._send(request, alone=True)
+        try:
+            return await self._send(request, alone=False)
+        except ConnectionSpoilt:
+            if request.method not in ("GET", "HEAD"):  # RFC 9110 section 9.2.2
+                raise
+        self._repeated[request.url] = True
+        await self._wait_for_another_turn(request, host)
+        response = await self._send(request, alone=True)
+        self._repeats[host] = self._repeats.get(host, 0) + 1
+        return response
+
+    async def _wait_for_another_turn(self, request: Request, host: str) -> None:
+        paces, wishes = HostPaces.of(self.crawler), RequestOptions.of(request)
+        pace = paces.get(host)
+        pace.last_start = max(pace.last_start, request.meta.get(SENT_AT, 0.0))
+        if await paces.wait(request, host, lambda: pace.ready_at(wishes.min_gap, wishes.max_gap)):
+            raise Postponed(_STOPPING)
+        pace.last_start = clock.now()
+        self.crawler.stats.inc_value("sitecrawler/repeated")
+
+    async def _send(self, request: Request, alone: bool) -> Response:
+        """`alone` asks for a new HTTP/1.1 connection, which is closed afterwards."""
+        if self._aborted:
+            raise Postponed(_STOPPING)
+        is_usual = not alone and request.method == "GET" and not request.body
+        curl = self._spare.pop() if is_usual and self._spare else options.new_handle(self._common)
+        transfer = Transfer(self.crawler, request, curl, request.meta.get("download_timeout", self._timeout))
+        self._transfers.add(transfer)
+        try:
+            options.set_request(curl, request)
+            if alone:
+                options.set_alone(curl)
+            return await transfer.run(self._multi, self._names)
+        except asyncio.CancelledError:
+            is_usual = False
+            raise
+        finally:
+            self._transfers.discard(transfer)
+            if is_usual and len(self._spare) < _MAX_SPARE_HANDLES:
+                self._spare.append(curl)
+            else:
+                curl.close()
+
+    def _abort(self) -> None:
+        self._aborted = True
+        for transfer in self._transfers:
+            transfer.end(Postponed(_STOPPING))
+
+    async def close(self) -> None:
+        self._abort()
+        await self._multi.aclose()

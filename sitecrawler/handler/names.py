@@ -1,0 +1,36 @@
+"""Host names are resolved here and not by libcurl, so that we see each address before it is connected to."""
+
+import asyncio
+import socket
+from typing import NamedTuple
+
+from cachetools import TTLCache
+from scrapy.exceptions import CannotResolveHostError
+
+from sitecrawler.middlewares.faults import check_open_files
+from sitecrawler.policy.scope import is_private
+from sitecrawler.policy.units import MINUTE
+
+
+class Addresses(NamedTuple):
+    listed: str  # as CURLOPT_RESOLVE takes them
+    any_private: bool
+
+
+class Names:
+    def __init__(self) -> None:
+        self._known: TTLCache[str, Addresses] = TTLCache(10_000, 5 * MINUTE)
+
+    def known(self, name: str) -> Addresses | None:
+        return self._known.get(name)
+
+    async def resolve(self, name: str) -> Addresses:
+        try:
+            found = await asyncio.get_running_loop().getaddrinfo(name, None, type=socket.SOCK_STREAM)
+        except (OSError, UnicodeError) as error:
+            check_open_files(error)
+            raise CannotResolveHostError(f"can't resolve {name}: {getattr(error, 'strerror', error)}") from None
+        addresses = dict.fromkeys(str(entry[4][0]) for entry in found)
+        listed = ",".join(f"[{address}]" if ":" in address else address for address in addresses)
+        result = self._known[name] = Addresses(listed, any(map(is_private, addresses)))
+        return result
