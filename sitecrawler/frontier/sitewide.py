@@ -164,12 +164,16 @@ class Sitewide:
         named = set(undo.ids)
         for id in self.db.column("SELECT id FROM resources WHERE id > ? ORDER BY id", undo.last_id):
             row = self.rows.get(id)
-            if row.found_on in named and row.kind in (Kind.PAGE, Kind.FEED):
+            if row.found_on in named and not self._is_the_sites_own(row):
                 named.add(id)
                 row.state, row.reason, row.followed = State.SKIPPED, Reason.DOUBTED, False
                 self.queue.never(row)
                 self.rows.save(row)
         self.stopped[site] = doubt.streak.alarms[-1].description
+
+    def _is_the_sites_own(self, row: Row) -> bool:
+        """A sitemap that we guessed, or that robots.txt names, counts as found on the seed."""
+        return row.kind == Kind.SITEMAP and self.rows.get(row.found_on or row.id).kind == Kind.PAGE
 
     def end_run(self) -> None:
         """A few alarming answers on a site that has worked are ordinary."""

@@ -28,7 +28,8 @@ _TOKEN_VALUE = (
     r"(?=[^?&\s\d]*\d)(?=[^?&\sA-Z]*[A-Z])(?=[^?&\sa-z]*[a-z])(?:[\w.~=-]|%2[BF]|%3D){16,}"  # base64
 )
 _NAMED_TOKEN = re.compile(rf"([?&](?:{_TOKEN_NAME})=)[^&\s]*", re.IGNORECASE | re.ASCII)
-_TOKEN_IN_QUERY = re.compile(rf"([?&](?!{_ID_NAME})(?:[^=&?\s]{{1,60}}=)?)(?:{_TOKEN_VALUE})(?![^&\s])", re.ASCII)
+_ANY_NAME = r"(?:[^=&?\s]{1,60}=(?=[^=&\s]))?+"  # base64 may end in "=" and have no name
+_TOKEN_IN_QUERY = re.compile(rf"([?&](?!{_ID_NAME}){_ANY_NAME})(?:{_TOKEN_VALUE})(?![^&\s])", re.ASCII)
 _TOKEN_IN_PATH = re.compile(r"/[0-9a-f]{16,}(?=/)")
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^?\s]*", re.IGNORECASE)
 

@@ -68,7 +68,7 @@ def test_a_sitemap_that_hides_changes_is_caught(serve, crawl):
     site, dates = listed_site(serve)
     site.pages["/sitemap.xml"] = sitemap(site, dates)
     crawl(site)
-    site.pages |= {path: page(text="rewritten") for path in dates}
+    site.pages |= {path: page(title=path, text=f"rewritten {path}") for path in dates}
     next_day(crawl, site)
     assert len(crawl.changes()) == 30
 

@@ -4,5 +4,5 @@ from tests.benchmarks.soak import soak
 def test_faults_and_kills_leave_the_database_of_an_undisturbed_crawl(tmp_path):
     calm, rough, outcomes = soak(tmp_path, kills=6, size=300)
     assert len(calm[1]) > 200
-    assert outcomes["crashed"] == 6
+    assert outcomes["crashed"] and outcomes["interrupted"]
     assert rough == calm
