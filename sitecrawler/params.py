@@ -3,18 +3,24 @@
 import difflib
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from sitecrawler import param_types as types
 from sitecrawler.exceptions import BadArgument
-from sitecrawler.extract.selectors import check_selector
 from sitecrawler.headers import parse_headers
 from sitecrawler.policy.revisits import RevisitPolicy
-from sitecrawler.policy.units import KB, parse_duration, parse_size
+from sitecrawler.policy.scope import folder_of
+from sitecrawler.policy.units import parse_duration
 from sitecrawler.policy.urls import host_of, without_passwords
-from sitecrawler.seeds import Seed, parse_seed, read_seeds
+from sitecrawler.seeds import Seed, read_seeds
+
+#: A seeds table may give these for one site.
+SITE_ARGUMENTS = ("scope", "include", "exclude", "allow_trap", "max_depth", "max_pages", "delay", "render", "extract")
+# A later visit must not repeat these. Some hold secrets.
+_FOR_ONE_RUN = ("seed", "seeds", "db", "header", "max_pages", "max_time", "refresh", "sitewide")
 
 
 class Argument(NamedTuple):
@@ -42,110 +48,30 @@ def _choice(choices: str, help: str) -> Any:
     return _argument(parse, choices.partition("|")[0], choices, help)
 
 
-def _whole(least: int) -> Callable[[str], int]:
-    def parse(text: str) -> int:
-        if not re.fullmatch(r"\d{1,12}", text) or int(text) < least:
-            raise ValueError(f"expected a whole number, {least} or more")
-        return int(text)
-
-    return parse
-
-
-def positive_duration(text: str) -> float:
-    if not (seconds := parse_duration(text)):
-        raise ValueError("expected a time above zero")
-    return seconds
-
-
-def _cap(text: str) -> int:
-    if (size := parse_size(text)) < KB:
-        raise ValueError("expected 1KB or more")
-    return size
-
-
-def _pattern(text: str) -> re.Pattern[str]:
-    try:
-        return re.compile(text)
-    except (re.error, OverflowError) as error:
-        raise ValueError(f"not a regular expression: {error}") from None
-
-
-def _token(text: str) -> str:
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", text):
-        raise ValueError("expected a name of letters, digits, - and _")
-    return text
-
-
-def _contact(text: str) -> str:
-    if not text.isprintable():
-        raise ValueError("expected a URL or an address on one line")
-    return text
-
-
-def _names(text: str) -> frozenset[str]:
-    return frozenset(text.replace(",", " ").split())
-
-
-def _checks(text: str) -> frozenset[str]:
-    if not _names(text) <= {"external", "assets"}:
-        raise ValueError("expected external, assets or external,assets")
-    return _names(text)
-
-
-def _path(text: str) -> Path:
-    try:
-        return Path(text).expanduser()
-    except RuntimeError:
-        raise ValueError("no such home folder") from None
-
-
-def _seeds(text: str) -> tuple[Seed, ...]:
-    return tuple(map(parse_seed, text.split()))
-
-
-def _lines(text: str) -> tuple[str, ...]:
-    return tuple(filter(None, map(str.strip, text.split("\n"))))
-
-
-def _selectors(text: str) -> tuple[tuple[str, str], ...]:
-    selectors: dict[str, str] = {}
-    for line in _lines(text):
-        name, equals, css = map(str.strip, line.partition("="))
-        if not equals or not re.fullmatch(r"\w[\w.-]*", name):
-            raise ValueError(f"{line!r} has no name: expected name=selector, as in price=.price")
-        if name in selectors:
-            raise ValueError(f"the name {name!r} is given twice")
-        try:
-            check_selector(css)
-        except ValueError as error:
-            raise ValueError(f"{css!r} is not a CSS selector: {error}") from None
-        selectors[name] = css
-    return tuple(selectors.items())
-
-
 @dataclass(frozen=True)
 class Params:
     seed: tuple[Seed, ...] | None = _argument(
-        _seeds, None, "URL", "Where to start; several go space-separated.", is_secret=True
+        types.seed_list, None, "URL", "Where to start; several go space-separated.", is_secret=True
     )
-    seeds: Path | None = _argument(_path, None, "FILE", "A list or CSV file of seeds.")
-    db: Path | None = _argument(_path, None, "PATH", "The database. [default: HOST.db]")
-    contact: str | None = _argument(_contact, None, "TEXT", "Your URL or address, for the User-Agent.")
-    agent: str = _argument(_token, "sitecrawler", "NAME", "The crawler's name; robots rules go by it.")
+    seeds: Path | None = _argument(types.path, None, "FILE", "A list or CSV file of seeds.")
+    db: Path | None = _argument(types.path, None, "PATH", "The database. [default: HOST.db]")
+    contact: str | None = _argument(types.one_line, None, "TEXT", "Your URL or address, for the User-Agent.")
+    agent: str = _argument(types.token, "sitecrawler", "NAME", "The crawler's name; robots rules go by it.")
     delay: float = _argument(parse_duration, "1", "SECONDS", "Least time between two requests to a host.")
-    concurrency: int = _argument(_whole(1), "1", "N", "Most requests in flight per host.")
-    max_pages: int | None = _argument(_whole(1), None, "N", "This run's budget of page requests.")
-    max_time: float | None = _argument(positive_duration, None, "TIME", "This run's budget of time.")
+    concurrency: int = _argument(types.whole_number(1), "1", "N", "Most requests in flight per host.")
+    max_pages: int | None = _argument(types.whole_number(1), None, "N", "This run's budget of page requests.")
+    max_time: float | None = _argument(types.positive_duration, None, "TIME", "This run's budget of time.")
     max_wait: float = _argument(parse_duration, "5m", "TIME", "End the run if all work is further off.")
-    max_depth: int | None = _argument(_whole(0), None, "N", "Most links from a seed.")
-    include: re.Pattern[str] | None = _argument(_pattern, None, "REGEX", "Fetch only URLs that match.")
-    exclude: re.Pattern[str] | None = _argument(_pattern, None, "REGEX", "Skip URLs that match.")
+    max_depth: int | None = _argument(types.whole_number(0), None, "N", "Most links from a seed.")
+    scope: str = _choice("host|path", "With path, stay inside the seeds' folders.")
+    include: re.Pattern[str] | None = _argument(types.pattern, None, "REGEX", "Fetch only URLs that match.")
+    exclude: re.Pattern[str] | None = _argument(types.pattern, None, "REGEX", "Skip URLs that match.")
     allow_trap: re.Pattern[str] | None = _argument(
-        _pattern, None, "REGEX", "URLs that match are never taken for a trap or a fruitless family."
+        types.pattern, None, "REGEX", "URLs that match are never taken for a trap or a fruitless family."
     )
     out_of_scope: str = _choice("keep|remove", "What becomes of stored pages that the rules now leave out.")
-    max_bytes: int = _argument(_cap, "2MB", "SIZE", "Cut each answer here.")
-    max_pdf_bytes: int = _argument(_cap, "64MB", "SIZE", "Cut each PDF or office file here.")
+    max_bytes: int = _argument(types.size_cap, "2MB", "SIZE", "Cut each answer here.")
+    max_pdf_bytes: int = _argument(types.size_cap, "64MB", "SIZE", "Cut each PDF or office file here.")
     robots: str = _choice("obey|ignore", "Ignore robots.txt only on a site that you own.")
     directives: str = _choice("obey|ignore", "Ignore nofollow, noindex and noarchive only on a site that you own.")
     sitewide: str = _choice("doubt|believe", "With believe, accept a change that hits the whole site at once.")
@@ -153,25 +79,26 @@ class Params:
     sitemaps: str = _choice("on|off", "Whether to read sitemaps and feeds.")
     trailing_slash: str = _choice("strip|keep", "Keep it where /a and /a/ differ. Stored with the database.")
     drop_params: frozenset[str] = _argument(
-        _names, "", "NAMES", "More query parameters to ignore. Stored with the database."
+        types.names, "", "NAMES", "More query parameters to ignore. Stored with the database."
     )
     refresh: str = _choice("due|all", "With all, revisit every known page now.")
-    revisit_min: float = _argument(positive_duration, "1h", "TIME", "Shortest revisit interval.")
-    revisit_max: float = _argument(positive_duration, "30d", "TIME", "Longest revisit interval.")
-    keep_history: float = _argument(positive_duration, "90d", "TIME", "How long fetches and changes are kept.")
-    check: frozenset[str] = _argument(_checks, "", "external,assets", "Also check outside links or assets.")
-    warc: Path | None = _argument(_path, None, "DIR", "Keep responses as WARC files in this folder.")
+    revisit_min: float = _argument(types.positive_duration, "1h", "TIME", "Shortest revisit interval.")
+    revisit_max: float = _argument(types.positive_duration, "30d", "TIME", "Longest revisit interval.")
+    keep_history: float = _argument(types.positive_duration, "90d", "TIME", "How long fetches and changes are kept.")
+    check: frozenset[str] = _argument(types.checks, "", "external,assets", "Also check outside links or assets.")
+    warc: Path | None = _argument(types.path, None, "DIR", "Keep responses as WARC files in this folder.")
     render: str = _choice("off|auto|always", "Run scripts in Chromium; auto does so for empty shells.")
     header: tuple[str, ...] = _argument(
-        _lines, "", "'NAME: VALUE'|@FILE", "A header for the seeds' hosts alone.", is_repeated=True, is_secret=True
+        types.lines, "", "'NAME: VALUE'|@FILE", "A header for the seeds' hosts alone.", is_repeated=True, is_secret=True
     )
     extract: tuple[tuple[str, str], ...] = _argument(
-        _selectors, "", "NAME=SELECTOR", "Store a CSS selector's first match in pages.fields.", is_repeated=True
+        types.selectors, "", "NAME=SELECTOR", "Store a CSS selector's first match in pages.fields.", is_repeated=True
     )
-    given: frozenset[str] = frozenset()
+    given: Mapping[str, str] = field(default_factory=dict, repr=False)  # as typed
+    least_delay: float = 0.0  # DOWNLOAD_DELAY, which no site's own delay undercuts
 
     @classmethod
-    def parse(cls, raw: Mapping[str, object]) -> Self:
+    def parse(cls, raw: Mapping[str, object], least_delay: float = 0.0) -> Self:
         check_names(raw)
         given = {name: str(value).strip() for name, value in raw.items() if value is not None}
         values = {name: parse_argument(name, given.get(name)) for name in ARGUMENTS}
@@ -182,10 +109,10 @@ class Params:
             values["revisit_max"] = max(values["revisit_min"], values["revisit_max"])
         elif values["revisit_min"] > values["revisit_max"]:
             raise BadArgument(f"revisit_min={given['revisit_min']!r} is above revisit_max={given['revisit_max']!r}")
-        params = cls(**values, given=frozenset(given))
+        params = cls(**values, given=given, least_delay=least_delay)
         if not params.all_seeds:
             raise BadArgument("no seed: give one, as in seed=https://example.com, or a file, as in seeds=sites.txt")
-        params.headers  # noqa: B018 (a bad one must show now)
+        params.headers, params.sites  # noqa: B018 (a bad one must show now)
         return params
 
     @cached_property
@@ -194,6 +121,34 @@ class Params:
             return (*(self.seed or ()), *(read_seeds(self.seeds) if self.seeds else ()))
         except ValueError as error:
             raise BadArgument(f"bad seeds file {str(self.seeds)!r}: {error}") from None
+
+    @cached_property
+    def sites(self) -> dict[str, "SiteParams"]:
+        """By each seed's host."""
+        seeds: dict[str, list[Seed]] = {}
+        for seed in self.all_seeds:
+            seeds.setdefault(host_of(seed.url), []).append(seed)
+        return {host: self._site(its_seeds) for host, its_seeds in seeds.items()}
+
+    def _site(self, seeds: list[Seed]) -> "SiteParams":
+        try:
+            own = arguments_of_site(seeds)
+        except ValueError as error:
+            raise BadArgument(f"bad seeds file {str(self.seeds)!r}: {error}") from None
+        values = {name: parse_argument(name, text) for name, text in own.items()}
+        if "delay" in values:
+            values["delay"] = max(values["delay"], self.least_delay)
+        return SiteParams(replace(self, **values) if own else self, own, tuple(seed.url for seed in seeds))
+
+    def of_site(self, seed_host: str | None) -> "Params":
+        site = self.sites.get(seed_host or "")
+        return site.params if site else self
+
+    @cached_property
+    def lasting_arguments(self) -> dict[str, str]:
+        """As typed, for `refetch`. None of them holds a secret."""
+        folders = {"warc": str(self.warc.absolute())} if self.warc else {}
+        return {name: text for name, text in self.given.items() if name not in _FOR_ONE_RUN} | folders
 
     @cached_property
     def headers(self) -> dict[str, str]:
@@ -234,6 +189,21 @@ class Params:
         return (data_dir / f"{stem}.db").absolute()
 
 
+class SiteParams(NamedTuple):
+    params: Params  # the run's, with the site's own in their place
+    own: dict[str, str]  # as typed in the seeds table
+    seeds: tuple[str, ...]
+
+    @property
+    def folders(self) -> list[str]:
+        return sorted(set(map(folder_of, self.seeds)))
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        """What its URLs are judged by, as it is stored."""
+        return self.params.stored_arguments | ({"folders": self.folders} if self.params.scope == "path" else {})
+
+
 ARGUMENTS: dict[str, Argument] = {f.name: f.metadata["argument"] for f in fields(Params) if f.metadata}
 
 
@@ -244,6 +214,36 @@ def check_names(names: Iterable[str], others: Iterable[str] = ()) -> None:
             close = difflib.get_close_matches(name, known, n=1)
             hint = f"; did you mean {close[0]!r}?" if close else ""
             raise BadArgument(f"unknown argument {without_passwords(name)!r}{hint}")
+
+
+def arguments_of_site(seeds: Iterable[Seed]) -> dict[str, str]:
+    """What the rows of one host say together. Raises ValueError, naming the line."""
+    stated: dict[str, tuple[str, int]] = {}
+    for seed in seeds:
+        for name, text in _arguments_in_row(seed).items():
+            earlier, line = stated.setdefault(name, (text, seed.line))
+            if parse_argument(name, earlier) != parse_argument(name, text):
+                raise ValueError(
+                    f"line {seed.line}: {name}={text!r} disagrees with {name}={earlier!r} on line {line},"
+                    f" and {host_of(seed.url)} can have only one"
+                )
+    return {name: text for name, (text, _) in stated.items()}
+
+
+def _arguments_in_row(seed: Seed) -> dict[str, str]:
+    found: dict[str, str] = {}
+    try:
+        for name, text in seed.arguments:
+            check_names([name])
+            if name not in SITE_ARGUMENTS:
+                raise BadArgument(f"{name} holds for a whole run; a site can have {', '.join(SITE_ARGUMENTS)}")
+            if name in found and not ARGUMENTS[name].is_repeated:
+                raise BadArgument(f"{name} is given twice")
+            found[name] = f"{found[name]}\n{text}" if name in found else text.strip()
+            parse_argument(name, found[name])
+    except BadArgument as error:
+        raise ValueError(f"line {seed.line}: {error}") from None
+    return found
 
 
 def file_stem(host: str) -> str:

@@ -4,8 +4,10 @@ import codecs
 import csv
 import io
 import re
+import shlex
 from base64 import b64encode
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
@@ -24,6 +26,7 @@ _BARE_HOST = re.compile(
 _SCHEME = re.compile(r"https?://", re.IGNORECASE)
 _URL_HEADER = re.compile(r"url|seed|link|address|web ?site|home ?page|domain|ＵＲＬ|アドレス|ホームページ", re.I)
 _MEANT_AS_URL = re.compile(r"\w+://|https?\b|www\.", re.IGNORECASE)
+_ARGUMENTS_HEADER = re.compile(r'(?:^|([\t,;|])) *"?arguments"? *(?:([\t,;|])|$)', re.IGNORECASE)
 _INVISIBLE = str.maketrans("", "", "\ufeff\u200b\x1a")
 
 
@@ -31,6 +34,8 @@ _INVISIBLE = str.maketrans("", "", "\ufeff\u200b\x1a")
 class Seed:
     url: str
     authorization: str | None = field(default=None, repr=False)
+    arguments: tuple[tuple[str, str], ...] = ()  # from its row of a seeds table
+    line: int = field(default=0, compare=False)
 
 
 def parse_seed(text: str) -> Seed:
@@ -56,17 +61,37 @@ def read_seeds(path: Path) -> list[Seed]:
     rows = _rows(read_text(path))
     column = _url_column([cells for _, cells in rows])
     seeds: list[Seed] = []
+    headings: list[str] = []
     for number, cells in rows:
         cell = cells[column] if column < len(cells) else ""
         is_heading = not seeds and not _is_url(cell) and not _MEANT_AS_URL.match(cell)
+        if is_heading and "arguments" not in headings:
+            headings = [heading.lower() for heading in cells]
         if cell and not is_heading:
             try:
-                seeds += map(parse_seed, _urls_in(cell))
+                arguments = _arguments(cells, headings) if "arguments" in headings else ()
+                seeds += (replace(parse_seed(url), arguments=arguments, line=number) for url in _urls_in(cell))
             except ValueError as error:
                 raise ValueError(f"line {number}: {error}") from None
     if not seeds:
         raise ValueError("the file holds no URL")
     return seeds
+
+
+def _arguments(cells: list[str], headings: list[str]) -> tuple[tuple[str, str], ...]:
+    if any(cells[len(headings) :]):
+        raise ValueError("it has more cells than there are headings; put a cell that holds a comma in double quotes")
+    words = shlex.shlex(dict(zip(headings, cells, strict=False)).get("arguments", ""), posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    words.whitespace += "\u3000\xa0"
+    try:
+        pairs = [word.partition("=") for word in words]
+    except ValueError as error:
+        raise ValueError(f"in its arguments: {str(error).lower()}") from None
+    for name, equals, _ in pairs:
+        if not equals:
+            raise ValueError(f"expected name=value, as in delay=5, not {without_passwords(name)!r}")
+    return tuple((name, value) for name, _, value in pairs)
 
 
 def _urls_in(cell: str) -> list[str]:
@@ -112,7 +137,7 @@ def _rows(text: str) -> list[tuple[int, list[str]]]:
     if delimiter is None:
         rows = [(n, [re.sub(r"\s+#.*", "", line).strip().strip('"')]) for n, line in enumerate(lines, 1)]
     else:
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        reader = csv.reader((line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
         try:
             rows = [(reader.line_num, cells) for cells in reader]
         except csv.Error as error:
@@ -123,6 +148,9 @@ def _rows(text: str) -> list[tuple[int, list[str]]]:
 def _delimiter(lines: list[str]) -> str | None:
     """None for a plain list, whose URLs may hold commas and semicolons of their own."""
     lines = [re.sub(r"\s+#.*", "", line).strip(" ") for line in lines[:1000]]
+    for heading in takewhile(lambda line: not _MEANT_AS_URL.search(line), lines):
+        if (named := _ARGUMENTS_HEADER.search(heading)) and (mark := named[1] or named[2]):
+            return mark  # "a.example,delay=5" could pass for one URL
     votes = {mark: sum(_divides(line, mark) for line in lines) for mark in "\t,;|"}
     best = max(votes, key=lambda mark: votes[mark])
     return best if 2 * votes[best] > sum(map(_is_url, lines)) else None

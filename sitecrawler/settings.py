@@ -8,7 +8,10 @@ COMMANDS_MODULE = "sitecrawler.commands"
 ADDONS = {"sitecrawler.addon.Addon": 100}  # the middlewares that enforce the manners
 SCHEDULER = "sitecrawler.scheduler.DatabaseScheduler"
 DOWNLOAD_HANDLERS = {"http": "sitecrawler.handler.HttpHandler", "https": "sitecrawler.handler.HttpHandler"}
-DOWNLOADER_MIDDLEWARES = {"sitecrawler.middlewares.auth.SeedAuthMiddleware": 995}
+DOWNLOADER_MIDDLEWARES = {
+    "sitecrawler.middlewares.forgotten.ForgottenMiddleware": 90,
+    "sitecrawler.middlewares.auth.SeedAuthMiddleware": 995,
+}
 ITEM_PIPELINES = {
     "sitecrawler.pipelines.NormalizePipeline": 98,
     "sitecrawler.pipelines.WarcPipeline": 99,

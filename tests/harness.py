@@ -170,12 +170,14 @@ class Crawls:
             "resources": "ready_at due_at fetched_at good_at changed_at first_seen dated_at",
             "sites": "not_before last_start traps_sampled_at",
             "run_log": "started_at alive_at finished_at",
+            "seedings": "worked_at unwell_since",
             "fetch_log": "at",
             "change_log": "at",
         }
         for table, names in times.items():
             columns = set(names.split()) & set(self.sql("SELECT name FROM pragma_table_info(?)", table))
-            self.sql(f"UPDATE {table} SET " + ", ".join(f"{name} = {name} - ?1" for name in columns), seconds)
+            if columns:
+                self.sql(f"UPDATE {table} SET " + ", ".join(f"{name} = {name} - ?1" for name in columns), seconds)
         if self.sql("SELECT 1 FROM sqlite_master WHERE name = 'families'"):
             older = "json_set(record, '$.left_at', json_extract(record, '$.left_at') - ?)"
             self.sql(f"UPDATE families SET record = {older}", seconds)

@@ -7,19 +7,22 @@ import sys
 import click
 
 from sitecrawler import __version__
-from sitecrawler.cli import audit, changes, crawl, export, fleet, report, search, status, why
+from sitecrawler.cli import audit, changes, crawl, export, fleet, forget, health, refetch, report, search, status, why
 from sitecrawler.cli.output import note
 from sitecrawler.exceptions import CrawlError
 
 _COMMANDS = [
     crawl.crawl,
     status.status,
+    health.health,
     why.why,
     changes.changes,
     search.search,
     audit.audit,
     export.export,
     report.report,
+    refetch.refetch,
+    forget.forget,
     fleet.fleet,
 ]
 

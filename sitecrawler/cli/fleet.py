@@ -13,7 +13,8 @@ from click.core import ParameterSource
 from sitecrawler.cli.options import crawl_options, given_arguments
 from sitecrawler.cli.output import json_option, say, say_json
 from sitecrawler.exceptions import BadArgument
-from sitecrawler.params import Params, positive_duration
+from sitecrawler.param_types import positive_duration
+from sitecrawler.params import Params
 from sitecrawler.policy.units import counted, format_duration, format_time
 from sitecrawler.policy.urls import host_of
 

@@ -19,6 +19,7 @@ import sitecrawler
 from sitecrawler import logs, signals
 from sitecrawler.engine import is_closing
 from sitecrawler.exceptions import BadArgument, CrawlError
+from sitecrawler.extensions.seeding import add_seeds
 from sitecrawler.frontier import Frontier
 from sitecrawler.middlewares.hosts import HostPaces
 from sitecrawler.middlewares.options import is_set
@@ -33,6 +34,7 @@ from sitecrawler.scheduler.dispatcher import Dispatcher
 from sitecrawler.scheduler.monitor import Monitor
 from sitecrawler.spiders.site import SiteSpider
 from sitecrawler.store.database import explained, open_for_writing
+from sitecrawler.store.pruning import give_space_back
 from sitecrawler.store.runs import RunLog, choose_normalizer
 
 logger = logging.getLogger(__name__)
@@ -70,11 +72,14 @@ class Run:
             with db.transaction():
                 self.normalizer = choose_normalizer(db, params)
                 self.log = RunLog(db, params)
-                self.frontier = Frontier(db, self.log, params, self.normalizer, spider.reading, crawler.stats)
+                self.frontier = Frontier(
+                    db, self.log, params, self.normalizer, spider.reading, spider.headers_by_origin, crawler.stats
+                )
+            spider.forgotten = self.frontier.forgotten
             deadline = self.log.started_at + (params.max_time or math.inf)
             self.dispatcher = Dispatcher(self.frontier, params, self._paces.get, self._monitor, deadline)
             self._connect()
-            self._spared_seeds = self._add_seeds()
+            self._spared_seeds = add_seeds(self.frontier, self.dispatcher, params, self.normalizer, self._settings)
             on_error.pop_all()
 
     @classmethod
@@ -104,17 +109,6 @@ class Run:
             (self._engine_stopped, scrapy_signals.engine_stopped),
         ):
             self._crawler.signals.connect(receiver, signal)
-
-    def _add_seeds(self) -> list[str]:
-        """Returns those that need no visit."""
-        seeds = {seed.url: self.normalizer.address(seed.url) for seed in self.params.all_seeds}
-        is_continuing = self._settings.getbool("SITECRAWLER_CONTINUING")
-        fetched_at, woken = self.frontier.commit(partial(self.frontier.add_seeds, seeds, is_continuing))
-        # Under a budget, the site that has waited longest goes first.
-        for seed in sorted(seeds, key=lambda seed: math.inf if fetched_at[seed] is None else fetched_at[seed] or 0):
-            self.dispatcher.add_site(self.frontier.hosts.id_of(seeds[seed].host))
-        self.dispatcher.wake(woken)
-        return [seed for seed in seeds if fetched_at[seed] is None]
 
     def _open(self) -> None:
         self._has_opened, params = True, self.params
@@ -193,6 +187,8 @@ class Run:
         after_crash = self.log.follows_crash or self._settings.getbool("SITECRAWLER_AFTER_CRASH")
         with self.failing_on_error():
             self.frontier.hosts.restore_pace(host, pace, after_crash)
+            if (site := self.frontier.hosts.by_host.get(host)) and "delay" in self.params.sites[site.seed_host].own:
+                pace.delay = self.params.of_site(site.seed_host).delay
             if self.params.robots == "obey":  # the last Crawl-delay binds until robots.txt is read again
                 files = filter(None, (self._saved_robots(scheme + host) for scheme in WEB_SCHEMES))
                 pace.crawl_delay = max((Robots(file.body, self.params.agent).crawl_delay for file in files), default=0)
@@ -240,6 +236,8 @@ class Run:
         self._crawler.stats.set_value("sitecrawler/fetched", self.log.fetched)
         self._crawler.stats.set_value("sitecrawler/new_urls", self.log.new_urls)
         self._crawler.signals.send_catch_log(signals.run_ended, is_sound=not self._has_failed)
+        if self.outcome in (Outcome.FINISHED, Outcome.BUDGET, Outcome.DEFERRED):
+            give_space_back(self.db)
         if not self._has_failed and not self.db.fold_log():
             logger.warning(
                 "A reader holds %s, so this run is still in %s-wal: copy both files, or use .backup",
@@ -274,4 +272,5 @@ class Run:
                 self.frontier.outcomes.count_denials(queue.site)
         self.frontier.sitewide.end_run()
         self.save_hosts()
+        self.frontier.seedings.end(self._monitor.verdicts)
         self.log.end(self.outcome, self.cause)

@@ -9,10 +9,12 @@ from scrapy.statscollectors import StatsCollector
 
 from sitecrawler import clock, logs
 from sitecrawler.extensions.base import RunExtension
-from sitecrawler.policy.codes import Outcome, Reason
+from sitecrawler.policy.admission import Rules
+from sitecrawler.policy.codes import OUT_OF_SCOPE, Outcome, Reason
 from sitecrawler.policy.scope import MAX_RESEEDED_SUBDOMAINS
 from sitecrawler.policy.text import terminal_safe
 from sitecrawler.policy.units import counted, format_duration, format_time
+from sitecrawler.policy.urls import readable
 from sitecrawler.queries.families import skipped_families
 from sitecrawler.signals import run_ended
 
@@ -27,7 +29,7 @@ _HEADLINES = {
 }
 _GROUPS = {
     "Blocked": (Reason.ROBOTS_TXT, Reason.PRIVATE_ADDRESS),
-    "Skipped": (Reason.NOFOLLOW, Reason.MAX_DEPTH, Reason.EXCLUDED, Reason.TRAP, Reason.FRUITLESS, Reason.URL_TOO_LONG),
+    "Skipped": (Reason.NOFOLLOW, *OUT_OF_SCOPE, Reason.TRAP, Reason.FRUITLESS, Reason.URL_TOO_LONG, Reason.FORGOTTEN),
     "Your code": (Reason.IGNORED, Reason.DROPPED, Reason.COMPONENT_ERROR),
 }
 _FAMILIES = {"Traps": Reason.TRAP, "Fruitless": Reason.FRUITLESS}
@@ -84,9 +86,14 @@ class Summary(RunExtension):
             if reason in reasons:
                 names = [one["host"] + one["family"] for one in families if one["reason"] == reason]
                 yield label, f"{_some(names)} (allow_trap=REGEX overrides this)" if names else ""
-        has_rules = params.include or params.exclude or params.max_depth is not None
+        has_rules = any(Rules.of(site.rules).narrow_the_site for site in params.sites.values())
         if has_rules and (kept := frontier.contents.count_out_of_scope(frontier.hosts.sites)):
             yield "Kept", f"{counted(kept, 'stored page')} now out of scope; out_of_scope=remove takes them out"
+        if left := sorted(frontier.admission.left_folders):
+            folders = _some(readable(host + folder) for host in left for folder in params.sites[host].folders)
+            yield "Scope", f"the crawl went beyond {folders}; scope=path keeps it inside"
+        if frontier.queue.only is None and (hosts := frontier.seedings.no_longer_seeded()):
+            yield "Not seeded", f"{_some(hosts)}: still stored, but not revisited; `sitecrawler forget` erases a site"
         if frontier.hosts.subdomains:
             hint = "" if self.run.params.subdomains == "reseed" else " (subdomains=reseed crawls them)"
             if frontier.hosts.has_too_many_subdomains:

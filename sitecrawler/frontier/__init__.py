@@ -1,6 +1,6 @@
 """The frontier: every known URL as a row, and the SQL that applies policy to rows. It decides nothing itself."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 from scrapy.statscollectors import StatsCollector
@@ -24,6 +24,7 @@ from sitecrawler.frontier.redirects import Redirects
 from sitecrawler.frontier.review import Review
 from sitecrawler.frontier.robots import RobotsFiles
 from sitecrawler.frontier.rows import Rows
+from sitecrawler.frontier.seedings import Seedings
 from sitecrawler.frontier.sitemaps import Sitemaps
 from sitecrawler.frontier.sitewide import Sitewide
 from sitecrawler.frontier.yields import Yields
@@ -31,6 +32,7 @@ from sitecrawler.params import Params
 from sitecrawler.policy.codes import Priority, State
 from sitecrawler.policy.reading import Reading
 from sitecrawler.policy.urls import Address, Normalizer
+from sitecrawler.store import forgotten
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
 from sitecrawler.traps.families import Provenance
@@ -42,20 +44,33 @@ class Frontier:
     """Puts the parts together. Each is given only those above it."""
 
     def __init__(
-        self, db: Database, run: RunLog, params: Params, normalizer: Normalizer, reading: Reading, stats: StatsCollector
+        self,
+        db: Database,
+        run: RunLog,
+        params: Params,
+        normalizer: Normalizer,
+        reading: Reading,
+        header_names: Mapping[str, Iterable[str]],
+        stats: StatsCollector,
     ) -> None:
         self._db, self._run = db, run
         self.rows = rows = Rows(db, run)
         self.hosts = hosts = Hosts(db, run, reseeds=params.subdomains == "reseed")
+        self.seedings = seedings = Seedings(db, run, params, hosts, header_names)
+        self.forgotten = forgotten.load(db)
         self.robots = robots = RobotsFiles(db, run, params)
         self.contents = contents = Contents(db, run, rows, ChangeLog(db, run, stats))
-        self.patterns = patterns = Patterns(db, rows, contents, normalizer, params.allow_trap)
+        self.patterns = patterns = Patterns(db, rows, contents, normalizer, params, hosts)
         self.yields = yields = Yields(db, patterns)
         rates = ChangeRates(db)
         self.queue = queue = Queue(db, run, params, hosts, patterns, yields, rates)
-        self._admission = admission = Admission(params, hosts, robots, patterns, yields, queue, contents, stats)
+        self.admission = admission = Admission(
+            params, self.forgotten, hosts, robots, patterns, yields, queue, contents, stats
+        )
         self._lessons = Lessons(db, run, rows, hosts, patterns, yields, rates, queue, admission)
-        self.review = review = Review(db, run, params, reading, rows, hosts, robots, queue, admission, contents)
+        self.review = review = Review(
+            db, run, params, reading, rows, hosts, seedings, robots, queue, admission, contents
+        )
         self._discovery = discovery = Discovery(db, run, rows, hosts, robots, patterns, queue, admission, normalizer)
         links = Links(db, run, hosts, discovery, obeys_nofollow=params.directives == "obey")
         self.sitemaps = sitemaps = Sitemaps(db, run, params, rows, hosts, robots, queue, discovery, normalizer)
@@ -94,22 +109,17 @@ class Frontier:
         return result, self.queue.take_woken()
 
     def add_seeds(self, seeds: Mapping[str, Address], is_continuing: bool) -> dict[str, float | None]:
-        """Returns when each was last fetched, or None for one that is left alone.
+        """Returns when each was last fetched, or None for one that is left alone. A forgotten one is left out.
 
         A fleet's later slices continue: they don't ask again for the seeds that the first has fetched.
         """
-        self.contents.remove_expired()
-        for host in dict.fromkeys(address.host for address in seeds.values()):
-            self.hosts.join(host)
-        self.hosts.reseed_known()
-        for address in seeds.values():
-            for url in self._redirects.known_way(address.url):
-                self._admission.add_seed(url)
-        self.review.new_sites()
+        self._join(seeds.values())
         self.review.checks()
         self._lessons.sample_again()
         fetched_at: dict[str, float | None] = {}
         for seed, address in seeds.items():
+            if self.forgotten.target_for(address.url):
+                continue
             row = self.rows.find(address.url) if is_continuing else None
             if row and row.state == State.OK and row.depth == 0 and not self.queue.is_due(row):
                 fetched_at[seed] = None
@@ -122,7 +132,36 @@ class Frontier:
             self.rows.save(row)
             self._redirects.start_chain(row, seed)
             fetched_at[seed] = row.fetched_at or 0.0
+        self.seedings.begin({seeds[seed].host for seed, at in fetched_at.items() if at is not None})
         return fetched_at
+
+    def refetch(self, seeds: Iterable[Address], urls: Mapping[Address, str]) -> None:
+        """Make these due, and nothing else. Each comes with the seed's host that it was crawled under."""
+        self.review.records_seedings = False
+        self._join(seeds)
+        self.queue.only = set()
+        for address, seed_host in urls.items():
+            if self.hosts.id_of(address.host) not in self.hosts.sites:
+                self.hosts.join(address.host, seed_host)
+            row = self.rows.find(address.url)
+            if row is None or row.state == State.SKIPPED:  # it is asked for as if a sitemap listed it
+                row = self._discovery.meet(address, Mention(None, row.depth if row else 1, Provenance.LISTED))
+                self.patterns.samples.add(row.id)
+                self.admission.apply(row)
+            if row.state != State.SKIPPED:
+                row.hops, row.etag, row.last_modified = 0, None, None  # a server's validator may miss the correction
+                self.queue.now(row, Priority.FIRST)
+                self.queue.only.add(row.id)
+            self.rows.save(row)
+
+    def _join(self, seeds: Iterable[Address]) -> None:
+        self.contents.remove_expired()
+        for address in seeds:
+            self.hosts.join(address.host)
+            for url in self._redirects.known_way(address.url):
+                self.admission.add_seed(url)
+        self.hosts.reseed_known()
+        self.review.new_sites()
 
     def add_url(self, address: Address, depth: int) -> None:
         """One that no page of ours names."""

@@ -15,6 +15,8 @@ from sitecrawler.params import Params
 from sitecrawler.policy.admission import Candidate, Rules, admit
 from sitecrawler.policy.changes import Removal
 from sitecrawler.policy.codes import OUT_OF_SCOPE, Kind, Reason, State
+from sitecrawler.policy.forgotten import Forgotten
+from sitecrawler.policy.scope import is_in_folders
 from sitecrawler.policy.states import Wait
 from sitecrawler.policy.urls import host_of
 
@@ -23,6 +25,7 @@ class Admission:
     def __init__(
         self,
         params: Params,
+        forgotten: Forgotten,
         hosts: Hosts,
         robots: RobotsFiles,
         patterns: Patterns,
@@ -31,7 +34,12 @@ class Admission:
         contents: Contents,
         stats: StatsCollector,
     ) -> None:
-        self._rules = Rules.of(params.stored_arguments)
+        self._forgotten = forgotten
+        self._run_rules = Rules.of(params.stored_arguments)
+        self._site_rules = {host: Rules.of(site.rules) for host, site in params.sites.items()}
+        self._home_folders = {host: site.folders for host, site in params.sites.items() if "/" not in site.folders}
+        #: The seeds' hosts on which this run has found pages to fetch outside the seeds' folders.
+        self.left_folders: set[str] = set()
         self._removes = params.out_of_scope == "remove"
         self._hosts, self._robots, self._patterns, self._yields = hosts, robots, patterns, yields
         self.seeds: dict[str, set[str]] = defaultdict(set)  # by host: this run's, and what they redirect to
@@ -41,7 +49,8 @@ class Admission:
         self.seeds[host_of(url)].add(url)
 
     def apply(self, row: Row) -> None:
-        if row.kind in (Kind.PAGE, Kind.FEED) and row.site not in self._hosts.sites:
+        site = self._hosts.sites.get(row.site)
+        if row.kind in (Kind.PAGE, Kind.FEED) and site is None:
             return  # it is judged when its own site is next crawled
         if row.reason == Reason.DOUBTED and not row.followed:
             return
@@ -59,23 +68,35 @@ class Admission:
             is_trap=is_untried and row.kind == Kind.PAGE and self._patterns.is_trap(row),
             is_fruitless=is_untried and row.kind in (Kind.PAGE, Kind.FEED) and self._yields.is_left(row),
             robots_allow=allowed is not False,
+            forgotten_as=self._forgotten.target_for(row.url),
         )
-        state, reason, _ = admit(candidate, self._rules)
+        state, reason, _ = admit(candidate, self._site_rules[site.seed_host] if site else self._run_rules)
         if state == State.QUEUED:
             if row.state == State.SKIPPED or (allowed and row.reason == Reason.ROBOTS_TXT):
                 row.state, row.reason = State.QUEUED if row.digest is None else State.OK, None
                 self._queue.now(row)
+                if site and row.kind == Kind.PAGE and not candidate.is_seed:
+                    self._note_folder(row, site.seed_host)
         elif (state, reason) != (row.state, row.reason):
             row.state, row.reason = state, reason
             self._stats.inc_value(f"sitecrawler/reason/{reason}")
             if state == State.BLOCKED:
                 row.failures = 1
-                self._contents.remove(row, Removal.ROBOTS_TXT)
+                self._contents.remove_with_links(row, Removal.ROBOTS_TXT)
                 self._queue.later(row, Wait.WHILE_ABSENT)
             else:
                 self._queue.never(row)
         if self._removes and reason in OUT_OF_SCOPE:
-            self._contents.remove(row, Removal.EXCLUDED)
+            self._contents.remove_with_links(row, Removal.EXCLUDED)
+
+    def is_beyond_its_path(self, row: Row) -> bool:
+        site = self._hosts.sites.get(row.site)
+        folders = self._site_rules[site.seed_host].folders if site else ()
+        return bool(folders) and not is_in_folders(row.url, folders)
+
+    def _note_folder(self, row: Row, seed_host: str) -> None:
+        if (folders := self._home_folders.get(seed_host)) and not is_in_folders(row.url, folders):
+            self.left_folders.add(seed_host)
 
     def give_a_trial(self, row: Row, source: Row, is_featured: bool) -> bool:
         """For a row that has just been skipped as fruitless. True if it is to be asked for after all."""

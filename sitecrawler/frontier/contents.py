@@ -12,6 +12,7 @@ from sitecrawler.policy.changes import Removal
 from sitecrawler.policy.codes import OUT_OF_SCOPE
 from sitecrawler.store import versions
 from sitecrawler.store.database import Database
+from sitecrawler.store.pruning import drop_links
 from sitecrawler.store.runs import RunLog
 from sitecrawler.store.undo import Undo
 
@@ -111,6 +112,12 @@ class Contents:
         self._db.execute("DELETE FROM contents WHERE id = ?", (row.id,))
         self._revision += 1
         self._log.removed(row, why)
+
+    def remove_with_links(self, row: Row, why: Removal) -> None:
+        """For a page that we may no longer read."""
+        if row.digest is not None or row.good_at is not None:
+            drop_links(self._db, row.id, self._run.id)
+        self.remove(row, why)
 
     def erase_versions(self, row: Row) -> None:
         if row.changed_at is not None:

@@ -28,12 +28,15 @@ class Hosts:
         self._reseeded = 0
         self._joined: list[Site] = []
         self.sites: dict[int, Site] = {}
+        self.by_host: dict[str, Site] = {}
         self.subdomains: set[str] = set()  # met in this run
         self.has_too_many_subdomains = False
 
     def join(self, host: str, seed_host: str | None = None) -> None:
         """Make a seed's host, or the www twin that it moved to, a site of this run."""
-        self._seed_hosts[name_of(host).removeprefix("www.")] = host
+        if host in self.by_host and seed_host is None:
+            return
+        self._seed_hosts[name_of(host).removeprefix("www.")] = seed_host or host
         self._db.execute("INSERT OR IGNORE INTO sites (host, role) VALUES (?, 'seed')", (host,))
         self._db.execute("UPDATE sites SET role = 'seed' WHERE host = ?", (host,))
         self.subdomains.discard(host)
@@ -83,6 +86,7 @@ class Hosts:
     def _crawl(self, site: Site) -> None:
         if site.id not in self.sites:
             self.sites[site.id] = site
+            self.by_host[site.host] = site
             self._joined.append(site)
             self._db.execute("UPDATE sites SET crawled_run = ?, trouble = NULL WHERE id = ?", (self._run.id, site.id))
 

@@ -31,6 +31,7 @@ class Jobs:
         is_heavy = row.kind == Kind.PAGE and not is_seed and self.patterns.is_heavy(row)
         was_slow_once = row.slow_run is not None and row.slow_run == row.fetched_run  # a 304 can't tell a fluke
         wants_body = was_slow_once or row.digest == UNJUDGED
+        named_by = site.seed_host if site else self._naming_host(row)
         return Job(
             row.id,
             row.url,
@@ -40,8 +41,8 @@ class Jobs:
             depth=row.depth,
             was_private=bool(row.noindex or row.noarchive),
             is_seed=is_seed,
-            min_gap=HEAVY_DELAY_FACTOR * self.params.delay if is_heavy else 0.0,
-            named_by=site.seed_host if site else self._naming_host(row),
+            min_gap=HEAVY_DELAY_FACTOR * self.params.of_site(named_by).delay if is_heavy else 0.0,
+            named_by=named_by,
             etag=None if wants_body else row.etag,
             last_modified=None if wants_body else row.last_modified,
             chain=chain,

@@ -12,6 +12,7 @@ from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
 
 _MAX_KNOWN = 16_000
+_UNLINK = "UPDATE resources SET unlinked_run = ? WHERE id = ?"
 _Edges = dict[int, tuple[str | None, int]]  # by target: the anchor text and nofollow
 
 
@@ -85,7 +86,7 @@ class Links:
             old = {target: (anchor, nofollow) for target, anchor, nofollow in db.execute(sql, (page.id,))}
             dropped = old.keys() - edges.keys()
             db.executemany("DELETE FROM edges WHERE source = ? AND target = ?", [(page.id, id) for id in dropped])
-            db.executemany("UPDATE resources SET unlinked_run = ? WHERE id = ?", [(run, id) for id in dropped])
+            db.executemany(_UNLINK, [(run, id) for id in dropped])
             edges = {id: edge for id, edge in edges.items() if old.get(id) != edge}
         db.executemany(
             "INSERT INTO edges (source, target, anchor, nofollow, first_run) VALUES (?1, ?2, ?3, ?4, ?5)"
@@ -100,6 +101,7 @@ class Links:
             self._db.executemany(
                 "DELETE FROM attachments WHERE source = ? AND target = ?", [(page.id, id) for id in old - ids]
             )
+            self._db.executemany(_UNLINK, [(self._run.id, id) for id in old - ids])
             self._db.executemany(
                 "INSERT INTO attachments (source, target, first_run) VALUES (?, ?, ?)",
                 [(page.id, id, self._run.id) for id in ids - old],

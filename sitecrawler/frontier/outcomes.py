@@ -234,7 +234,7 @@ class Outcomes:
             if row.status in ACCESS_DENIED_STATUSES:
                 row.refusals += 1
                 if row.refusals >= DENIALS_BEFORE_REMOVAL:
-                    self.contents.remove(row, Removal.REFUSED)
+                    self.contents.remove_with_links(row, Removal.REFUSED)
                 self.rows.save(row)
 
 

@@ -8,7 +8,9 @@ from cachetools import LRUCache
 
 from sitecrawler.extract.values import Document, Page
 from sitecrawler.frontier.contents import Contents
+from sitecrawler.frontier.hosts import Hosts
 from sitecrawler.frontier.rows import Row, Rows
+from sitecrawler.params import Params
 from sitecrawler.policy.urls import Normalizer, decoded_forms, host_of
 from sitecrawler.store.database import Database
 from sitecrawler.traps import families, heavy, sessions
@@ -22,10 +24,10 @@ _FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|mp[34]|mov|pdf|docx?|xlsx?|pptx?|zi
 
 class Patterns:
     def __init__(
-        self, db: Database, rows: Rows, contents: Contents, normalizer: Normalizer, allow_trap: re.Pattern[str] | None
+        self, db: Database, rows: Rows, contents: Contents, normalizer: Normalizer, params: Params, hosts: Hosts
     ) -> None:
         self._db, self._rows, self._contents = db, rows, contents
-        self._normalizer, self._allow_trap = normalizer, allow_trap
+        self._normalizer, self._params, self._hosts = normalizer, params, hosts
         self._scores: dict[int, Scores] = defaultdict(Scores)
         self._speeds: dict[int, heavy.Speeds] = defaultdict(heavy.Speeds)
         self._novelty = Novelty()
@@ -174,7 +176,9 @@ class Patterns:
             self._set(row.site, Topic.SLOW, family, int(is_slow))
 
     def is_allowed(self, url: str) -> bool:
-        return bool(self._allow_trap and any(map(self._allow_trap.search, decoded_forms(url))))
+        site = self._hosts.by_host.get(host_of(url))
+        allowed = self._params.of_site(site.seed_host if site else None).allow_trap
+        return bool(allowed and any(map(allowed.search, decoded_forms(url))))
 
     def _add(self, site: int, topic: Topic, pattern: str, points: int | None) -> None:
         self._set(site, topic, pattern, self._scores[site].after(topic, pattern, points))

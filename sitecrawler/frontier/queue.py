@@ -35,6 +35,7 @@ class Queue:
         self._db, self._run = db, run
         self._hosts, self._patterns, self._yields, self._rates = hosts, patterns, yields, rates
         self.feeds_elsewhere: set[int] = set()  # those on other hosts that one of our robots.txt files names
+        self.only: set[int] | None = None  # the rows of a refetch
         self._checks = bool(params.check)
         self._woken: Woken = set()
         self.revisits = params.revisits
@@ -139,6 +140,8 @@ class Queue:
         if site not in self._hosts.sites:  # on another host we ask only for what one of our sites names there
             feeds = ", ".join(map(str, self.feeds_elsewhere))
             conditions.append(f"(kind NOT IN ('page', 'feed') OR id IN ({feeds}))")
+        if self.only is not None:
+            conditions.append(f"id IN ({', '.join(map(str, self.only))})")
         conditions += [f"url NOT LIKE '{origin.partition(':')[0]}:%'" for origin in closed_origins]
         return " AND ".join(conditions)
 

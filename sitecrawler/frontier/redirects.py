@@ -1,5 +1,6 @@
 """Redirects. Each hop is a row, so it meets scope, robots.txt and pace like any link."""
 
+import logging
 from dataclasses import dataclass, field
 
 from sitecrawler.frontier.admission import Admission
@@ -13,9 +14,11 @@ from sitecrawler.items import Redirect, Result
 from sitecrawler.policy.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Priority, State
 from sitecrawler.policy.redirects import MAX_REDIRECTS, Chain, Target, follows_at_once
 from sitecrawler.policy.scope import is_www_twin
-from sitecrawler.policy.urls import Address, host_of
+from sitecrawler.policy.urls import Address, host_of, readable
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -78,6 +81,11 @@ class Redirects:
         if target.site != row.site and target.site not in self.hosts.sites:
             failure = f"it redirects to another site; to crawl that, use seed={address.fetch_url}"
             return Result(seeds=chain.seeds, seed_failure=failure)
+        if chain.seeds and self.admission.is_beyond_its_path(target):
+            logger.warning(
+                "A seed redirects out of its folder, so scope=path stops there. To crawl on, use seed=%s",
+                readable(address.fetch_url),
+            )
         if target is not row and self._goes_on(row, chain, target):
             self._ask_next(row, chain, target, address)
             return Result()

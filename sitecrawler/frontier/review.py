@@ -9,6 +9,7 @@ from sitecrawler.frontier.hosts import Hosts, Site
 from sitecrawler.frontier.queue import Queue
 from sitecrawler.frontier.robots import RobotsFiles
 from sitecrawler.frontier.rows import Rows
+from sitecrawler.frontier.seedings import Seedings
 from sitecrawler.params import Params
 from sitecrawler.policy.changes import digest_of
 from sitecrawler.policy.codes import Kind, Priority, State
@@ -27,20 +28,26 @@ class Review:
     reading: Reading
     rows: Rows
     hosts: Hosts
+    seedings: Seedings
     robots: RobotsFiles
     queue: Queue
     admission: Admission
     contents: Contents
+    records_seedings: bool = True
 
     def new_sites(self) -> None:
         for site in self.hosts.take_joined():
+            if self.records_seedings:
+                self.seedings.record(site)
             self._by_arguments(site)
             self._by_reading(site)
             self.queue.wake(site.id)
 
     def _by_arguments(self, site: Site) -> None:
-        now = self.params.stored_arguments
-        if now["include"] or now["exclude"]:  # seeds are exempt from these, and a former seed is not
+        now = self.params.sites[site.seed_host].rules
+        if (
+            now["include"] or now["exclude"] or "folders" in now
+        ):  # seeds are exempt from these, and a former seed is not
             seeds = sorted(self.admission.seeds[site.host])
             now = {**now, "seeds": digest_of("\n".join(seeds)).hex()}
         before = json.loads(self.db.value("SELECT rules FROM sites WHERE id = ?", site.id) or "{}")
@@ -59,13 +66,15 @@ class Review:
 
     def _by_reading(self, site: Site) -> None:
         stored = self.db.value("SELECT reading FROM sites WHERE id = ?", site.id)
-        self.db.execute("UPDATE sites SET reading = ? WHERE id = ?", (json.dumps(self.reading._asdict()), site.id))
-        need = reread(Reading(**json.loads(stored)) if stored else None, self.reading)
+        params = self.params.of_site(site.seed_host)
+        reading = self.reading.for_site(params.render, params.extract)
+        self.db.execute("UPDATE sites SET reading = ? WHERE id = ?", (json.dumps(reading._asdict()), site.id))
+        need = reread(Reading(**json.loads(stored)) if stored else None, reading)
         refreshes_all = self.params.refresh == "all"
         if not need and not refreshes_all:
             return
         for row in self.rows.sweep(site.id, site.host, "fetched_at IS NOT NULL OR ready_at IS NOT NULL"):
-            if need or self.reading.may_differ_unseen:
+            if need or reading.may_differ_unseen:
                 row.etag = row.last_modified = None
             if need and self.params.directives == "obey":  # what a run that ignored them has stored
                 self.contents.restrict(row, row.noindex, row.noarchive)

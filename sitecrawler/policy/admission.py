@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from sitecrawler.policy.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Reason, State
+from sitecrawler.policy.scope import is_in_folders
 from sitecrawler.policy.urls import MAX_URL_LENGTH, decoded_forms, host_of
 
 
@@ -16,6 +17,11 @@ class Rules(NamedTuple):
     exclude: re.Pattern[str] | None = None
     sitemaps: bool = True
     check: frozenset[str] = frozenset()
+    folders: tuple[str, ...] = ()  # under scope=path
+
+    @property
+    def narrow_the_site(self) -> bool:
+        return bool(self.include or self.exclude or self.folders) or self.max_depth is not None
 
     @classmethod
     def of(cls, arguments: Mapping[str, Any]) -> "Rules":
@@ -26,6 +32,7 @@ class Rules(NamedTuple):
             exclude=re.compile(arguments["exclude"]) if arguments.get("exclude") else None,
             sitemaps=arguments.get("sitemaps") != "off",
             check=frozenset(arguments.get("check", ())),
+            folders=tuple(arguments.get("folders", ())),
         )
 
 
@@ -41,6 +48,7 @@ class Candidate(NamedTuple):
     is_trap: bool = False
     is_fruitless: bool = False
     robots_allow: bool = True
+    forgotten_as: str | None = None  # the target that covers it
 
 
 class Decision(NamedTuple):
@@ -51,6 +59,8 @@ class Decision(NamedTuple):
 
 def admit(candidate: Candidate, rules: Rules) -> Decision:
     kind, depth, is_seed = candidate.kind, candidate.depth, candidate.is_seed
+    if candidate.forgotten_as:
+        return Decision(State.SKIPPED, Reason.FORGOTTEN, f"{candidate.forgotten_as} was forgotten; --undo lets it in")
     if kind in CHECK_KINDS and ("assets" if kind == Kind.ASSET else "external") not in rules.check:
         return Decision(State.SKIPPED, Reason.OFF_SITE, f"{host_of(candidate.url)} is not among the seeds")
     if kind in SITEMAP_KINDS and not rules.sitemaps and not is_seed:
@@ -59,7 +69,9 @@ def admit(candidate: Candidate, rules: Rules) -> Decision:
         return Decision(State.SKIPPED, Reason.URL_TOO_LONG)
     if rules.exclude and not is_seed and _matches(rules.exclude, candidate):
         return Decision(State.SKIPPED, Reason.EXCLUDED, f"it matches exclude={rules.exclude.pattern}")
-    # include narrows the pages. It must not hide the sitemap that lists them.
+    # These two narrow the pages. They must not hide the sitemap that lists them.
+    if rules.folders and kind == Kind.PAGE and not is_seed and not is_in_folders(candidate.url, rules.folders):
+        return Decision(State.SKIPPED, Reason.EXCLUDED, f"scope=path, and it is outside {' '.join(rules.folders)}")
     if rules.include and kind == Kind.PAGE and not is_seed and not _matches(rules.include, candidate):
         return Decision(State.SKIPPED, Reason.EXCLUDED, f"it does not match include={rules.include.pattern}")
     if rules.max_depth is not None and depth > rules.max_depth and kind not in CHECK_KINDS:

@@ -42,6 +42,7 @@ class Removal(StrEnum):
     ROBOTS_TXT = "robots_txt"
     REFUSED = "refused"
     EXCLUDED = "excluded"
+    FORGOTTEN = "forgotten"
     MOVED = "moved"
 
     @property

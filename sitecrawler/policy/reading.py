@@ -1,5 +1,6 @@
 """When stored pages must be read again, because this run reads them differently."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -15,6 +16,9 @@ class Reading(NamedTuple):
     extract: list[str] | None = None
     headers: list[str] | None = None  # only their names
     components: str | None = None  # a digest of the user's own spider and pipelines
+
+    def for_site(self, render: str, extract: Iterable[tuple[str, str]]) -> "Reading":
+        return self._replace(render=render, extract=[f"{name}={css}" for name, css in extract] or None)
 
     @property
     def may_differ_unseen(self) -> bool:

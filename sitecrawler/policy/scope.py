@@ -1,8 +1,9 @@
-"""Which hosts belong to a crawl."""
+"""Which hosts and folders belong to a crawl."""
 
 import ipaddress
+from collections.abc import Iterable
 
-from sitecrawler.policy.urls import name_of
+from sitecrawler.policy.urls import Normalizer, name_of, split
 
 MAX_RESEEDED_SUBDOMAINS = 100
 
@@ -14,6 +15,17 @@ def is_subdomain(host: str, seed_host: str) -> bool:
 
 def is_www_twin(host: str, other: str) -> bool:
     return host == "www." + other or other == "www." + host
+
+
+def folder_of(seed: str) -> str:
+    """Its path up to the last "/", spelt as in an identity."""
+    path = split(Normalizer(keep_slash=True).address(seed).url)[2]
+    return path.rpartition("/")[0] + "/"
+
+
+def is_in_folders(url: str, folders: Iterable[str]) -> bool:
+    """A folder's own identity may lack its final "/"."""
+    return (split(url)[2] + "/").startswith(tuple(folders))
 
 
 def is_private(name: str) -> bool:

@@ -8,6 +8,12 @@ from sitecrawler.policy.units import format_time
 from sitecrawler.queries.families import skipped_families
 from sitecrawler.store.database import Database
 
+# We guess that address. Object stores answer 403 for what they lack.
+_NO_SITEMAP = (
+    "coalesce(status, 0) IN (403, 404, 410) AND EXISTS (SELECT 1 FROM resources r JOIN sites s ON s.id = r.site"
+    " WHERE r.id = resource AND kind = 'sitemap' AND good_at IS NULL AND url LIKE '%//' || host || '/sitemap.xml')"
+)
+
 
 def last_run(db: Database) -> dict[str, Any] | None:
     found = db.records("SELECT * FROM runs ORDER BY id DESC LIMIT 1")
@@ -56,7 +62,8 @@ def status(db: Database, now: float) -> dict[str, Any]:
 def _load(db: Database) -> dict[str, Any]:
     """What the last run put on its sites."""
     count, span, not_modified, errors, seconds = db.execute(
-        "SELECT count(*), max(at) - min(at), avg(status IS 304), avg(coalesce(status, 599) >= 400), avg(seconds)"
+        "SELECT count(*), max(at) - min(at), avg(status IS 304),"
+        f" avg(coalesce(status, 599) >= 400 AND NOT ({_NO_SITEMAP})), avg(seconds)"
         " FROM fetch_log WHERE id >= (SELECT first_fetch FROM run_log ORDER BY id DESC LIMIT 1)"
     ).fetchone()
     return {

@@ -12,6 +12,7 @@ from sitecrawler.policy.units import format_time
 from sitecrawler.policy.urls import Address, origin_of
 from sitecrawler.queries.families import family_and_evidence
 from sitecrawler.seeds import parse_seed
+from sitecrawler.store import forgotten
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer
 
@@ -20,14 +21,15 @@ _FLAGS = ("truncated", "noindex", "nofollow", "noarchive")
 
 
 def why(db: Database, spelling: str) -> dict[str, Any]:
-    address = _address(db, spelling.strip())
+    address = address_of(db, spelling.strip())
     found = db.records("SELECT * FROM resources WHERE url = ?", address.url)
     row = found[0] if found else {}
     crawled_run = db.value("SELECT crawled_run FROM sites WHERE host = ?", address.host)
-    rules = _rules(db, crawled_run)
+    rules = _rules(db, address.host, crawled_run)
     fetch_url = row.get("fetch_url", address.fetch_url)
     robots = _robots(db, fetch_url, rules)
-    decision = _decide(address, row, Rules.of(rules), robots, bool(crawled_run))
+    forgotten_as = forgotten.load(db).target_for(address.url)
+    decision = _decide(address, row, Rules.of(rules), robots, bool(crawled_run), forgotten_as)
     reason = row.get("reason") if row else decision.reason
     line = robots and ((row.get("noindex") and robots.noindex_line(fetch_url)) or robots.deciding_line(fetch_url))
     return {
@@ -61,7 +63,7 @@ def _is_of_unread_type(row: dict[str, Any]) -> bool:
     return not (row["noindex"] and row["bytes"])  # a noindex file that was downloaded was also read
 
 
-def _address(db: Database, spelling: str) -> Address:
+def address_of(db: Database, spelling: str) -> Address:
     """A bare path is on the site of the first stored page, and a URL without a scheme has the one that is known."""
     if spelling.startswith("/"):
         first = db.value("SELECT url FROM resources WHERE id = coalesce((SELECT min(id) FROM contents), 1)")
@@ -82,10 +84,11 @@ def _familiarity(db: Database, url: str) -> tuple[bool, bool]:
     return bool(is_known), bool(db.value("SELECT 1 FROM robots_files WHERE origin = ?", origin_of(url)))
 
 
-def _rules(db: Database, run: int | None) -> dict[str, Any]:
-    """The arguments of the run that last crawled the site, or else of the last run."""
+def _rules(db: Database, host: str, run: int | None) -> dict[str, Any]:
+    """The arguments of the run that last crawled the site, or else of the last run, and then the site's own."""
     text = db.value("SELECT arguments FROM run_log ORDER BY id IS ? DESC, id DESC LIMIT 1", run)
-    return dict(json.loads(text or "{}"))
+    own = db.value("SELECT rules FROM sites WHERE host = ?", host)
+    return {**json.loads(text or "{}"), **json.loads(own or "{}")}
 
 
 def _robots(db: Database, url: str, rules: dict[str, Any]) -> Robots | None:
@@ -93,7 +96,14 @@ def _robots(db: Database, url: str, rules: dict[str, Any]) -> Robots | None:
     return Robots(body, rules["agent"]) if body and rules["robots"] == "obey" else None
 
 
-def _decide(address: Address, row: dict[str, Any], rules: Rules, robots: Robots | None, is_crawled: bool) -> Decision:
+def _decide(
+    address: Address,
+    row: dict[str, Any],
+    rules: Rules,
+    robots: Robots | None,
+    is_crawled: bool,
+    forgotten_as: str | None,
+) -> Decision:
     """What the crawl decides for this URL. An unknown one is taken to be linked from a seed."""
     if not row:
         rules = rules._replace(max_depth=None, check=frozenset())
@@ -104,6 +114,7 @@ def _decide(address: Address, row: dict[str, Any], rules: Rules, robots: Robots 
         depth=row.get("depth", 1),
         is_seed=row.get("depth") == 0 and row["state"] != State.SKIPPED,
         robots_allow=robots is None or robots.allows(address.fetch_url),
+        forgotten_as=forgotten_as,
     )
     return admit(candidate, rules)
 

@@ -54,8 +54,8 @@ def looks_like_a_shell(document: Document, body: bytes) -> bool:
 
 
 class Renderer:
-    def __init__(self, crawler: Crawler, options: ReadOptions, always: bool) -> None:
-        self._crawler, self._options, self._always = crawler, options, always
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
         settings = crawler.settings
         self._politeness = PolitenessSettings.of(settings)
         self._seconds = settings.getfloat("SITECRAWLER_RENDER_TIMEOUT")
@@ -70,10 +70,12 @@ class Renderer:
     def _abort(self) -> None:
         self._is_aborted = True
 
-    async def rendered(self, visit: Visit, response: Response) -> tuple[Visit, Response]:
+    async def rendered(
+        self, visit: Visit, response: Response, options: ReadOptions, always: bool
+    ) -> tuple[Visit, Response]:
         """Both as they are once the scripts have run. Raises Postponed if the crawl stops first."""
         raw = visit.document
-        if not (raw and raw.encoding and (self._always or looks_like_a_shell(raw, response.body))):
+        if not (raw and raw.encoding and (always or looks_like_a_shell(raw, response.body))):
             return visit, response
         # An unchanged shell says nothing about what its scripts will fetch, so it is never asked for conditionally.
         visit = replace(visit, etag=None, last_modified=None)
@@ -95,7 +97,7 @@ class Renderer:
         headers = response.headers.copy()
         headers[b"Content-Type"] = "text/html; charset=utf-8"  # the page's own encoding may not hold its text
         rendered = response.replace(cls=HtmlResponse, url=url, headers=headers, body=html, encoding="utf-8")
-        document = await Documents.of(self._crawler).read(rendered, self._options)
+        document = await Documents.of(self._crawler).read(rendered, options)
         if not (document and document.is_readable):
             return replace(visit, rendering=rendering._replace(problem=Reason.RENDER_FAILED)), response
         problem = Reason.RESOURCE_FAILED if tab.lacks_a_resource else None

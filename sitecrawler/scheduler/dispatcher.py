@@ -13,7 +13,7 @@ from sitecrawler.params import Params
 from sitecrawler.policy.codes import Kind, Outcome
 from sitecrawler.policy.pace import HostPace
 from sitecrawler.scheduler.monitor import Monitor
-from sitecrawler.scheduler.queue import HostQueue
+from sitecrawler.scheduler.queue import Budget, HostQueue
 
 
 class Dispatcher:
@@ -25,7 +25,12 @@ class Dispatcher:
         self.queues: dict[str, HostQueue] = {}
         self._by_site: dict[int, HostQueue] = {}
         self.deadline = deadline
-        self.pages_left: float = params.max_pages or math.inf
+        self._budget = Budget(params.max_pages or math.inf)
+        self._own_budgets = {
+            host: Budget(site.params.max_pages or math.inf)
+            for host, site in params.sites.items()
+            if "max_pages" in site.own
+        }
         self.in_flight = 0
         self.ending: Outcome | None = None
         self._heap: list[tuple[float, int, HostQueue]] = []
@@ -37,7 +42,9 @@ class Dispatcher:
         """Of hosts that are ready at once, the first to be added goes first."""
         if (queue := self._by_site.get(site)) is None:
             host = self._frontier.hosts.name(site)
-            queue = HostQueue(site, host, self._pace_of(host), self._frontier)
+            ours = self._frontier.hosts.sites.get(site)
+            budget = self._own_budgets.get(ours.seed_host if ours else host, self._budget)
+            queue = HostQueue(site, host, self._pace_of(host), self._frontier, budget)
             self.queues[host] = self._by_site[site] = queue
             self._look_at(queue)
         return queue
@@ -55,7 +62,7 @@ class Dispatcher:
             del self._wakes[queue]
             if (row := queue.peek()) is None:
                 continue
-            if row.kind == Kind.PAGE and self.pages_left <= 0:
+            if row.kind == Kind.PAGE and queue.budget.pages_left <= 0:
                 self._over_budget.add(queue)
                 continue
             job = self._frontier.jobs.job_for(row)
@@ -64,7 +71,7 @@ class Dispatcher:
                 continue
             queue.hand_out(row, job, now)
             self.in_flight += 1
-            self.pages_left -= row.kind == Kind.PAGE
+            queue.budget.pages_left -= row.kind == Kind.PAGE
             if len(queue.out) < queue.pace.concurrency:
                 self._look_at(queue)
             return job
@@ -79,7 +86,7 @@ class Dispatcher:
         if visit and job.result:
             self._monitor.note(queue, visit, job.result)
         if job.kind == Kind.PAGE and not (visit and visit.requested):
-            self.pages_left += 1
+            queue.budget.pages_left += 1
             while self._over_budget:
                 self._look_at(self._over_budget.pop())
 
@@ -103,17 +110,23 @@ class Dispatcher:
 
     def _ending(self, now: float) -> Outcome | None:
         queue = self.next_queue()
-        if self._over_budget:
+        if self._over_budget and not any(waiting.budget.pages_left > 0 for waiting in self._wakes):
             return Outcome.BUDGET if queue is None or self.wake_at() > now else None
         if queue is None:
             return Outcome.FINISHED
         if now >= self.deadline:
-            return Outcome.BUDGET if any(queue.peek() for queue in self._wakes) else Outcome.FINISHED
+            return (
+                Outcome.BUDGET if self._over_budget or any(queue.peek() for queue in self._wakes) else Outcome.FINISHED
+            )
         # The user's own delay is no reason to give up, however small max_wait is.
         is_ordinary = queue.pace.why_waiting(now) == "delay" and self.wake_at() - now < 60
         if self.wake_at() - now > self._max_wait and not is_ordinary:
             return Outcome.DEFERRED
         return Outcome.BUDGET if self.wake_at() >= self.deadline else None
+
+    @property
+    def pages_left(self) -> float:
+        return sum(budget.pages_left for budget in (self._budget, *self._own_budgets.values()))
 
     def queued(self) -> int:
         return sum(map(self._frontier.queue.count_due, self._by_site))

@@ -23,6 +23,8 @@ class Monitor:
         self._retrying: dict[str, tuple[HostQueue, str]] = {}  # seeds that await another try
         self._warned: set[tuple[str, int]] = set()
         self._a_seed_worked = False
+        #: By seed's host: None once one of its seeds has worked, and until then why the first one failed.
+        self.verdicts: dict[str, str | None] = {}
         self._seed_failures: list[str] = []
         self._bans: list[str] = []
         self.left_work_behind = False
@@ -68,6 +70,8 @@ class Monitor:
             if seed in self._undecided:
                 del self._undecided[seed]
                 self._a_seed_worked |= failure is None
+                if failure is None or host_of(seed) not in self.verdicts:
+                    self.verdicts[host_of(seed)] = failure
                 if failure:
                     self._seed_failures.append(f"Seed {readable(seed)} failed: {failure}")
                     self._alert(self._seed_failures[-1])
@@ -119,7 +123,7 @@ class Monitor:
             asked_to_wait = (pace.pause_reason or "").startswith(RETRY_AFTER) or pace.backoff < _LONG_BACKOFF
             if not queue.health.worked and not (is_paused and asked_to_wait):
                 self._decide((seed,), cause)
-        self._decide(tuple(spared_seeds), None)
+        self._a_seed_worked |= any(spared_seeds)
 
 
 def _obstacle(visit: Visit) -> str | None:

@@ -19,12 +19,20 @@ _REVISIT_FIRST = (*_FIRST, Priority.REVISIT, *_UNFETCHED, *_LAST)
 _IN_TURNS = (*_UNFETCHED, Priority.REVISIT)
 
 
+@dataclass
+class Budget:
+    """The run's, or that of a site with a max_pages of its own."""
+
+    pages_left: float
+
+
 @dataclass(eq=False)
 class HostQueue:
     site: int
     host: str
     pace: HostPace
     frontier: Frontier
+    budget: Budget
     health: HostHealth = field(default_factory=HostHealth)
     trouble: str | None = None  # why some or all of it is left for a later run
     is_stopped: bool = False

@@ -33,9 +33,18 @@ def index_path(db: Database) -> Path:
     is_snapshot = db.value("PRAGMA journal_mode") != "wal"  # the next one has another name, but the same id
     if not is_snapshot and os.access(db.path.resolve().parent, os.W_OK):
         return Path(f"{db.path.resolve()}.search")
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sitecrawler"
-    cache.mkdir(parents=True, exist_ok=True)
-    return cache / f"{db.meta('id')}.search"
+    _cached_path(db).parent.mkdir(parents=True, exist_ok=True)
+    return _cached_path(db)
+
+
+def _cached_path(db: Database) -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sitecrawler" / f"{db.meta('id')}.search"
+
+
+def delete_index(db: Database) -> None:
+    for path in (f"{db.path.resolve()}.search", _cached_path(db)):
+        for suffix in ("", "-journal"):
+            Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
 def search(db: Database, query: str, limit: int, rebuild: bool, on_indexing: Callable[[int], None]) -> dict[str, Any]:

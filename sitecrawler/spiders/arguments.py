@@ -50,7 +50,7 @@ def params_of(spider: Spider, given: Mapping[str, Any]) -> Params:
     raw = {name: _as_text(value) for name, value in {**raw, **given}.items()}
     if (floor := settings.getfloat("DOWNLOAD_DELAY")) > parse_argument("delay", raw.get("delay")):
         raw["delay"] = f"{floor:f}"
-    return Params.parse(raw)
+    return Params.parse(raw, least_delay=floor)
 
 
 def _as_text(value: Any) -> str | None:
@@ -80,15 +80,14 @@ def take_credentials(settings: BaseSettings, params: Params) -> dict[str, dict[s
 
 
 def reading_of(spider: Spider, params: Params, own: Mapping[str, Any]) -> Reading:
+    """Less what each site may have of its own."""
     arguments = sorted(f"{name}={value}" for name, value in own.items() if name not in _FROM_SCRAPYD)
     theirs = [*users_code(spider, "ITEM_PIPELINES"), *arguments]
     return Reading(
         cap=[params.max_bytes, params.max_pdf_bytes],
         agent=params.agent,
         assets="assets" in params.check,
-        render=params.render,
         directives=params.directives,
-        extract=[f"{name}={css}" for name, css in params.extract] or None,
         headers=sorted(params.headers) or None,
         # An argument may be a password, so the digest is too short to confirm a guess.
         components=sha256(repr(theirs).encode()).hexdigest()[:4] if theirs else None,

@@ -25,6 +25,7 @@ from sitecrawler.middlewares.redirects import redirect_target
 from sitecrawler.params import Params
 from sitecrawler.policy.codes import CHECK_KINDS, NO_PAGE_STATUSES, REDIRECT_STATUSES, SITEMAP_KINDS, TRANSIENT_ERRORS
 from sitecrawler.policy.directives import Directives
+from sitecrawler.policy.forgotten import Forgotten
 from sitecrawler.policy.reading import Reading
 from sitecrawler.policy.urls import WEB_SCHEMES
 from sitecrawler.spiders import arguments, components, stock_settings
@@ -44,7 +45,7 @@ class SiteSpider(Spider):
     params: Params
     reading: Reading
     headers_by_origin: dict[str, dict[str, str]]
-    _options: ReadOptions
+    forgotten = Forgotten()  # the run sets it
     _renderer: "Renderer | None" = None
 
     @classmethod
@@ -62,11 +63,10 @@ class SiteSpider(Spider):
         arguments.configure_middlewares(crawler.settings, params)
         spider.headers_by_origin = arguments.take_credentials(crawler.settings, params)
         spider.reading = arguments.reading_of(spider, params, own)
-        spider._options = ReadOptions(assets="assets" in params.check, selectors=params.extract)
-        if params.render != "off":
+        if any(site.params.render != "off" for site in params.sites.values()):
             from sitecrawler.rendering.renderer import Renderer
 
-            spider._renderer = Renderer(crawler, spider._options, always=params.render == "always")
+            spider._renderer = Renderer(crawler)
         return spider
 
     @classmethod
@@ -98,7 +98,7 @@ class SiteSpider(Spider):
             "Cookie": cookie,
         }
         options = RequestOptions(
-            self._purpose(job), _MAX_WAIT, min_gap=job.min_gap, named_by=job.named_by, reading=self._options
+            self._purpose(job), _MAX_WAIT, min_gap=job.min_gap, named_by=job.named_by, reading=self._options(job)
         )
         return Request(
             job.fetch_url,
@@ -115,6 +115,9 @@ class SiteSpider(Spider):
             dont_filter=True,
         )
 
+    def _options(self, job: Job) -> ReadOptions:
+        return ReadOptions(assets="assets" in self.params.check, selectors=self.params.of_site(job.named_by).extract)
+
     def _purpose(self, job: Job) -> Purpose:
         if job.kind in CHECK_KINDS:
             return Purpose.CHECK
@@ -130,8 +133,8 @@ class SiteSpider(Spider):
             return
         try:
             visit = await self._visit(job, request, response)
-            if self._renderer:
-                visit, response = await self._renderer.rendered(visit, response)
+            if self._renderer and (render := self.params.of_site(job.named_by).render) != "off":
+                visit, response = await self._renderer.rendered(visit, response, self._options(job), render == "always")
         except Postponed:
             job.is_postponed = True
             return
@@ -206,7 +209,7 @@ class SiteSpider(Spider):
             visit.sitemap = await documents.read_sitemap(response)
         if visit.sitemap or (purpose is Purpose.SITEMAP and not is_html(response)):
             return
-        visit.document = await documents.read(response, self._options)
+        visit.document = await documents.read(response, self._options(visit.job))
         if visit.document is None and b"Refresh" in response.headers:
             visit.document = Document(Page(text=""))
         if not visit.obeyed.nofollow and (target := instant_refresh(visit.document, response)):

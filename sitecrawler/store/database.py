@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -82,6 +82,12 @@ class Database:
             return bool(frames == folded)
         return False
 
+    def shrink(self) -> bool:
+        """Rewrite the file, so that nothing deleted is left in it. False if a reader keeps the old bytes alive."""
+        with explained(self.path):
+            self.execute("VACUUM")
+            return not self.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+
     def look_again(self) -> None:
         """For a reader: move on to what has been committed since its view began."""
         self.execute("COMMIT")  # it has made only temporary views, which must stay
@@ -130,6 +136,16 @@ def _format_version(connection: sqlite3.Connection, path: Path) -> int:
     if version > len(migrations()):
         raise DatabaseError(f"{path} was written by a newer sitecrawler (format {version}); upgrade to use it")
     return version
+
+
+def databases_in(paths: Iterable[Path]) -> list[Path]:
+    """A folder stands for its *.db files."""
+    files: list[Path] = []
+    for path in paths:
+        if not (found := sorted(path.glob("*.db")) if path.is_dir() else [path]):
+            raise DatabaseError(f"the folder {path} holds no .db file")
+        files += found
+    return list({file.resolve(): file for file in files}.values())
 
 
 def open_for_writing(path: Path) -> Database:

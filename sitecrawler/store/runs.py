@@ -1,4 +1,4 @@
-"""The log of runs, what a database remembers of their arguments, and pruning."""
+"""The log of runs, and what a database remembers of their arguments."""
 
 import json
 
@@ -8,6 +8,7 @@ from sitecrawler.policy.codes import Outcome
 from sitecrawler.policy.units import DAY, HOUR, format_time
 from sitecrawler.policy.urls import Normalizer
 from sitecrawler.store.database import Database
+from sitecrawler.store.pruning import prune
 
 _EARLIEST = 1_600_000_000  # September 2020, long before the first release
 _LONG_GAP = 180 * DAY
@@ -44,7 +45,7 @@ class RunLog:
         previous = db.value("SELECT alive_at FROM run_log ORDER BY id DESC LIMIT 1") or db.now
         self.clock_warning = self._check_clock(previous)
         if db.now - previous < max(params.keep_history, _LONG_GAP):  # or the clock may be ahead; the next run knows
-            self._prune(db.now - params.keep_history)
+            prune(db, db.now - params.keep_history)
         cursor = db.execute(
             "INSERT INTO run_log (started_at, alive_at, first_fetch, arguments)"
             " SELECT ?1, ?1, coalesce(max(id), 0) + 1, ?2 FROM fetch_log",
@@ -68,18 +69,6 @@ class RunLog:
         sql = "UPDATE sites SET not_before = not_before - (last_start - ?1), last_start = ?1 WHERE last_start > ?1"
         db.execute(sql, (db.now,))
         return f"The last run's clock said {format_time(previous)}, so the visits that it planned are brought forward"
-
-    def _prune(self, cutoff: float) -> None:
-        """Whole runs go, oldest first."""
-        db = self._db
-        # A run whose clock was wrong must neither take recent ones with it nor keep old ones.
-        recent = db.value("SELECT min(id) FROM run_log WHERE alive_at BETWEEN ? AND ?", cutoff, db.now + HOUR)
-        old = db.value("SELECT max(id) FROM run_log WHERE alive_at < ? AND id < coalesce(?, id + 1)", cutoff, recent)
-        if old is not None:
-            first_kept = db.value("SELECT id FROM fetch_log WHERE run > ? ORDER BY id LIMIT 1", old)
-            db.execute("DELETE FROM fetch_log WHERE id < ?", (first_kept or 2**63 - 1,))
-            db.execute("DELETE FROM change_log WHERE run <= ?", (old,))
-            db.execute("DELETE FROM versions WHERE run <= ?", (old,))
 
     def mark_alive(self) -> None:
         self._db.execute(

@@ -107,3 +107,27 @@ DROP VIEW changes;
 CREATE VIEW changes AS
 SELECT c.run, r.url, c.change, strftime('%Y-%m-%dT%H:%M:%fZ', c.at, 'unixepoch') AS at, c.what
 FROM change_log c JOIN resources r ON r.id = c.resource;
+
+-- See policy/forgotten.py.
+CREATE TABLE forgotten (
+    host TEXT NOT NULL,
+    rest TEXT NOT NULL,
+    is_prefix INTEGER NOT NULL,
+    at REAL NOT NULL,
+    PRIMARY KEY (host, rest, is_prefix)
+) WITHOUT ROWID;
+
+-- How each site was last crawled, and how that went. See frontier/seedings.py.
+CREATE TABLE seedings (
+    site INTEGER PRIMARY KEY,
+    seed_host TEXT NOT NULL,
+    seeds_file TEXT,
+    is_dropped INTEGER NOT NULL,  -- that file no longer lists it
+    recipe TEXT NOT NULL,  -- JSON
+    worked_at REAL,
+    unwell_since REAL,  -- the start of the first run since then
+    failure TEXT
+);
+
+-- See store/pruning.py.
+CREATE INDEX unlinked ON resources (unlinked_run) WHERE unlinked_run IS NOT NULL;

@@ -1,0 +1,122 @@
+"""Takedowns: erasing what is stored from a host, a URL or a prefix, and keeping it out."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from sitecrawler.exceptions import BadArgument, DatabaseError
+from sitecrawler.forget import erasure
+from sitecrawler.forget.targets import parse_target, rows_of
+from sitecrawler.policy.forgotten import Target
+from sitecrawler.policy.recipes import Recipe
+from sitecrawler.policy.scope import is_subdomain
+from sitecrawler.policy.urls import name_of
+from sitecrawler.search.index import delete_index
+from sitecrawler.store import forgotten
+from sitecrawler.store.database import Database, open_for_reading, open_for_writing
+
+
+class Extent(NamedTuple):
+    """What one target covers."""
+
+    target: Target
+    ids: list[int]
+    pages: int
+    versions: int
+    links: int
+
+
+class Takedown(NamedTuple):
+    extents: list[Extent]
+    related_hosts: dict[str, int]  # that are probably the same owner's, with the pages that they keep
+    warc_folders: list[str]
+
+
+def plan(path: Path, texts: Sequence[str]) -> Takedown:
+    with open_for_reading(path) as db:
+        return _plan(db, texts)
+
+
+def forget(path: Path, texts: Sequence[str]) -> Takedown:
+    """A kill leaves all of it or none. Doing it again finishes the wiping of the file's free space."""
+    with _changing(path) as db:
+        with db.transaction():
+            takedown = _plan(db, texts)
+            delete_index(db)  # first, or a kill just after the commit would leave its words
+            for extent in takedown.extents:
+                forgotten.add(db, extent.target)
+                if extent.target.is_whole_host:
+                    erasure.erase_host(db, extent.target.host)
+            if ids := _not_yet_erased(db, takedown):
+                erasure.erase_urls(db, ids, erasure.begin_run(db))
+        is_wiped = db.shrink()
+        delete_index(db)  # a search may have begun it anew meanwhile
+    if not is_wiped:
+        raise DatabaseError(f"the pages are removed, but a reader of {path} keeps their bytes there; run this again")
+    return takedown
+
+
+def undo(path: Path, texts: Sequence[str]) -> dict[Target, str | None]:
+    """The next crawl may fetch them again. Returns each with a wider target that still keeps it out, if any."""
+    with _changing(path) as db, db.transaction():
+        targets, known = [parse_target(db, text) for text in texts], forgotten.targets(db)
+        for target in targets:
+            if target not in known:
+                raise BadArgument(f"{target} is not among the forgotten targets; --list shows them")
+            forgotten.remove(db, target)
+            db.execute("UPDATE sites SET rules = '{}' WHERE host = ? AND rules IS NOT NULL", (target.host,))
+        db.set_meta("check_rules", None)  # with the line above, it has the rows judged again
+        left = forgotten.load(db)
+        return {target: left.target_for(f"http://{target.host}{target.rest}") for target in targets}
+
+
+@contextmanager
+def _changing(path: Path) -> Iterator[Database]:
+    with open_for_reading(path):  # which refuses a missing file, where a writer would make one
+        pass
+    with closing(open_for_writing(path)) as db:
+        yield db
+
+
+def _plan(db: Database, texts: Sequence[str]) -> Takedown:
+    known = forgotten.targets(db)
+    extents = [_extent(db, target) for target in dict.fromkeys(parse_target(db, text) for text in texts)]
+    for target, ids, *_ in extents:
+        if target.is_prefix and not ids and target not in known:
+            raise BadArgument(f"{target} matches no known URL, so nothing was forgotten")
+    recipes = (Recipe(**json.loads(recipe)) for recipe in db.column("SELECT recipe FROM seedings"))
+    folders = {recipe.run["warc"] for recipe in recipes if "warc" in recipe.run}
+    return Takedown(extents, _related_hosts(db, [extent.target for extent in extents]), sorted(folders))
+
+
+def _extent(db: Database, target: Target) -> Extent:
+    ids = list(rows_of(db, target))
+
+    def count(rows: str) -> int:
+        return sum(db.value(f"SELECT count(*) FROM {rows} = ?", id) for id in ids)
+
+    return Extent(
+        target, ids, count("contents WHERE id"), count("versions WHERE resource"), count("edges WHERE source")
+    )
+
+
+def _not_yet_erased(db: Database, takedown: Takedown) -> set[int]:
+    ids = {id for extent in takedown.extents for id in extent.ids}
+    return {id for id in ids if db.value("SELECT reason IS NOT 'forgotten' FROM resources WHERE id = ?", id)}
+
+
+def _related_hosts(db: Database, targets: list[Target]) -> dict[str, int]:
+    """A www twin, a subdomain or another port, where a target would cover pages if it named that host."""
+    related: dict[str, int] = {}
+    hosts = db.column("SELECT host FROM sites WHERE crawled_run IS NOT NULL ORDER BY host")
+    for target in targets:
+        for host in hosts:
+            is_twin = name_of(host).removeprefix("www.") == name_of(target.host).removeprefix("www.")
+            has_other_port = ":" in target.host and host.rpartition(":")[2] != target.host.rpartition(":")[2]
+            there = target._replace(host=host)
+            is_related = (is_twin or is_subdomain(host, target.host)) and not has_other_port
+            if is_related and there not in targets and (pages := _extent(db, there).pages):
+                related[str(there)] = pages
+    return related

@@ -1,0 +1,74 @@
+"""How each site was last crawled, for `refetch`, and how that went, for `health`."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from sitecrawler.frontier.hosts import Hosts, Site
+from sitecrawler.params import Params
+from sitecrawler.policy.recipes import Recipe
+from sitecrawler.policy.scope import is_www_twin
+from sitecrawler.policy.urls import WEB_SCHEMES
+from sitecrawler.store.database import Database
+from sitecrawler.store.runs import RunLog
+
+_OF_HOST = "site = (SELECT id FROM sites WHERE host = ?)"
+
+
+@dataclass
+class Seedings:
+    db: Database
+    run: RunLog
+    params: Params
+    hosts: Hosts
+    header_names: Mapping[str, Iterable[str]]  # by origin, of those that hold secrets
+
+    def record(self, site: Site) -> None:
+        ours = self.params.sites[site.seed_host]
+        names = {name for scheme in WEB_SCHEMES for name in self.header_names.get(scheme + site.host, ())}
+        recipe = Recipe(self.params.lasting_arguments, ours.own, list(ours.seeds), sorted(names))
+        self.db.execute(
+            "INSERT INTO seedings (site, seed_host, seeds_file, is_dropped, recipe) VALUES (?1, ?2, ?3, 0, ?4)"
+            " ON CONFLICT (site) DO UPDATE SET seed_host = ?2, seeds_file = ?3, is_dropped = 0, recipe = ?4",
+            (site.id, site.seed_host, self._seeds_file, json.dumps(recipe._asdict())),
+        )
+
+    @property
+    def _seeds_file(self) -> str | None:
+        return str(self.params.seeds.resolve()) if self.params.seeds else None
+
+    def begin(self, asked_hosts: Iterable[str]) -> None:
+        """Each site is unwell until the run has ended well for it, so that runs which keep dying show."""
+        for site, seed_host in self.db.execute(
+            "SELECT site, seed_host FROM seedings WHERE seeds_file = ? AND NOT is_dropped", (self._seeds_file,)
+        ).fetchall():
+            if seed_host not in self.params.sites:
+                self.db.execute("UPDATE seedings SET is_dropped = 1 WHERE site = ?", (site,))
+        sql = f"UPDATE seedings SET unwell_since = coalesce(unwell_since, ?) WHERE {_OF_HOST}"
+        self.db.executemany(sql, ((self.run.started_at, host) for host in asked_hosts))
+
+    def end(self, verdicts: Mapping[str, str | None]) -> None:
+        """`verdicts` has why each host's seeds failed, or None if one worked. Trouble after that counts too."""
+        failures = dict(verdicts)
+        for host, trouble in self.db.execute(
+            "SELECT host, trouble FROM sites WHERE crawled_run = ? AND trouble IS NOT NULL", (self.run.id,)
+        ).fetchall():
+            seed_host = self.hosts.by_host[host].seed_host
+            if host == seed_host or is_www_twin(host, seed_host):
+                failures[seed_host] = failures.get(seed_host) or trouble
+        for host, failure in failures.items():
+            if failure:
+                sql = f"UPDATE seedings SET unwell_since = coalesce(unwell_since, ?), failure = ? WHERE {_OF_HOST}"
+                self.db.execute(sql, (self.run.started_at, failure, host))
+            else:
+                sql = f"UPDATE seedings SET worked_at = ?, unwell_since = NULL, failure = NULL WHERE {_OF_HOST}"
+                self.db.execute(sql, (self.db.now, host))
+
+    def no_longer_seeded(self) -> list[str]:
+        """The hosts that have stored pages, but no part in this run."""
+        crawled = self.db.execute("SELECT id, host FROM sites WHERE crawled_run IS NOT NULL ORDER BY host").fetchall()
+        return [host for id, host in crawled if id not in self.hosts.sites and self._has_pages(id, host)]
+
+    def _has_pages(self, site: int, host: str) -> bool:
+        sql = "SELECT 1 FROM resources WHERE url >= ?1 AND url < ?1 || '@' AND +site = ?2 AND digest IS NOT NULL"
+        return any(self.db.value(sql, scheme + host, site) for scheme in WEB_SCHEMES)

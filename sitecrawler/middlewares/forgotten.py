@@ -1,0 +1,27 @@
+"""The frontier never queues what was forgotten. This stops the other ways to it, such as a rendered page's scripts."""
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+
+from sitecrawler.middlewares.base import Middleware, web_host
+from sitecrawler.middlewares.faults import Refused
+from sitecrawler.middlewares.options import Purpose, RequestOptions
+from sitecrawler.policy.codes import Reason
+from sitecrawler.policy.forgotten import Forgotten
+
+
+class ForgottenMiddleware(Middleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._forgotten: Forgotten = getattr(crawler.spider, "forgotten", Forgotten())
+        if not self._forgotten:
+            raise NotConfigured
+
+    def process_request(self, request: Request) -> None:
+        if (host := web_host(request)) is None:
+            return
+        if RequestOptions.of(request).purpose is Purpose.ROBOTS and not self._forgotten.has_whole_host(host):
+            return
+        if target := self._forgotten.target_for(request.url):
+            raise Refused(Reason.FORGOTTEN, f"{target} was forgotten")

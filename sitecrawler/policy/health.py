@@ -1,0 +1,41 @@
+"""Whether a site needs its operator."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from sitecrawler.policy.units import DAY, format_duration, format_time
+
+LONGEST_WAIT = 7 * DAY  # the longest Retry-After that we obey
+
+
+class HealthState(StrEnum):
+    FAILING = "failing"
+    WAITING = "waiting"
+    OK = "ok"
+
+
+class Facts(NamedTuple):
+    failure: str | None = None  # of the last run that came to a verdict
+    unwell_since: float | None = None  # the start of the first run since it last worked
+    paused_until: float | None = None
+    pause_reason: str | None = None
+    pages: int = 0
+    failed_pages: int = 0  # stored pages whose last visit failed
+    usual_error: str | None = None  # of those
+
+
+def judge(facts: Facts, now: float) -> tuple[HealthState, str | None]:
+    """The state, and its cause."""
+    if facts.failure:
+        return HealthState.FAILING, facts.failure
+    if 2 * facts.failed_pages > facts.pages:  # the home page may work, or come from a cache
+        return HealthState.FAILING, f"{facts.failed_pages:,} of {facts.pages:,} pages fail, as with {facts.usual_error}"
+    if facts.paused_until and facts.paused_until > now:
+        wait = f"paused until {format_time(facts.paused_until)} by {facts.pause_reason}"
+    elif facts.unwell_since is not None:
+        wait = "the last run ended before it could tell"
+    else:
+        return HealthState.OK, None
+    if facts.unwell_since is not None and now - facts.unwell_since > LONGEST_WAIT:
+        return HealthState.FAILING, f"no success for {format_duration(now - facts.unwell_since)}: {wait}"
+    return HealthState.WAITING, wait

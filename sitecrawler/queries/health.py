@@ -1,0 +1,74 @@
+"""Each seeded site's health."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from sitecrawler.policy.health import Facts, HealthState, judge
+from sitecrawler.policy.units import format_time
+from sitecrawler.store import forgotten
+from sitecrawler.store.database import Database
+
+
+@dataclass(frozen=True)
+class SiteHealth:
+    host: str | None  # None for a file that can't be read
+    state: HealthState
+    cause: str | None
+    since: str | None
+    pages: int
+    last_success: str | None
+    database: str
+
+
+def health(db: Database, now: float) -> list[SiteHealth]:
+    """A www twin or a reseeded subdomain counts with its seed's host."""
+    members: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    for site in db.records(
+        "SELECT host, seed_host, role, trouble, not_before, pause_reason, worked_at, unwell_since, failure, p.*"
+        " FROM sites s LEFT JOIN seedings d ON d.site = s.id LEFT JOIN ("
+        "  SELECT site, count(*) AS pages, max(good_at) AS good_at, sum(state = 'failed') AS failed,"
+        "  min(CASE state WHEN 'failed' THEN fetched_at END) AS failed_at,"
+        "  max(CASE state WHEN 'failed' THEN coalesce(nullif(reason, 'http_error'), 'HTTP ' || status) END) AS error"
+        "  FROM resources WHERE digest IS NOT NULL GROUP BY site"
+        " ) p ON p.site = s.id WHERE crawled_run IS NOT NULL AND NOT coalesce(is_dropped, 0)"
+    ):
+        members[site["seed_host"] or site["host"]].append(site)
+    kept_out = forgotten.load(db)
+    running_since = db.is_being_crawled and db.value("SELECT started_at FROM run_log ORDER BY id DESC LIMIT 1")
+    return [
+        _site(db, seed, members[host], running_since, now)
+        for host in sorted(members)
+        for seed in members[host]
+        if seed["host"] == host and seed["role"] == "seed" and not kept_out.has_whole_host(host)
+    ]
+
+
+def _site(
+    db: Database, seed: dict[str, Any], members: list[dict[str, Any]], running_since: float, now: float
+) -> SiteHealth:
+    def values(name: str) -> list[Any]:
+        return [member[name] for member in members if member[name] is not None]
+
+    paused = max(members, key=lambda member: member["not_before"] or 0)
+    facts = Facts(
+        failure=seed["failure"] if seed["seed_host"] else seed["trouble"],  # format 1 has only that
+        unwell_since=None if seed["unwell_since"] == running_since else seed["unwell_since"],
+        paused_until=paused["not_before"],
+        pause_reason=paused["pause_reason"],
+        pages=sum(values("pages")),
+        failed_pages=sum(values("failed")),
+        usual_error=max(values("error"), default=None),
+    )
+    state, cause = judge(facts, now)
+    since = facts.unwell_since or min(values("failed_at"), default=None)
+    success = max(values("good_at"), default=seed["worked_at"])
+    return SiteHealth(
+        seed["host"],
+        state,
+        cause,
+        since=format_time(since) if since and state == HealthState.FAILING else None,
+        pages=facts.pages,
+        last_success=success and format_time(success),
+        database=str(db.path),
+    )

@@ -1,0 +1,106 @@
+"""Keeps the file level: old history goes, and so do the rows that nothing has referred to for as long."""
+
+import sqlite3
+from contextlib import suppress
+
+from sitecrawler.policy.units import HOUR
+from sitecrawler.store.database import Database
+
+_MOST_FREE = 0.1  # of the file. Each run reuses a little
+_LEAST_WORTH_FREEING = 64  # of SQLite's pages
+_REFERENCES = ("edges", "attachments", "entries")
+#: Beside its copy and its links. By table, the column that holds its id.
+OF_A_URL = {
+    "fetch_log": "resource",
+    "versions": "resource",
+    "siblings": "resource",
+    "weights": "id",
+    "renderings": "id",
+}
+# Of those that lost a link: not seeds, stored pages, pages that await a first visit, or rows of `changes`.
+_MAY_GO = (
+    "SELECT id FROM resources WHERE unlinked_run BETWEEN ? AND ? AND digest IS NULL"
+    " AND (depth > 0 OR kind = 'malformed')"
+    " AND NOT (state = 'queued' AND kind = 'page') AND id NOT IN (SELECT resource FROM change_log)"
+    " AND id NOT IN unwanted"
+)
+
+
+def prune(db: Database, cutoff: float) -> None:
+    """Whole runs go, oldest first."""
+    # A run whose clock was wrong must neither take recent ones with it nor keep old ones.
+    recent = db.value("SELECT min(id) FROM run_log WHERE alive_at BETWEEN ? AND ?", cutoff, db.now + HOUR)
+    old = db.value("SELECT max(id) FROM run_log WHERE alive_at < ? AND id < coalesce(?, id + 1)", cutoff, recent)
+    if old is None or old <= (db.meta("pruned_run") or 0):
+        return
+    db.set_meta("pruned_run", old)
+    first_kept = db.value("SELECT id FROM fetch_log WHERE run > ? ORDER BY id LIMIT 1", old)
+    db.execute("DELETE FROM fetch_log WHERE id < ?", (first_kept or 2**63 - 1,))
+    db.execute("DELETE FROM change_log WHERE run <= ?", (old,))
+    db.execute("DELETE FROM versions WHERE run <= ?", (old,))
+    db.execute(
+        "UPDATE run_log SET arguments = '{}' WHERE id < ? AND arguments != '{}'"
+        " AND id NOT IN (SELECT crawled_run FROM sites WHERE crawled_run IS NOT NULL)",
+        (old,),
+    )
+    delete_unreferenced(db, old)
+
+
+def drop_links(db: Database, source: int, run: int) -> None:
+    """All that a page or a sitemap refers to."""
+    for table in _REFERENCES:
+        targets = f"SELECT target FROM {table} WHERE source = :source"
+        db.execute(
+            f"UPDATE resources SET unlinked_run = max(coalesce(unlinked_run, 0), :run) WHERE id IN ({targets})",
+            {"source": source, "run": run},
+        )
+        db.execute(f"DELETE FROM {table} WHERE source = ?", (source,))
+
+
+def delete_unreferenced(db: Database, up_to_run: int, since_run: int = 0) -> None:
+    """The rows that lost their last link in those runs, and those that only they referred to."""
+    for table in ("unwanted", "suspects"):
+        db.execute(f"CREATE TEMP TABLE {table} (id INTEGER PRIMARY KEY)")
+    while db.execute(f"INSERT INTO suspects {_MAY_GO}", (since_run, up_to_run)).rowcount:
+        named = " UNION ".join(f"SELECT target FROM {table} WHERE +target IN suspects" for table in _REFERENCES)
+        db.execute(f"UPDATE resources SET unlinked_run = NULL WHERE id IN ({named})")
+        for id in db.column("SELECT id FROM suspects JOIN resources USING (id) WHERE unlinked_run IS NOT NULL"):
+            db.execute("INSERT INTO unwanted VALUES (?)", (id,))
+            drop_links(db, id, up_to_run)
+        db.execute("DELETE FROM suspects")
+    if db.value("SELECT 1 FROM unwanted"):
+        _spare_ancestors(db)
+        _delete_unwanted(db)
+    for table in ("unwanted", "suspects"):
+        db.execute(f"DROP TABLE {table}")
+
+
+def _spare_ancestors(db: Database) -> None:
+    """`why` shows the way from the seed. They are looked at again after another stretch of history."""
+    db.execute(
+        "WITH RECURSIVE way (id) AS (SELECT found_on FROM resources WHERE found_on IN unwanted AND id NOT IN unwanted"
+        " UNION SELECT found_on FROM resources JOIN way USING (id) WHERE found_on IN unwanted)"
+        " INSERT INTO suspects SELECT id FROM way"
+    )
+    db.execute(
+        "UPDATE resources SET unlinked_run = (SELECT max(id) + 1 FROM run_log), etag = NULL, last_modified = NULL"
+        " WHERE id IN suspects"
+    )
+    db.execute("DELETE FROM unwanted WHERE id IN suspects")
+
+
+def _delete_unwanted(db: Database) -> None:
+    for table, column in (*OF_A_URL.items(), ("resources", "id")):
+        db.execute(f"DELETE FROM {table} WHERE {column} IN unwanted")
+    unused = "crawled_run IS NULL AND not_before IS NULL AND id NOT IN (SELECT site FROM resources WHERE site)"
+    for host in db.column(f"SELECT host FROM sites WHERE {unused}"):
+        db.execute("DELETE FROM sites WHERE host = ?", (host,))
+        db.execute("DELETE FROM robots_files WHERE origin IN ('http://' || ?1, 'https://' || ?1)", (host,))
+
+
+def give_space_back(db: Database) -> None:
+    """Call outside a transaction. On a disk too full for a second copy, the file simply stays as it is."""
+    free, size = db.value("PRAGMA freelist_count"), db.value("PRAGMA page_count")
+    if free > max(_MOST_FREE * size, _LEAST_WORTH_FREEING):
+        with suppress(sqlite3.OperationalError):
+            db.execute("VACUUM")
