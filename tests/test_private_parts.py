@@ -1,21 +1,16 @@
-"""Each use of a part of Scrapy or aiohttp that is not their public API. One that moves fails here, by name."""
+"""Each use of a part of Scrapy that is not its public API. One that moves fails here, by name."""
 
-import asyncio
 import inspect
 import json
 import re
 
-import aiohttp
-import pytest
 from scrapy.commands import BaseRunSpiderCommand, runspider
 from scrapy.http import Headers
 from scrapy.statscollectors import StatsCollector
 
-from sitecrawler.handler import _ask_once, _PublicResolver, _TimedResponse
-from sitecrawler.middlewares.faults import Fault, Refused
 from sitecrawler.middlewares.headers import header_values
 from tests.harness import ROOT
-from tests.server import Raw, page
+from tests.server import page
 
 PROBE = """
 import asyncio, json
@@ -101,37 +96,6 @@ def test_headers_are_a_dict_of_lists_by_title_case():
 def test_the_stats_collector_still_intercepts_every_attribute():
     """Once it no longer does, QuickStatsCollector can go."""
     assert "__getattribute__" in vars(StatsCollector)
-
-
-def get(url, resolver=None, **options):
-    async def ask():
-        connector = aiohttp.TCPConnector(resolver=resolver and resolver())
-        async with aiohttp.ClientSession(connector=connector, **options) as session, session.get(url) as answer:
-            return answer
-
-    return asyncio.run(ask())
-
-
-def test_aiohttp_starts_a_response_once_the_request_is_written(serve):
-    site = serve({"/": page()})
-    assert abs(get(site.url, response_class=_TimedResponse).sent_at - site.log[0].at) < 30
-
-
-def test_aiohttp_repeats_a_request_unless_our_middleware_hides_the_error(serve):
-    site = serve({"/": Raw()})
-    with pytest.raises(aiohttp.ClientError):
-        get(site.url)
-    assert len(site.log) == 2
-    with pytest.raises(Fault):
-        get(site.url, middlewares=(_ask_once,))
-    assert len(site.log) == 3
-
-
-def test_aiohttp_lets_our_resolver_refuse(serve):
-    site = serve()
-    with pytest.raises(Refused):
-        get(site.url.replace("127.0.0.1", "localhost"), _PublicResolver)
-    assert not site.log
 
 
 def test_no_other_file_looks_into_the_engine():

@@ -96,7 +96,8 @@ def set_alone(curl: pycurl.Curl) -> None:
 def _header_lines(request: Request) -> tuple[list[bytes], list[bytes]]:
     """Those for the site, and those for the proxy alone."""
     headers: dict[bytes, list[bytes]] = request.headers
-    for_site, for_proxy = [], []
+    for_site: list[bytes] = []
+    for_proxy: list[bytes] = []
     for name, values in dict.items(headers):
         for value in values:
             line = name + b": " + value if value.strip() else name + b";"  # libcurl's way to write an empty one

@@ -108,7 +108,7 @@ class Transfer:
             raise self._verdict
 
     def _ended_by_closing(self, error: pycurl.error) -> bool:
-        """Many servers close without TLS's close_notify. Browsers accept that as the end of a body of no stated length."""
+        """Many servers close without TLS's close_notify. For browsers that ends a body of no stated length."""
         return (
             "unexpected eof" in error.args[1]
             and self._headers is not None

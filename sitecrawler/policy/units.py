@@ -72,9 +72,8 @@ def _sloppy_day(text: str) -> datetime:
     match = _SLOPPY_DAY.match(text)
     if not match:
         raise ValueError(text)
-    return datetime(
-        int(match[1]), int(match[2] or 1), int(match[3] or 1), *(int(part or 0) for part in match.groups()[3:])
-    )
+    hour, minute, second = (int(part or 0) for part in match.groups()[3:])
+    return datetime(int(match[1]), int(match[2] or 1), int(match[3] or 1), hour, minute, second)
 
 
 def _day_in_words(text: str) -> datetime:
