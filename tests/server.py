@@ -104,7 +104,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self._stream(body)
 
-    do_POST = do_HEAD = do_GET
+    do_POST = do_HEAD = do_CONNECT = do_GET
 
     def _stream(self, pieces):
         self.close_connection = True

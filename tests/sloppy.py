@@ -1,4 +1,4 @@
-"""Answers that break the rules of HTTP/1.1 as real servers do. Each is meant to carry BODY."""
+"""Answers that break the rules of HTTP/1.1 as real servers do. Chromium reads BODY from each."""
 
 BODY = b"<title>t</title><p>hello"
 OK = b"HTTP/1.1 200 OK\r\n"
@@ -42,6 +42,10 @@ FORMS = {
     "shift-jis-value": answer("X-Name: 名前\r\n".encode("cp932")),
     "two-types": answer(TYPE),
     "two-locations": answer(b"Location: /a\r\n" * 2),
+    "folded-type": answer().replace(b": text/html", b":\r\n text/html"),
+    "chunk-size-with-zeros": answer(framing=CHUNKED, body=b"0" * 20 + CHUNKS),
+    "transfer-unknown-and-chunked": answer(framing=b"Transfer-Encoding: 8bit, chunked\r\n", body=CHUNKS),
+    "version-0.9": answer(start=b"HTTP/0.9 200 OK\r\n"),
     "long-header": answer(b"X-Name: " + b"x" * 60_000 + b"\r\n"),
     "many-headers": answer(b"X-Name: value\r\n" * 300),
     "bare-lf": answer().replace(b"\r\n", b"\n"),
@@ -56,4 +60,19 @@ FORMS = {
     "unasked-100": answer(start=b"HTTP/1.1 100 Continue\r\n\r\n" + OK),
     "early-hints": answer(start=b"HTTP/1.1 103 Early Hints\r\nLink: </a.css>\r\n\r\n" + OK),
     "ends-by-closing": answer(start=b"HTTP/1.0 200 OK\r\n", framing=b""),
+}
+
+#: Those that we refuse. docs/http.md names them.
+REFUSED = {
+    "blank-line-first",
+    "chunk-size-with-zeros",
+    "cr-in-value",
+    "many-headers",
+    "no-colon",
+    "second-status-line",
+    "transfer-unknown",
+    "transfer-unknown-and-chunked",
+    "two-spaces-in-status",
+    "version-0.9",
+    "version-1.2",
 }

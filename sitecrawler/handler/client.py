@@ -10,11 +10,12 @@ from scrapy.http import Response
 
 from sitecrawler import clock
 from sitecrawler.handler import options
-from sitecrawler.handler.errors import ConnectionSpoilt
+from sitecrawler.handler.errors import BadLength, ConnectionSpoilt
 from sitecrawler.handler.names import Names
 from sitecrawler.handler.transfer import Transfer
 from sitecrawler.middlewares.base import PerCrawler
 from sitecrawler.middlewares.faults import OwnTrouble, Postponed, end_run
+from sitecrawler.middlewares.headers import header_values
 from sitecrawler.middlewares.hosts import HostPaces
 from sitecrawler.middlewares.options import RequestOptions
 from sitecrawler.middlewares.pace import SENT_AT
@@ -24,6 +25,7 @@ from sitecrawler.signals import aborting
 
 _HABIT = 3  # repeats that worked. Any server may close an idle connection just as a request is on its way
 _MAX_SPARE_HANDLES = 64
+_REPEATABLE = ("GET", "HEAD")  # RFC 9110 section 9.2.2
 _STOPPING = "the crawl is stopping"
 
 
@@ -50,12 +52,25 @@ class Client(PerCrawler):
             raise end_run(self.crawler, trouble) from None
 
     async def _download(self, request: Request, host: str) -> Response:
+        try:
+            return await self._on_a_sound_connection(request, host)
+        except BadLength:
+            if request.method not in _REPEATABLE:
+                raise
+        await self._wait_for_another_turn(request, host)
+        response = await self._send(request, alone=True, until_closed=True)
+        lengths = b",".join(header_values(response.headers, b"Content-Length")).split(b",")
+        if any(length.strip().isdigit() for length in lengths):  # they conflict, and browsers refuse that too
+            raise BadLength
+        return response
+
+    async def _on_a_sound_connection(self, request: Request, host: str) -> Response:
         if self._repeats.get(host, 0) >= _HABIT or request.url in self._repeated:
             return await self._send(request, alone=True)
         try:
             return await self._send(request, alone=False)
         except ConnectionSpoilt:
-            if request.method not in ("GET", "HEAD"):  # RFC 9110 section 9.2.2
+            if request.method not in _REPEATABLE:
                 raise
         self._repeated[request.url] = True
         await self._wait_for_another_turn(request, host)
@@ -72,7 +87,7 @@ class Client(PerCrawler):
         pace.last_start = clock.now()
         self.crawler.stats.inc_value("sitecrawler/repeated")
 
-    async def _send(self, request: Request, alone: bool) -> Response:
+    async def _send(self, request: Request, alone: bool, until_closed: bool = False) -> Response:
         """`alone` asks for a new HTTP/1.1 connection, which is closed afterwards."""
         if self._aborted:
             raise Postponed(_STOPPING)
@@ -84,6 +99,8 @@ class Client(PerCrawler):
             options.set_request(curl, request)
             if alone:
                 options.set_alone(curl)
+            if until_closed:
+                options.set_until_closed(curl, request)
             return await transfer.run(self._multi, self._names)
         except asyncio.CancelledError:
             is_usual = False

@@ -29,6 +29,13 @@ class ConnectionSpoilt(Fault):
         super().__init__(Reason.NETWORK_ERROR, detail)
 
 
+class BadLength(Fault):
+    """libcurl refuses a Content-Length that is no number. Browsers read until the server closes."""
+
+    def __init__(self) -> None:
+        super().__init__(Reason.BAD_RESPONSE, "invalid or conflicting Content-Length")
+
+
 def translated(error: pycurl.error, curl: pycurl.Curl, peer: str, has_head: bool) -> Exception:
     """`peer` is the site's or the proxy's name and port."""
     code, message = error.args
@@ -59,6 +66,8 @@ def translated(error: pycurl.error, curl: pycurl.Curl, peer: str, has_head: bool
         return ConnectionSpoilt(message)
     if code == pycurl.E_URL_MALFORMAT:
         return Fault(Reason.NETWORK_ERROR, message)
+    if "Invalid Content-Length" in message:
+        return BadLength()
     if not has_head and curl.getinfo(pycurl.NUM_CONNECTS) == 0:
         return ConnectionSpoilt()  # as when the last answer's surplus bytes come first
     if code in _MALFORMED:

@@ -93,6 +93,11 @@ def set_alone(curl: pycurl.Curl) -> None:
     curl.setopt(pycurl.HTTP_VERSION, pycurl.CURL_HTTP_VERSION_1_1)
 
 
+def set_until_closed(curl: pycurl.Curl, request: Request) -> None:
+    curl.setopt(pycurl.IGNORE_CONTENT_LENGTH, True)
+    curl.setopt(pycurl.HTTPHEADER, [*_header_lines(request)[0], b"Connection: close"])
+
+
 def _header_lines(request: Request) -> tuple[list[bytes], list[bytes]]:
     """Those for the site, and those for the proxy alone."""
     headers: dict[bytes, list[bytes]] = request.headers

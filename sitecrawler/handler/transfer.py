@@ -31,6 +31,7 @@ from sitecrawler.policy.urls import origin_of
 MAX_HEADERS, MAX_HEADER_BYTES = 256, 64 * KB
 SLOWEST_RATE = 50 * KB  # each of these that arrives buys a second beyond the time-out
 _INTERIM = re.compile(rb"\S+\s+1")  # the status line of a 1xx, which the real answer follows
+_NO_CLOSE_NOTIFY = re.compile("unexpected (TLS )?eof", re.IGNORECASE)  # libcurl has no code for it
 _REFUSE = 0  # as the number of bytes that a callback took
 
 
@@ -110,7 +111,7 @@ class Transfer:
     def _ended_by_closing(self, error: pycurl.error) -> bool:
         """Many servers close without TLS's close_notify. For browsers that ends a body of no stated length."""
         return (
-            "unexpected eof" in error.args[1]
+            bool(_NO_CLOSE_NOTIFY.search(error.args[1]))
             and self._headers is not None
             and not (b"Content-Length" in self._headers or b"Transfer-Encoding" in self._headers)
             and self._lines[0].upper().startswith(b"HTTP/1")

@@ -33,7 +33,7 @@ WITHOUT_EFFECT_IN_OUR_HANDLER = ("DOWNLOAD_TLS_", "DOWNLOADER_CLIENT", "DNS", "T
 def warn_of_those_without_effect(spider: Spider, params: Params) -> None:
     settings, advice = spider.settings, dict(WITHOUT_EFFECT)
     if "sitecrawler" in str(settings["DOWNLOAD_HANDLERS"]["https"]):
-        advice[WITHOUT_EFFECT_IN_OUR_HANDLER] = "sitecrawler.handler.HttpHandler uses the system's TLS and DNS"
+        advice[WITHOUT_EFFECT_IN_OUR_HANDLER] = "sitecrawler.handler.HttpHandler uses libcurl and the system's DNS"
     for name in settings:
         agrees = name == "ROBOTSTXT_OBEY" and settings.getbool(name) == (params.robots == "obey")
         if is_set(settings, name) and not agrees:

@@ -7,7 +7,7 @@ import sys
 from tests.harness import ROOT
 
 NAMES = ("peers", "freshness", "blog", "hosts", "memory", "growth", "questions", "scale")
-BY_NAME_ONLY = ("soak", "fuzz", "rendering", "fleet")
+BY_NAME_ONLY = ("soak", "fuzz", "rendering", "fleet", "clients")
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - {*NAMES, *BY_NAME_ONLY}:

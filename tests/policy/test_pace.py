@@ -11,6 +11,11 @@ def test_retry_after(value, seconds):
     assert retry_after(value, "", now=1e9) == seconds
 
 
+@pytest.mark.parametrize("value", ["3600, 3600", "60,3600", "3600 seconds", "3600.0", "3600;x=1"])
+def test_a_sloppy_retry_after_is_no_year(value):
+    assert retry_after(value, "", now=1e9) == 3600
+
+
 def test_a_server_whose_clock_is_behind_still_gets_its_rest():
     assert retry_after("Mon, 01 Jan 2001 00:01:00 GMT", "Mon, 01 Jan 2001 00:00:00 GMT", now=1e9) == 60
 

@@ -17,6 +17,13 @@ from sitecrawler.policy.robots import MAX_CRAWL_DELAY, MAX_ROBOTS_BYTES, Robots
         ("User-agent: *\nDisallow: /日".encode("cp932"), "/%93%FA", False),
         ("User-agent: *\nDisallow: /日".encode("cp932"), "/%96%7B", True),
         ("User-agent: *\nDisallow: /日".encode(), "/%e6%97%a5", False),
+        (b"User-agent: *\nDisallow: /~", "/%E6%97%A5", True),
+        (b"User-agent: *\nDisallow: /~", "/%7Eme", False),
+        (b"User-agent: *\nDisallow: /\nAllow: /~", "/%E6%97%A5", False),
+        (b"User-agent: *\nDisallow: /~E6", "/%E6%97%A5", True),
+        (b"User-agent: *\nDisallow: /%E6", "/%25E6", True),
+        (b"User-agent: *\nDisallow: /*?", "/a?", False),
+        (b"User-agent: *\nDisallow: /*?", "/a", True),
     ],
 )
 def test_rules(body, path, allowed):
