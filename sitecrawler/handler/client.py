@@ -37,6 +37,7 @@ class Client(PerCrawler):
         self._multi = pycurl.AsyncCurlMulti()
         for limit in (pycurl.M_MAXCONNECTS, pycurl.M_MAX_TOTAL_CONNECTIONS):
             self._multi.setopt(limit, max_connections())
+        self._places = asyncio.Semaphore(max_connections())  # in libcurl's own queue the time-out would be running
         self._names = Names()
         self._spare: list[pycurl.Curl] = []
         self._transfers: set[Transfer] = set()
@@ -46,8 +47,12 @@ class Client(PerCrawler):
         crawler.signals.connect(self._abort, aborting)
 
     async def download(self, request: Request) -> Response:
+        host, is_late = host_of(request.url), self._places.locked()
         try:
-            return await self._download(request, host_of(request.url))
+            async with self._places:
+                if is_late:  # its turn has passed
+                    await self._wait_for_another_turn(request, host)
+                return await self._download(request, host)
         except OwnTrouble as trouble:
             raise end_run(self.crawler, trouble) from None
 
@@ -57,8 +62,7 @@ class Client(PerCrawler):
         except BadLength:
             if request.method not in _REPEATABLE:
                 raise
-        await self._wait_for_another_turn(request, host)
-        response = await self._send(request, alone=True, until_closed=True)
+        response = await self._repeat(request, host, until_closed=True)
         lengths = b",".join(header_values(response.headers, b"Content-Length")).split(b",")
         if any(length.strip().isdigit() for length in lengths):  # they conflict, and browsers refuse that too
             raise BadLength
@@ -73,10 +77,14 @@ class Client(PerCrawler):
             if request.method not in _REPEATABLE:
                 raise
         self._repeated[request.url] = True
-        await self._wait_for_another_turn(request, host)
-        response = await self._send(request, alone=True)
+        response = await self._repeat(request, host)
         self._repeats[host] = self._repeats.get(host, 0) + 1
         return response
+
+    async def _repeat(self, request: Request, host: str, until_closed: bool = False) -> Response:
+        await self._wait_for_another_turn(request, host)
+        self.crawler.stats.inc_value("sitecrawler/repeated")
+        return await self._send(request, alone=True, until_closed=until_closed)
 
     async def _wait_for_another_turn(self, request: Request, host: str) -> None:
         paces, wishes = HostPaces.of(self.crawler), RequestOptions.of(request)
@@ -85,7 +93,6 @@ class Client(PerCrawler):
         if await paces.wait(request, host, lambda: pace.ready_at(wishes.min_gap, wishes.max_gap)):
             raise Postponed(_STOPPING)
         pace.last_start = clock.now()
-        self.crawler.stats.inc_value("sitecrawler/repeated")
 
     async def _send(self, request: Request, alone: bool, until_closed: bool = False) -> Response:
         """`alone` asks for a new HTTP/1.1 connection, which is closed afterwards."""

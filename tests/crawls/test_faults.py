@@ -39,7 +39,7 @@ def test_each_bad_page_gets_its_reason_and_the_crawl_goes_on(serve, crawl):
     log = crawl(site, "-s", "DOWNLOAD_TIMEOUT=2", "-L", "DEBUG", concurrency=4)
     assert crawl.urls("reason", "state = 'failed'") == {path: reason for path, (_, reason) in bad.items()}
     assert set(crawl.pages()) == {"/", *fine}
-    assert len(site.hits("/hang-up")) == 3
+    assert len(site.hits("/hang-up")) in (3, 4)  # one more, if the first came on a reused connection
     assert "\x1b" not in log
 
 

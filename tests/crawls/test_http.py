@@ -59,6 +59,32 @@ def test_a_server_that_always_hangs_up_gets_few_requests(serve, crawl):
     assert len(site.hits("/a")) == 4  # three tries, and one repeat for the reused connection
 
 
+OTHER_SPIDER = """
+from scrapy import FormRequest, Request, Spider
+
+class Other(Spider):
+    name = "other"
+    custom_settings = {"DOWNLOAD_HANDLERS": {"http": "sitecrawler.handler.HttpHandler"}}
+
+    async def start(self):
+        yield FormRequest(self.url + "/form", formdata={"a": "b"})
+        yield Request(self.url + "/head", method="HEAD")
+        yield Request(self.url + "/page")
+
+    def parse(self, response):
+        print(f"{response.request.method}:{response.text}")
+"""
+
+
+def test_the_handler_serves_another_project(serve, crawl):
+    site = serve(fallback=lambda hit: Reply(f"{hit.headers['Content-Length']}", headers={"Connection": "close"}))
+    (crawl.folder / "other.py").write_text(OTHER_SPIDER)
+    del crawl.environment["SCRAPY_SETTINGS_MODULE"]
+    quiet = [f"--set={name}_ENABLED=0" for name in ("COOKIES", "TELNETCONSOLE", "REMOTE_CONTROL")]
+    out = crawl.run("scrapy", "runspider", "other.py", "-a", f"url={site.url}", *quiet).stdout
+    assert sorted(out.split()) == ["GET:None", "HEAD:", "POST:3"]
+
+
 def encoded(body, encoding, **more):
     return Reply(body, headers={"Content-Encoding": encoding}, **more)
 

@@ -24,9 +24,10 @@ def at_most(files):
     return lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (files, files))
 
 
-def test_more_hosts_than_file_descriptors(proxy, crawl):
-    proxy.fallback = Reply(page(), wait=0.2)
-    crawl(" ".join(f"http://site{n}.test/" for n in range(80)), before=at_most(64), sitemaps="off")
+def test_waiting_for_a_file_descriptor_is_not_the_sites_time_out(proxy, crawl):
+    proxy.fallback = Reply(page(), wait=0.4)
+    seeds = " ".join(f"http://site{n}.test/" for n in range(80))
+    crawl(seeds, "-s", "DOWNLOAD_TIMEOUT=2", before=at_most(64), sitemaps="off", robots="ignore")
     assert crawl.sql("SELECT count(*) FROM pages") == [80]
     assert crawl.sql("SELECT error FROM fetches WHERE error IS NOT NULL") == []
 
