@@ -70,7 +70,7 @@ def translated(error: pycurl.error, curl: pycurl.Curl, peer: str, has_head: bool
         return BadLength()
     if not has_head and curl.getinfo(pycurl.NUM_CONNECTS) == 0:
         return ConnectionSpoilt()  # as when the last answer's surplus bytes come first
-    if code in _MALFORMED:
+    if code in _MALFORMED or "Too large response headers" in message:
         return Fault(Reason.BAD_RESPONSE, "the answer is not HTTP" if "HTTP/0.9" in message else message)
     if has_head:
         return Fault(Reason.NETWORK_ERROR, "the body broke off")

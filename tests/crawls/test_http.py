@@ -29,6 +29,12 @@ def test_a_length_that_is_no_number_on_a_connection_that_is_kept(serve, crawl):
     assert crawl.pages("text") == {"/": "hello"}
 
 
+def test_the_limit_on_all_headers_together(serve, crawl):
+    pages = {f"/{count}": Raw([answer((b"X-Name: " + b"x" * 60_000 + b"\r\n") * count)]) for count in (5, 6)}
+    crawl(serve({"/": page(*pages), **pages}))
+    assert crawl.urls("reason") == {"/": None, "/5": None, "/6": "bad_response"}
+
+
 def test_two_different_lengths_are_no_page(serve, crawl):
     crawl(serve({"/": page("/a"), "/a": Raw([answer(b"Content-Length: %d\r\n" % (len(BODY) - 2))])}))
     assert crawl.urls("state, reason")["/a"] == ("failed", "bad_response")

@@ -33,13 +33,18 @@ def test_certifi_stands_in_where_the_system_has_no_roots(monkeypatch, tmp_path):
 
 
 def test_a_missing_intermediate_is_named(serve, crawl, authority):
-    certificate = authority.create_child_ca().issue_cert("127.0.0.1")
+    intermediate = authority.create_child_ca()
+    certificate = intermediate.issue_cert("127.0.0.1")
     crawl(serve({"/": page()}, tls=presenting(certificate)))
     del certificate.cert_chain_pems[1:]
     certificate.private_key_and_cert_chain_pem = trustme.Blob(
         certificate.private_key_pem.bytes() + certificate.cert_chain_pems[0].bytes()
     )
-    assert "left out an intermediate certificate" in crawl(serve(tls=presenting(certificate)), status=1)
+    site = serve({"/": page()}, tls=presenting(certificate))
+    assert "left out an intermediate certificate" in crawl(site, status=1)
+    intermediate.cert_pem.write_to_path(crawl.folder / "ca.pem", append=True)
+    crawl(site, refresh="all")
+    assert site.paths == ["/"]
 
 
 def test_a_certificate_for_another_name_is_refused(serve, crawl, authority):
