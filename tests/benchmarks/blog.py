@@ -1,24 +1,19 @@
 """Real daily crawls, on a shifted clock, of a blog with dated posts and listings, and no sitemap, feed or ETag."""
 
 import random
-import subprocess
-import sys
 import time
 from collections import defaultdict
 from datetime import UTC, datetime
 
 from sitecrawler.policy.units import DAY
-from tests.benchmarks.measure import scratch
-from tests.harness import clean_environment, path_of, query
+from tests.benchmarks.measure import crawl_on_day, scratch
+from tests.harness import path_of, query
 from tests.server import Site, prose
 
 POSTS, CATEGORIES, TAGS, PER_PAGE = 1000, 8, 60, 20  # one post a day so far, and from now on
 RUNS, MEASURED = 120, 90
 EARLY_EDIT, EARLY_DAYS = 0.3, 7  # this share of posts is edited once in its first week
 LATE_EDIT, DELETION = 1 / 3650, 1 / 36500  # any post's chance on any day
-SHIFTED = (
-    "import runpy, time_machine; time_machine.travel({}).start(); runpy.run_module('sitecrawler', run_name='__main__')"
-)
 
 
 class Blog:
@@ -84,8 +79,7 @@ def simulate(seed):
             recent = "".join(f'<li><a href="{path}">{pages[path][0]}</a>' for path in list(pages)[:5])
             site.pages = {path: html(*page, recent) for path, page in pages.items()}
             site.log.clear()
-            command = [sys.executable, "-c", SHIFTED.format(first_day + day * DAY), "crawl", site.url, "--db", db]
-            subprocess.run([*command, "--delay=0", "--quiet"], check=True, env=clean_environment())
+            crawl_on_day(first_day + day * DAY, site.url, db)
             served |= {path: pages.get(path) for path in site.paths}
             if day >= RUNS - MEASURED:
                 stored = set(map(path_of, query(db, "SELECT url FROM pages")))

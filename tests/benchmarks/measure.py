@@ -62,6 +62,13 @@ def measure_crawl(folder, **arguments):
     return measure(sys.executable, "-m", "scrapy", "crawl", "site", "-L", "WARNING", *pairs, folder=folder)
 
 
+def crawl_on_day(moment, seed, db, *options):
+    """With the clock set to that moment."""
+    program = f"import time_machine; time_machine.travel({moment}).start(); import sitecrawler.__main__"
+    command = [sys.executable, "-c", program, "crawl", seed, "--db", db, "--delay=0", "--quiet", *options]
+    subprocess.run(command, check=True, env=clean_environment())
+
+
 @contextmanager
 def scratch():
     with tempfile.TemporaryDirectory(prefix="sitecrawler-bench-") as folder:
