@@ -1,0 +1,23 @@
+"""A stored page's sections, for search and export."""
+
+import json
+from typing import NamedTuple
+from urllib.parse import quote
+
+_IN_A_FRAGMENT = "!$&'()*+,;=:@/?%"  # RFC 3986 section 3.5. An id may hold escapes already
+
+
+class StoredSection(NamedTuple):
+    line: int  # of the main text, counted from 0
+    level: int  # 1 to 6 if that line is a heading, and 0 for a PDF's page
+    anchor: str | None
+
+
+def stored_sections(column: str | None) -> list[StoredSection]:
+    return [StoredSection(*values) for values in json.loads(column or "[]")]
+
+
+def section_url(address: str, sections: list[StoredSection], line: int) -> str:
+    """With the nearest anchor at or above that line."""
+    anchor = next((one.anchor for one in reversed(sections) if one.anchor and one.line <= line), None)
+    return f"{address}#{quote(anchor, safe=_IN_A_FRAGMENT)}" if anchor else address
