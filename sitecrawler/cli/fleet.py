@@ -28,7 +28,7 @@ _Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 def _checked_database(context: click.Context, option: click.Parameter, url: str) -> str:
     if not all(map(importlib.util.find_spec, ("procrastinate", "psycopg", "fsspec"))):
         raise BadArgument("fleet needs its extra: in sitecrawler's folder, run pip install '.[fleet]'")
-    from sitecrawler.fleet.registry import has_password
+    from sitecrawler.fleet.connection import has_password
 
     if has_password(url) and context.get_parameter_source("database") is ParameterSource.COMMANDLINE:
         raise BadArgument(
@@ -53,11 +53,12 @@ _store = _url_option("store", "A shared folder, or s3://bucket/prefix.")
 def _with_registry(database: str, work: "Callable[[Registry], Awaitable[T]]", create: bool = False) -> T:
     import asyncio
 
-    from sitecrawler.fleet.registry import connected
+    from sitecrawler.fleet.connection import connected
+    from sitecrawler.fleet.registry import Registry
 
     async def run() -> T:
-        async with connected(database, create) as registry:
-            return await work(registry)
+        async with connected(database, create) as app:
+            return await work(Registry(app))
 
     return asyncio.run(run())
 
@@ -85,7 +86,7 @@ def fleet() -> None:
 @_database
 @_store
 def init(database: str, store: str) -> None:
-    """Set up the database and the store. It is safe to repeat."""
+    """Set up or upgrade the database and the store. It is safe to repeat."""
     from sitecrawler.fleet.snapshots import SnapshotStore
 
     snapshots = SnapshotStore(store)
@@ -161,14 +162,16 @@ def status(database: str, as_json: bool) -> None:
 def _as_json(site: dict[str, Any]) -> dict[str, Any]:
     plain = ("host", "outcome", "cause", "pages", "failures", "worker", "snapshot", "every_seconds", "arguments")
     times = {name: site[name] and format_time(site[name].timestamp()) for name in ("finished_at", "next_run_at")}
-    return {name: site[name] for name in plain} | times
+    return {name: site[name] for name in (*plain, "running")} | times
 
 
 def _print(sites: list[dict[str, Any]]) -> None:
     rows: list[tuple[str, ...]] = [("Site", "Last outcome", "Pages", "Next run", "Worker", "File")]
     for site in sites:
         wait = site["next_run_at"].timestamp() - time.time()
-        next_run = "running" if site["worker"] else f"in {format_duration(wait)}" if wait > 0 else "due"
+        next_run = f"in {format_duration(wait)}" if wait > 0 else "due"
+        if site["worker"]:
+            next_run = "running" if site["running"] else "stalled"
         cells = site["outcome"], f"{site['pages'] or 0:,}", next_run, site["worker"], site["snapshot"]
         rows.append((site["host"], *(cell or "-" for cell in cells)))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

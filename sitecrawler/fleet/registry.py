@@ -1,60 +1,17 @@
 """The fleet's sites in PostgreSQL. Procrastinate holds the queue, the locks and the schedule: one job for each site."""
 
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime
-from importlib import resources
-from typing import Any, LiteralString, cast
+from typing import Any, LiteralString
 
-import psycopg
-from procrastinate import App, PsycopgConnector
-from procrastinate.exceptions import AlreadyEnqueued, ConnectorException
-from procrastinate.jobs import Status
-from psycopg.conninfo import conninfo_to_dict
+from procrastinate import App
+from procrastinate.exceptions import AlreadyEnqueued
 
-from sitecrawler.exceptions import BadArgument, CrawlError
 from sitecrawler.policy.slices import TROUBLED, UNFINISHED, SliceResult
 
 TASK = QUEUE = "sitecrawler"
-POSTGRES_ERRORS = (ConnectorException, psycopg.Error)
 Row = dict[str, Any]
-
-
-def has_password(url: str) -> bool:
-    try:
-        parts = conninfo_to_dict(url)
-    except psycopg.Error:  # its message could quote the password
-        raise BadArgument("bad database URL: expected postgresql://USER@HOST/NAME") from None
-    if any("@" in str(parts.get(name)) for name in ("host", "port", "dbname")):
-        raise BadArgument("bad database URL: in a password, write @ as %40 and / as %2F")
-    return "password" in parts
-
-
-def describe(error: BaseException) -> str:
-    return str(error.__cause__ or error).partition("\n")[0] or type(error).__name__
-
-
-@asynccontextmanager
-async def connected(url: str, create: bool = False) -> AsyncIterator["Registry"]:
-    options = {"connect_timeout": 5, "tcp_user_timeout": 15_000, "keepalives_idle": 10}
-    has_password(url)
-    try:
-        # The pool would retry for a while, and hide the cause.
-        async with await psycopg.AsyncConnection.connect(url, **cast(Any, options)) as probe:
-            cursor = await probe.execute("SELECT to_regclass('procrastinate_jobs'), to_regclass('sitecrawler_sites')")
-            has_jobs, has_sites = await cursor.fetchone() or (None, None)
-        if not (has_sites or create):
-            raise CrawlError("this PostgreSQL database holds no fleet: run `sitecrawler fleet init`")
-        app = App(connector=PsycopgConnector(conninfo=url, kwargs=options, min_size=1, max_size=4, timeout=10))
-        async with app.open_async():
-            if not has_jobs:
-                await app.schema_manager.apply_schema_async()
-            if not has_sites:
-                schema = resources.files("sitecrawler.fleet").joinpath("schema.sql").read_text("utf-8")
-                await app.connector.execute_query_async(schema)
-            yield Registry(app)
-    except POSTGRES_ERRORS as error:
-        raise CrawlError(f"can't use PostgreSQL: {describe(error)}") from None
 
 
 class Registry:
@@ -83,7 +40,13 @@ class Registry:
         return bool(removed)
 
     async def sites(self) -> list[Row]:
-        return await self._rows("SELECT * FROM sitecrawler_sites ORDER BY host")
+        """A site is `running` while its worker has the job, and has been heard from within a lease."""
+        return await self._rows(
+            "SELECT s.*, coalesce(s.worker IS NOT NULL"
+            "  AND w.last_heartbeat > now() - make_interval(secs => s.lease_seconds), false) AS running"
+            " FROM sitecrawler_sites s LEFT JOIN procrastinate_jobs j ON j.id = s.job"
+            " LEFT JOIN procrastinate_workers w ON w.id = j.worker_id ORDER BY host"
+        )
 
     async def queue(self, host: str, at: datetime) -> None:
         """Each slice is a new job, which puts it behind the others that are due."""
@@ -97,12 +60,12 @@ class Registry:
             await self.app.job_manager.cancel_job_by_id_async(job["id"], delete_job=True)
 
     async def take(self, host: str, job: int, worker: str, lease: float) -> Row | None:
-        """The site as it was before, or None if it is gone, not due, or taken by a later job."""
+        """The site as it was before, or None if it is gone, not due, or taken by a later job. Repeatable."""
         taken = await self._rows(
             "WITH before AS (SELECT * FROM sitecrawler_sites WHERE host = %(host)s FOR UPDATE)"
             " UPDATE sitecrawler_sites s SET job = %(job)s, worker = %(worker)s,"
             " lease_seconds = greatest(%(lease)s, CASE WHEN s.worker IS NOT NULL THEN s.lease_seconds END)"
-            " FROM before WHERE s.host = before.host AND s.job < %(job)s AND s.next_run_at <= now() RETURNING before.*",
+            " FROM before WHERE s.host = before.host AND s.job <= %(job)s AND s.next_run_at <= now() RETURNING before.*",
             **{"host": host, "job": job, "worker": worker, "lease": lease},
         )
         return taken[0] if taken else None
@@ -115,7 +78,10 @@ class Registry:
         )
 
     async def release(self, site: Row, job: int, result: SliceResult, snapshot: str | None, wait: float) -> bool:
-        """Publishes the snapshot, unless the job has gone stale. A site that was changed meanwhile stays due."""
+        """Publishes the snapshot, unless the job has gone stale. A site that was changed meanwhile stays due.
+
+        Safe to repeat, for when PostgreSQL has committed it but its answer was lost.
+        """
         released = await self._rows(
             "UPDATE sitecrawler_sites SET worker = NULL, snapshot = coalesce(%(snapshot)s, snapshot),"
             " outcome = %(outcome)s, cause = %(cause)s, pages = coalesce(%(pages)s, pages), finished_at = now(),"
@@ -124,25 +90,59 @@ class Registry:
             " not_before = now() + make_interval(secs => %(rest)s),"
             " next_run_at = now() + make_interval(secs => CASE WHEN arguments = %(arguments)s"
             "  AND every_seconds = %(every_seconds)s THEN %(wait)s ELSE %(rest)s END)"
-            " WHERE host = %(host)s AND job = %(job)s RETURNING 1",
+            " WHERE host = %(host)s AND job = %(job)s AND worker IS NOT NULL RETURNING 1",
             **{name: site[name] for name in ("host", "arguments", "every_seconds")},
             **{"job": job, "snapshot": snapshot, "wait": wait, "failed": result.outcome in TROUBLED},
             unfinished=result.outcome in UNFINISHED,
             **result._replace(outcome=str(result.outcome))._asdict(),
         )
-        return bool(released)
+        sql: LiteralString = (
+            "SELECT 1 FROM sitecrawler_sites WHERE host = %(host)s AND (job = %(job)s OR snapshot = %(snapshot)s)"
+        )
+        return bool(released or await self._rows(sql, host=site["host"], job=job, snapshot=snapshot))
 
     async def queue_next(self, host: str) -> None:
         for site in await self._rows("SELECT next_run_at FROM sitecrawler_sites WHERE host = %(host)s", host=host):
             await self.queue(host, site["next_run_at"])
 
-    async def mend(self, failover: float, ended: list[int]) -> None:
-        """Free the jobs of silent workers and those whose end was never noted, and give every site its job."""
-        stalled = await self.app.job_manager.get_stalled_jobs(queue=QUEUE, seconds_since_heartbeat=failover)
-        unnoted = await self._rows("SELECT id FROM procrastinate_jobs WHERE id = ANY(%(ids)s::bigint[])", ids=ended)
-        for id in [job.id for job in stalled if job.id] + [job["id"] for job in unnoted]:
-            with suppress(ConnectorException):  # another worker was quicker
-                await self.app.job_manager.finish_job_by_id_async(id, Status.FAILED, delete_job=True)
+    async def fetch_job(self, worker: int) -> tuple[int, str] | None:
+        job = await self.app.job_manager.fetch_job(queues=[QUEUE], worker_id=worker)
+        return (job.id, job.lock) if job and job.id and job.lock else None
+
+    async def end_jobs_of(self, worker: int, but: list[int]) -> None:
+        """That covers a job which PostgreSQL gave to the worker in an answer that was lost."""
+        await self._rows(
+            "DELETE FROM procrastinate_jobs WHERE worker_id = %(worker)s AND status = 'doing'"
+            " AND id <> ALL(%(ids)s::bigint[]) RETURNING 1",
+            **{"worker": worker, "ids": but},
+        )
+
+    async def beat(self, worker: int) -> bool:
+        """Whether the worker is still known, which Procrastinate's `update_heartbeat` doesn't say."""
+        sql: LiteralString = "UPDATE procrastinate_workers SET last_heartbeat = now() WHERE id = %(id)s RETURNING 1"
+        return bool(await self._rows(sql, id=worker))
+
+    async def silent_workers(self, seconds: float) -> list[Row]:
+        sql: LiteralString = (
+            "SELECT * FROM procrastinate_workers WHERE last_heartbeat < now() - make_interval(secs => %(s)s)"
+        )
+        return await self._rows(sql, s=seconds)
+
+    async def give_up(self, workers: list[Row]) -> None:
+        """Forgets those that have not spoken since, and ends every job that has no worker."""
+        for worker in workers:
+            await self._rows(
+                "DELETE FROM procrastinate_workers WHERE id = %(id)s AND last_heartbeat = %(last_heartbeat)s"
+                " RETURNING 1",
+                **worker,
+            )
+        await self._rows(
+            "DELETE FROM procrastinate_jobs WHERE queue_name = %(queue)s AND status = 'doing' AND worker_id IS NULL"
+            " RETURNING 1",
+            queue=QUEUE,
+        )
+
+    async def queue_missing_jobs(self) -> None:
         for site in await self._rows(
             "SELECT host, next_run_at FROM sitecrawler_sites WHERE NOT EXISTS"
             " (SELECT 1 FROM procrastinate_jobs WHERE lock = host AND status IN ('todo', 'doing'))"

@@ -1,4 +1,6 @@
-CREATE TABLE sitecrawler_sites (
+CREATE TABLE IF NOT EXISTS sitecrawler_migrations (name text PRIMARY KEY);  -- those of Procrastinate that were run
+
+CREATE TABLE IF NOT EXISTS sitecrawler_sites (
     host text PRIMARY KEY,
     arguments jsonb NOT NULL,
     every_seconds float8 NOT NULL,

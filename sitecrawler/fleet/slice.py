@@ -3,17 +3,21 @@
 import asyncio
 import json
 import logging
+import math
 import os
 import signal
 import sys
 import tempfile
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from sitecrawler.exceptions import CrawlError
-from sitecrawler.fleet.registry import POSTGRES_ERRORS, Registry, Row
+from sitecrawler.fleet.connection import POSTGRES_ERRORS, is_outage
+from sitecrawler.fleet.registry import Registry, Row
 from sitecrawler.fleet.snapshots import SnapshotStore
 from sitecrawler.params import file_stem
 from sitecrawler.policy.codes import Outcome
@@ -23,10 +27,12 @@ from sitecrawler.policy.units import format_duration
 from sitecrawler.store.snapshot import seal
 
 logger = logging.getLogger(__name__)
+T = TypeVar("T")
 
 _SECRETS = ("SITECRAWLER_FLEET_", "PG", "AWS_", "FSSPEC_")
 _RENEWALS = 5  # in each lease
 _OVERTIME = 120  # a child that runs this far past its slice has hung
+_LEASES_WHEN_STOPPING = 3  # how long a worker that was told to stop still waits for PostgreSQL
 
 
 @dataclass
@@ -40,7 +46,7 @@ class Slice:
     stopping: asyncio.Event
 
     async def run(self, worker: str) -> None:
-        if site := await self.registry.take(self.host, self.job, worker, self.lease):
+        if site := await self._patiently(lambda: self.registry.take(self.host, self.job, worker, self.lease)):
             if site["worker"]:  # it never let go, so its child may live until its last lease ends
                 await asyncio.sleep(site["lease_seconds"])
             try:
@@ -49,22 +55,37 @@ class Slice:
             except (CrawlError, OSError) as error:
                 result, snapshot = SliceResult(Outcome.FAILED, str(error)), None
             await self._publish(site, result, snapshot)
-        await self.registry.queue_next(self.host)
+        await self._patiently(lambda: self.registry.queue_next(self.host))
+
+    async def _patiently(self, query: Callable[[], Awaitable[T]]) -> T:
+        """Waits out an outage, so that the work done is still published."""
+        deadline = math.inf
+        while True:
+            try:
+                return await query()
+            except POSTGRES_ERRORS as error:
+                if self.stopping.is_set():
+                    deadline = min(deadline, time.monotonic() + _LEASES_WHEN_STOPPING * self.lease)
+                if not is_outage(error) or time.monotonic() > deadline:
+                    raise
+            await asyncio.sleep(self.lease / _RENEWALS)
 
     async def _work(self, site: Row, local: Path) -> tuple[SliceResult, str | None]:
         previous = await asyncio.to_thread(self.snapshots.fetch, self.host, site["snapshot"], local)
         began = time.time()
-        last_words = await self._crawl(site, local)
+        last_words, has_lapsed = await self._crawl(site, local)
         result = await asyncio.to_thread(seal, local, self.host, began, time.time())
         if result is None:
             return SliceResult(Outcome.FAILED if last_words else Outcome.CRASHED, last_words), None
-        if not await self.registry.is_held_by(self.host, self.job):
+        if has_lapsed and result.outcome == Outcome.CRASHED:  # no fault of the site's, so no reason to back off
+            result = result._replace(outcome=Outcome.INTERRUPTED, cause="its worker lost touch with PostgreSQL")
+        if not await self._patiently(lambda: self.registry.is_held_by(self.host, self.job)):
             return result, None
         return result, await asyncio.to_thread(self.snapshots.put, self.host, local, previous, self.job)
 
     async def _publish(self, site: Row, result: SliceResult, snapshot: str | None) -> None:
         wait = wait_after(result, site["every_seconds"], site["failures"])
-        if await self.registry.release(site, self.job, result, snapshot, wait):
+        if await self._patiently(lambda: self.registry.release(site, self.job, result, snapshot, wait)):
             level = logging.WARNING if result.outcome in TROUBLED else logging.INFO
             detail = result.cause or f"{result.pages or 0:,} pages"
             logger.log(level, "%s: %s (%s); next in %s", self.host, result.outcome, detail, format_duration(wait))
@@ -85,8 +106,8 @@ class Slice:
             arguments.pop("refresh", None)
         return json.dumps([arguments, flags]).encode() + b"\n"
 
-    async def _crawl(self, site: Row, local: Path) -> str | None:
-        """Returns the last line that the child printed."""
+    async def _crawl(self, site: Row, local: Path) -> tuple[str | None, bool]:
+        """Returns the last line that the child printed, and whether it was ended for want of a lease."""
         child = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", "sitecrawler.fleet.child"),
             stdin=asyncio.subprocess.PIPE,
@@ -97,7 +118,8 @@ class Slice:
         )
         assert child.stdin and child.stderr
         child.stdin.write(self._orders(site, local))
-        helpers = [asyncio.create_task(self._renew(child)), asyncio.create_task(self._stop_when_asked(child))]
+        hung_at = time.monotonic() + self.seconds + _OVERTIME
+        helpers = [asyncio.create_task(self._renew(child, hung_at)), asyncio.create_task(self._stop_when_asked(child))]
         line = None
         try:
             async for raw in child.stderr:
@@ -108,21 +130,16 @@ class Slice:
             for helper in helpers:
                 helper.cancel()
             child.stdin.close()
-        return line
+        return line, child.returncode == -signal.SIGALRM and time.monotonic() < hung_at
 
-    async def _renew(self, child: asyncio.subprocess.Process) -> None:
-        """Each lease counts from before PostgreSQL said that the site is ours."""
+    async def _renew(self, child: asyncio.subprocess.Process, hung_at: float) -> None:
+        """Each lease counts from before PostgreSQL said that the site is ours. The child waits for its first."""
         assert child.stdin
-        hung_at, has_lease = time.monotonic() + self.seconds + _OVERTIME, False
-        while (asked_at := time.monotonic()) < hung_at:
-            try:
+        while child.returncode is None and (asked_at := time.monotonic()) < hung_at:
+            with suppress(*POSTGRES_ERRORS):
                 if not await self.registry.is_held_by(self.host, self.job):
                     break
                 child.stdin.write(b"%f\n" % (asked_at + self.lease))
-                has_lease = True
-            except POSTGRES_ERRORS:
-                if not has_lease:
-                    break
             await asyncio.sleep(self.lease / _RENEWALS)
         child.stdin.write(b"0\n")
 

@@ -1,28 +1,31 @@
-"""Runs Procrastinate's worker, and starts it again whenever PostgreSQL was lost."""
+"""Runs the jobs of Procrastinate's queue, through any outage of PostgreSQL.
+
+Procrastinate's own worker won't do: its heartbeat ends for good at the first failed query, and a failed fetch aborts
+every job. Here no failed query ends anything.
+"""
 
 import asyncio
 import logging
 import os
 import signal
 import socket
-from contextlib import suppress
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import AsyncExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any
 
-from procrastinate import JobContext
-
-from sitecrawler.exceptions import CrawlError
-from sitecrawler.fleet.registry import POSTGRES_ERRORS, QUEUE, TASK, Registry, connected, describe
+from sitecrawler.fleet.connection import POSTGRES_ERRORS, Unreachable, connected, describe, is_outage, is_up
+from sitecrawler.fleet.heartbeat import Heartbeat
+from sitecrawler.fleet.registry import Registry
 from sitecrawler.fleet.slice import Slice
 from sitecrawler.fleet.snapshots import SnapshotStore
+from sitecrawler.policy.units import format_duration
 
 logger = logging.getLogger(__name__)
 
-
-def _on_stray_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    """Procrastinate can't note the end of a job that was handed on, or while PostgreSQL is away. `_mend` does."""
-    if not isinstance(context.get("exception"), POSTGRES_ERRORS):
-        loop.default_exception_handler(context)
+_POLL = 1.0  # seconds between looks for a job
+_TIMEOUT = 2.0  # for a connection; short, so that a lease is renewed soon after a restart
+_FAILOVERS_AT_START = 10  # enough for machines that boot together, yet a mistyped address is an error in the end
 
 
 @dataclass
@@ -35,75 +38,94 @@ class Worker:
 
     def __post_init__(self) -> None:
         self._name = f"{socket.gethostname()}:{os.getpid()}"
-        self._ended: list[int] = []
-        self._has_connected = False
+        self._running: dict[int, asyncio.Task[None]] = {}
+        self._last_trouble = ""
+        self._stopping, self._woken = asyncio.Event(), asyncio.Event()
 
     async def run(self) -> None:
         """Until Ctrl-C or SIGTERM, which end the slices early and publish them."""
-        asyncio.get_running_loop().set_exception_handler(_on_stray_error)
-        work = asyncio.create_task(self._work_for_ever())
         for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, lambda: work.cancelling() or work.cancel())
-        with suppress(asyncio.CancelledError):
-            await work
+            asyncio.get_running_loop().add_signal_handler(number, self._stop)
+        async with AsyncExitStack() as stack:
+            if registry := await self._connect(stack):
+                await self._work(registry)
 
-    async def _work_for_ever(self) -> None:
-        task, last_trouble = asyncio.current_task(), None
-        while task and not task.cancelling():
+    def _stop(self) -> None:
+        self._stopping.set()
+        self._woken.set()
+
+    async def _pause(self) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._woken.wait(), _POLL)
+        self._woken.clear()
+
+    async def _connect(self, stack: AsyncExitStack) -> Registry | None:
+        """Waits for a server that is away, but not for one that is there and refuses us."""
+        patience = _FAILOVERS_AT_START * self.failover
+        deadline, has_waited = time.monotonic() + patience, False
+        while not self._stopping.is_set():
+            was_up = await is_up(self.database)
             try:
-                async with connected(self.database) as registry:
-                    self._has_connected, last_trouble = True, None
-                    logger.info("Worker %s is ready for %d sites at a time", self._name, self.jobs)
-                    await self._work(registry)
-            except CrawlError as error:
-                if not self._has_connected:
+                return Registry(await stack.enter_async_context(connected(self.database, timeout=_TIMEOUT)))
+            except Unreachable as error:
+                if time.monotonic() > deadline or (was_up and await is_up(self.database)):
                     raise
-                if str(error) != last_trouble:
-                    logger.warning("%s; trying again", error)
-                last_trouble = str(error)
-            await asyncio.sleep(0 if task.cancelling() else self.failover / 10)
+                if not has_waited:
+                    logger.warning("%s; trying again for %s", error, format_duration(patience))
+                has_waited = True
+            await self._pause()
+        return None
 
     async def _work(self, registry: Registry) -> None:
-        @registry.app.task(name=TASK, queue=QUEUE, pass_context=True)
-        async def crawl(context: JobContext, host: str) -> None:
-            await self._job(registry, host, context.job.id or 0)
+        heartbeat = Heartbeat(registry, self.failover)
+        logger.info("Worker %s is ready for %d sites at a time", self._name, self.jobs)
+        async with asyncio.TaskGroup() as group:  # a bug in one of these ends the worker, rather than lames it
+            chores = [
+                group.create_task(self._repeat(heartbeat.beat, self.failover / 15)),
+                group.create_task(self._repeat(heartbeat.hand_on_stalled_jobs, self.failover / 3)),
+            ]
+            while not self._stopping.is_set():
+                with self._surviving():
+                    await self._fill_slots(registry, await heartbeat.registered())
+                await self._pause()
+            await asyncio.gather(*self._running.values())
+            for chore in chores:
+                chore.cancel()
+        with suppress(*POSTGRES_ERRORS):
+            await heartbeat.unregister()
 
-        mending = asyncio.create_task(self._mend(registry))
-        try:
-            await registry.app.run_worker_async(
-                queues=[QUEUE],
-                concurrency=self.jobs,
-                delete_jobs="always",
-                install_signal_handlers=False,
-                shutdown_graceful_timeout=0,
-                fetch_job_polling_interval=1,
-                update_heartbeat_interval=self.failover / 6,
-                stalled_worker_timeout=self.failover,
-            )
-        finally:
-            mending.cancel()
+    async def _fill_slots(self, registry: Registry, worker_id: int) -> None:
+        await registry.end_jobs_of(worker_id, but=list(self._running))
+        while len(self._running) < self.jobs and not self._stopping.is_set():
+            if not (fetched := await registry.fetch_job(worker_id)):
+                break
+            job, host = fetched
+            self._running[job] = asyncio.create_task(self._job(registry, host, job))
 
     async def _job(self, registry: Registry, host: str, job: int) -> None:
-        stopping = asyncio.Event()
-        piece = Slice(registry, self.snapshots, host, job, self.slice_seconds, self.failover / 3, stopping)
-        running = asyncio.create_task(piece.run(self._name))
+        piece = Slice(registry, self.snapshots, host, job, self.slice_seconds, self.failover / 3, self._stopping)
         try:
-            try:
-                await asyncio.shield(running)
-            except asyncio.CancelledError:  # Procrastinate is stopping
-                stopping.set()
-                await running
+            await piece.run(self._name)
         except POSTGRES_ERRORS as error:
             logger.warning("%s: this slice is lost with PostgreSQL: %s", host, describe(error))
         except Exception:
             logger.exception("%s: unexpected error", host)
         finally:
-            self._ended.append(job)
+            del self._running[job]
+            self._woken.set()
 
-    async def _mend(self, registry: Registry) -> None:
-        ended: list[int] = []
-        while True:
-            with suppress(*POSTGRES_ERRORS):
-                await registry.mend(self.failover, ended)
-                ended, self._ended = self._ended, []  # by the next round Procrastinate should have noted them
-            await asyncio.sleep(self.failover / 3)
+    async def _repeat(self, chore: Callable[[], Awaitable[None]], pause: float) -> None:
+        task = asyncio.current_task()
+        while task and not task.cancelling():  # psycopg can turn a cancellation into an error of its own
+            with self._surviving():
+                await chore()
+            await asyncio.sleep(pause)
+
+    @contextmanager
+    def _surviving(self) -> Iterator[None]:
+        try:
+            yield
+        except POSTGRES_ERRORS as error:
+            if not is_outage(error) and describe(error) != self._last_trouble:  # the heartbeat reports outages
+                self._last_trouble = describe(error)
+                logger.warning("PostgreSQL refused a query: %s; trying again", self._last_trouble)
