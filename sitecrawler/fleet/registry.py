@@ -60,7 +60,7 @@ class Registry:
             await self.app.job_manager.cancel_job_by_id_async(job["id"], delete_job=True)
 
     async def take(self, host: str, job: int, worker: str, lease: float) -> Row | None:
-        """The site as it was before, or None if it is gone, not due, or taken by a later job. Repeatable."""
+        """The site as it was, or None if it is gone, not due, or taken by a later job. Safe to repeat."""
         taken = await self._rows(
             "WITH before AS (SELECT * FROM sitecrawler_sites WHERE host = %(host)s FOR UPDATE)"
             " UPDATE sitecrawler_sites s SET job = %(job)s, worker = %(worker)s,"

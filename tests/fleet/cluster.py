@@ -46,7 +46,8 @@ class Postgres:
 
     def rows(self, sql):
         with psycopg.connect(self.url, row_factory=dict_row) as connection:
-            return connection.execute(sql).fetchall()
+            cursor = connection.execute(sql)
+            return cursor.fetchall() if cursor.description else []
 
     def close(self):
         self.stop()

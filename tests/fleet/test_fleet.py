@@ -138,11 +138,14 @@ def test_fleet_children_stop_without_postgresql_and_die_with_their_worker(serve,
 def test_fleet_names_an_unreachable_database_or_store_and_outlives_a_lost_store(serve, crawl, fleet):
     nowhere = f"postgresql://127.0.0.1:{free_port()}/x"
     for arguments, words in [
-        (["worker", "--database", nowhere], "can't use PostgreSQL: connection failed"),
+        (["status", "--database", nowhere], "can't use PostgreSQL: connection failed"),
         (["worker", "--store", "unmounted"], "can't use the store unmounted: it is not mounted"),
     ]:
         (line,) = fleet(*arguments, status=1).splitlines()
         assert words in line
+    waiting, last = fleet("worker", "--database", nowhere, "--failover", "0.2", status=1).splitlines()
+    assert "trying again" in waiting
+    assert "can't use PostgreSQL: connection failed" in last
     fleet.worker()
     wait_until(lambda: "is ready" in fleet.log)
     fleet.store.rename(crawl.folder / "away")
