@@ -65,7 +65,8 @@ class Registry:
             "WITH before AS (SELECT * FROM sitecrawler_sites WHERE host = %(host)s FOR UPDATE)"
             " UPDATE sitecrawler_sites s SET job = %(job)s, worker = %(worker)s,"
             " lease_seconds = greatest(%(lease)s, CASE WHEN s.worker IS NOT NULL THEN s.lease_seconds END)"
-            " FROM before WHERE s.host = before.host AND s.job <= %(job)s AND s.next_run_at <= now() RETURNING before.*",
+            " FROM before WHERE s.host = before.host AND s.job <= %(job)s AND s.next_run_at <= now()"
+            " RETURNING before.*",
             **{"host": host, "job": job, "worker": worker, "lease": lease},
         )
         return taken[0] if taken else None
