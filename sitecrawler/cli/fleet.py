@@ -3,20 +3,21 @@
 import importlib.util
 import logging
 import time
-from collections import defaultdict
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 from click.core import ParameterSource
 
+from sitecrawler.cli.forget import carry_out, forget_options
 from sitecrawler.cli.options import crawl_options, given_arguments
 from sitecrawler.cli.output import json_option, say, say_json
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.param_types import positive_duration
 from sitecrawler.params import Params
 from sitecrawler.policy.units import counted, format_duration, format_time
-from sitecrawler.policy.urls import host_of
+from sitecrawler.policy.urls import readable
 
 if TYPE_CHECKING:
     from sitecrawler.fleet.registry import Registry
@@ -63,16 +64,15 @@ def _with_registry(database: str, work: "Callable[[Registry], Awaitable[T]]", cr
     return asyncio.run(run())
 
 
-def _seeds_by_host(arguments: dict[str, str]) -> dict[str, list[str]]:
-    by_host = defaultdict(list)
+def _arguments_by_host(arguments: dict[str, str]) -> dict[str, dict[str, str]]:
     params = Params.parse(arguments)
     if not all(line.startswith("@") for line in params.header):
         raise BadArgument("a fleet would have to store this header: give --header @FILE, with the file on every worker")
     for seed in params.all_seeds:
         if seed.authorization:
             raise BadArgument(f"the seed {seed.url} has a password, which a fleet would have to store")
-        by_host[host_of(seed.url)].append(seed.url)
-    return by_host
+    common = {name: text for name, text in arguments.items() if name != "seeds"}
+    return {host: {**common, **site.own, "seed": " ".join(site.seeds)} for host, site in params.sites.items()}
 
 
 @click.group()
@@ -102,13 +102,11 @@ def init(database: str, store: str) -> None:
 @crawl_options("db", "max_time")
 def add(urls: tuple[str, ...], database: str, every: float, **options: str | None) -> None:
     """Add sites, or replace their seeds and arguments."""
-    arguments = given_arguments(urls, options)
-    by_host = _seeds_by_host(arguments)
-    arguments.pop("seeds", None)
+    by_host = _arguments_by_host(given_arguments(urls, options))
 
     async def add_all(registry: "Registry") -> None:
-        for host, seeds in by_host.items():
-            await registry.add(host, {**arguments, "seed": " ".join(seeds)}, every)
+        for host, arguments in by_host.items():
+            await registry.add(host, arguments, every)
 
     _with_registry(database, add_all)
     say(f"{counted(len(by_host), 'site')} will be crawled every {format_duration(every)}.")
@@ -119,7 +117,7 @@ def add(urls: tuple[str, ...], database: str, every: float, **options: str | Non
 @_database
 def remove(urls: tuple[str, ...], database: str) -> None:
     """Stop crawling sites. Their files stay in the store."""
-    hosts = list(_seeds_by_host(given_arguments(urls, {})))
+    hosts = list(_arguments_by_host(given_arguments(urls, {})))
 
     async def remove_all(registry: "Registry") -> list[str]:
         return [host for host in hosts if not await registry.remove(host)]
@@ -128,6 +126,26 @@ def remove(urls: tuple[str, ...], database: str) -> None:
     say(f"Removed {counted(len(hosts) - len(unknown), 'site')}.")
     if unknown:
         raise BadArgument(f"not in the fleet: {', '.join(unknown)}")
+
+
+@fleet.command()
+@_database
+@_store
+@forget_options
+def forget(database: str, store: str, targets: tuple[str, ...], dry_run: bool, lists: bool, undo: bool) -> None:
+    """Erase pages from their site's file, as `sitecrawler forget` does. --list takes the site's host."""
+    from sitecrawler.fleet.snapshots import SnapshotStore
+    from sitecrawler.fleet.takedown import on_a_copy
+
+    if not targets:
+        raise click.UsageError("give a host, a URL or a prefix that ends in *")
+    hosts = list(_arguments_by_host(given_arguments(tuple(target.removesuffix("*") for target in targets), {})))
+    if len(hosts) > 1:
+        raise BadArgument(f"each site has a file of its own, so give {hosts[0]} and {hosts[1]} in two commands")
+    work = partial(carry_out, targets=targets, dry_run=dry_run, lists=lists, undo=undo)
+    task = partial(on_a_copy, snapshots=SnapshotStore(store), host=hosts[0], work=work, publish=not (dry_run or lists))
+    for line in _with_registry(database, task):
+        say(readable(line))
 
 
 @fleet.command()

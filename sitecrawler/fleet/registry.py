@@ -102,6 +102,15 @@ class Registry:
         )
         return bool(released or await self._rows(sql, host=site["host"], job=job, snapshot=snapshot))
 
+    async def replace_snapshot(self, site: Row, snapshot: str, pages: int | None) -> bool:
+        """False if a worker has taken the site since it was read."""
+        replaced = await self._rows(
+            "UPDATE sitecrawler_sites SET snapshot = %(new)s, pages = %(pages)s WHERE host = %(host)s"
+            " AND job = %(job)s AND worker IS NULL AND snapshot IS NOT DISTINCT FROM %(old)s RETURNING 1",
+            **{"host": site["host"], "job": site["job"], "old": site["snapshot"], "new": snapshot, "pages": pages},
+        )
+        return bool(replaced)
+
     async def queue_next(self, host: str) -> None:
         for site in await self._rows("SELECT next_run_at FROM sitecrawler_sites WHERE host = %(host)s", host=host):
             await self.queue(host, site["next_run_at"])

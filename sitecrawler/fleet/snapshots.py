@@ -11,8 +11,8 @@ from fsspec.implementations.local import LocalFileSystem
 
 from sitecrawler.exceptions import BadArgument, CrawlError
 from sitecrawler.params import file_stem
+from sitecrawler.store.snapshot import STORE_MARKER
 
-_MARKER = "sitecrawler-fleet.txt"  # an unmounted share is an empty folder, and must not pass for the store
 _NAME = re.compile(r"(\d{8,})-\d+\.db")
 
 
@@ -47,12 +47,14 @@ class SnapshotStore:
     def create(self) -> None:
         with self._explained():
             self._files.makedirs(self._root, exist_ok=True)
-            self._files.pipe_file(f"{self._root}/{_MARKER}", b"A sitecrawler fleet keeps its sites' databases here.\n")
+            self._files.pipe_file(
+                f"{self._root}/{STORE_MARKER}", b"A sitecrawler fleet keeps its sites' databases here.\n"
+            )
 
     def check(self) -> None:
         with self._explained():
             try:
-                self._files.cat_file(f"{self._root}/{_MARKER}")
+                self._files.cat_file(f"{self._root}/{STORE_MARKER}")
             except FileNotFoundError:
                 raise FileNotFoundError("it is not mounted, or `sitecrawler fleet init` has not been run") from None
 
@@ -100,4 +102,11 @@ class SnapshotStore:
         with suppress(StoreError), self._explained():
             for path in self._listing(host):
                 if 0 < _serial(path) < _serial(current) - 1:
+                    self._files.rm_file(path)
+
+    def delete_before(self, host: str, current: str) -> None:
+        """With what lost slices have left behind. For a takedown, so a failure is an error."""
+        with self._explained():
+            for path in self._listing(host):
+                if 0 < _serial(path) <= _serial(current) and path.rpartition("/")[2] != current.rpartition("/")[2]:
                     self._files.rm_file(path)

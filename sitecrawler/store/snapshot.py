@@ -3,9 +3,18 @@
 from contextlib import closing
 from pathlib import Path
 
+from sitecrawler.exceptions import BadArgument
 from sitecrawler.policy.codes import Outcome
 from sitecrawler.policy.slices import SliceResult
 from sitecrawler.store.database import explained, open_for_writing
+
+STORE_MARKER = "sitecrawler-fleet.txt"  # an unmounted share is an empty folder, and must not pass for the store
+
+
+def refuse_a_fleets_file(path: Path, instead: str) -> None:
+    """A change to it would be lost if a worker held the site, and the file before it would stay as it is."""
+    if (path.resolve().parent.parent / STORE_MARKER).exists():
+        raise BadArgument(f"{path} belongs to a fleet; {instead}")
 
 
 def seal(path: Path, host: str, since: float, now: float) -> SliceResult | None:

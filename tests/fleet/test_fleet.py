@@ -169,3 +169,22 @@ def test_fleet_takes_headers_only_from_a_file(serve, crawl, fleet):
     fleet.worker()
     assert "s3cret" not in str(fleet.wait_for(site, outcome="finished"))
     assert {hit.headers["X-Key"] for hit in site.log} == {"s3cret"}
+
+
+def test_fleet_reads_a_sites_own_arguments_and_forgets(serve, crawl, fleet):
+    site = serve({"/": page("/tag/x", "/secret", "/kept"), "/secret": page(text="secretword")}, page())
+    (crawl.folder / "seeds.csv").write_text(f"url,arguments\n{site.url},exclude=/tag/ delay=0\n")
+    fleet("add", "--seeds", "seeds.csv", "--delay", "60")
+    fleet.worker()
+    before = Path(fleet.wait_for(site, pages=3)["snapshot"])
+    assert "fleet forget" in crawl.run("sitecrawler", "forget", before, site.host, status=2).stderr
+    assert "erased 1 page" in fleet("forget", site.url + "/secret")
+    after = fleet.status()[site.host]
+    assert (after["pages"], list(before.parent.iterdir())) == (2, [Path(after["snapshot"])])
+    assert b"secretword" not in Path(after["snapshot"]).read_bytes()
+    assert "/secret" in fleet("forget", "--list", site.host)
+    fleet("add", site.url, "--delay", "1", "--refresh", "all")
+    wait_until(lambda: fleet.status()[site.host]["worker"])
+    assert "is crawling" in fleet("forget", site.host, status=75)
+    fleet.wait_for(site, pages=3)
+    assert len(site.hits("/secret")) == 1
