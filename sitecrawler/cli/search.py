@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -6,31 +7,49 @@ from sitecrawler.cli.output import database_argument, json_option, note, say, sa
 from sitecrawler.policy.text import terminal_safe
 from sitecrawler.policy.units import counted
 from sitecrawler.policy.urls import readable
-from sitecrawler.search.index import search as search_in
-from sitecrawler.search.words import finder
-from sitecrawler.store.database import open_for_reading
+from sitecrawler.search import Searcher, marker
+from sitecrawler.search.hits import Hit
+from sitecrawler.search.snippets import Finder
 
 
 @click.command()
 @database_argument
-@click.argument("query", nargs=-1, required=True)
+@click.argument("words", metavar="QUERY...", nargs=-1, required=True)
 @click.option("--limit", type=click.IntRange(1), default=10, metavar="N", help="Most results. [default: 10]")
+@click.option("--offset", type=click.IntRange(0), default=0, metavar="N", help="Skip the first N.")
+@click.option("--host", metavar="HOST", help="Only this host's pages.")
 @click.option("--rebuild", is_flag=True, help="Make the index anew first.")
 @json_option
-def search(path: Path, query: tuple[str, ...], limit: int, rebuild: bool, as_json: bool) -> None:
-    """Pages that hold all these words and "quoted phrases", best first."""
-    with open_for_reading(path) as db:
-        found = search_in(db, " ".join(query), limit, rebuild, _warn_of_a_wait)
+def search(
+    path: Path, words: tuple[str, ...], limit: int, offset: int, host: str | None, rebuild: bool, as_json: bool
+) -> None:
+    """Pages that hold all these words and "quoted phrases", best first, and then related ones.
+
+    DB may be a folder of databases.
+    """
+    query = " ".join(words)
+    finder, searcher = marker(query), Searcher([path])  # a bad query shows before any indexing
+    for error in searcher.refresh(rebuild, _warn_of_a_wait):
+        if not path.is_dir():
+            raise error
+        note(f"leaving out a file: {error}")
+    found = searcher.search(query, limit, offset, host)
     if as_json:
-        say_json(found)
+        say_json(asdict(found))
         return
-    terms = finder(found["terms"])
-    for result in found["results"]:
-        say(result["title"] or "(no title)", bold=True)
-        say(f"  {readable(result['fetch_url'])}", "cyan")
-        if result["snippet"]:
-            click.echo("  " + terms.sub(lambda hit: click.style(hit[0], "yellow"), terminal_safe(result["snippet"])))
-    say(f"{len(found['results']):,} of {counted(found['total'], 'page')}." if found["total"] else "No page matches.")
+    _show(found.results, finder)
+    count = f"{len(found.results):,} of {counted(found.total, 'page')}."
+    say((count if found.total else "No page matches in full.") + " Related:" * bool(found.related))
+    _show(found.related, finder)
+
+
+def _show(hits: tuple[Hit, ...], finder: Finder) -> None:
+    for hit in hits:
+        say(hit.title or "(no title)", bold=True)
+        say(f"  {readable(hit.section_url)}", "cyan")
+        if hit.snippet:
+            pieces = finder.split(terminal_safe(hit.snippet))
+            click.echo("  " + "".join(click.style(text, "yellow") if marked else text for text, marked in pieces))
 
 
 def _warn_of_a_wait(pages: int) -> None:

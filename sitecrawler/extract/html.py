@@ -61,6 +61,7 @@ def read_html(
         redirect=redirect,
         sections=content.sections,
         is_listing=content.is_listing,
+        unquotable=content.unquotable,
         feeds=tuple([Link(feed, None) for feed in resolver.web_urls(link_tags.feeds)]),
         assets=resolver.web_urls(assets),
         images=media_sources(media, url) if media else (),

@@ -70,6 +70,7 @@ class Document(NamedTuple):
     redirect: str | None = None  # where an instant meta refresh leads
     sections: tuple[Section, ...] = ()
     is_listing: bool = False
+    unquotable: tuple[str, ...] = ()  # stretches of the main text under data-nosnippet
     feeds: tuple[Link, ...] = ()
     assets: tuple[str, ...] = ()
     images: tuple[str, ...] = ()  # the media shown, as written, less cache busters

@@ -13,7 +13,7 @@ from sitecrawler.policy.forgotten import Target
 from sitecrawler.policy.recipes import Recipe
 from sitecrawler.policy.scope import is_subdomain
 from sitecrawler.policy.urls import name_of
-from sitecrawler.search.index import delete_index
+from sitecrawler.search import wipe_removed_pages
 from sitecrawler.store import forgotten
 from sitecrawler.store.database import Database, open_for_reading, open_for_writing
 
@@ -40,11 +40,10 @@ def plan(path: Path, texts: Sequence[str]) -> Takedown:
 
 
 def forget(path: Path, texts: Sequence[str]) -> Takedown:
-    """A kill leaves all of it or none. Doing it again finishes the wiping of the file's free space."""
+    """A kill leaves all of it or none. Doing it again finishes the wiping of the file and the search index."""
     with _changing(path) as db:
         with db.transaction():
             takedown = _plan(db, texts)
-            delete_index(db)  # first, or a kill just after the commit would leave its words
             for extent in takedown.extents:
                 forgotten.add(db, extent.target)
                 if extent.target.is_whole_host:
@@ -52,7 +51,8 @@ def forget(path: Path, texts: Sequence[str]) -> Takedown:
             if ids := _not_yet_erased(db, takedown):
                 erasure.erase_urls(db, ids, erasure.begin_run(db))
         is_wiped = db.shrink()
-        delete_index(db)  # a search may have begun it anew meanwhile
+    with open_for_reading(path) as db:
+        wipe_removed_pages(db)
     if not is_wiped:
         raise DatabaseError(f"the pages are removed, but a reader of {path} keeps their bytes there; run this again")
     return takedown

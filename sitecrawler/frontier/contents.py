@@ -16,7 +16,7 @@ from sitecrawler.store.pruning import drop_links
 from sitecrawler.store.runs import RunLog
 from sitecrawler.store.undo import Undo
 
-_OF_THE_TEXT = ("main_start", "main_length", "sections")
+_OF_THE_TEXT = ("main_start", "main_length", "sections", "max_snippet", "unquotable")
 _NAMES = ("text_digest", "expires_at", "is_rendered", "original", "preference", *_OF_THE_TEXT, *PAGE_FIELDS)
 _COLUMNS, _VALUES = ", ".join(_NAMES), ", ".join(f":{name}" for name in _NAMES)
 _INSERT = (
@@ -41,6 +41,8 @@ class Copy(NamedTuple):
     sections: tuple[Section, ...]
     expires_at: float | None
     is_rendered: bool
+    max_snippet: int | None
+    unquotable: tuple[str, ...]
 
 
 class Contents:
@@ -71,6 +73,8 @@ class Contents:
             **more,
             "fields": json.dumps(page.fields, ensure_ascii=False) if page.fields else None,
             "sections": _sections_json(copy.sections),
+            "max_snippet": copy.max_snippet,
+            "unquotable": json.dumps(copy.unquotable, ensure_ascii=False) if copy.unquotable else None,
             "id": row.id,
             "revision": self._revision + 1,
             "run": self._run.id,
@@ -141,6 +145,10 @@ class Contents:
 
     def is_rendered(self, id: int) -> bool:
         return bool(self._db.value("SELECT is_rendered FROM contents WHERE id = ?", id))
+
+    def limit_snippet(self, row: Row, length: int) -> None:
+        sql = "UPDATE contents SET max_snippet = min(coalesce(max_snippet, ?1), ?1) WHERE id = ?2"
+        self._db.execute(sql, (length, row.id))
 
     def hide(self, row: Row) -> None:
         """It has turned noindex without a new body."""

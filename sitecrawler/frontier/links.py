@@ -13,7 +13,7 @@ from sitecrawler.store.runs import RunLog
 
 _MAX_KNOWN = 16_000
 _UNLINK = "UPDATE resources SET unlinked_run = ? WHERE id = ?"
-_Edges = dict[int, tuple[str | None, int]]  # by target: the anchor text and nofollow
+_Edges = dict[int, tuple[str | None, int, int]]  # by target: the anchor text, nofollow and in_main
 
 
 class Links:
@@ -40,7 +40,7 @@ class Links:
         return altered
 
     def replace_by_redirect(self, page: Row, target: Row) -> None:
-        self._set_edges(page, {target.id: (None, 0)})
+        self._set_edges(page, {target.id: (None, 0, 0)})
 
     def clear(self, page: Row) -> None:
         self._set_edges(page, {})
@@ -66,10 +66,12 @@ class Links:
                 row = self._discovery.meet(addresses[target], mention)
                 id = row.id
                 self._remember(target, row)
+            in_main = target in main
             if id in edges:
                 earlier = edges[id]
                 anchor, nofollow = earlier[0] or anchor, bool(earlier[1]) and nofollow
-            edges[id] = anchor, 1 if nofollow else 0
+                in_main = in_main or bool(earlier[2])
+            edges[id] = anchor, 1 if nofollow else 0, 1 if in_main else 0
         return edges
 
     def _remember(self, spelling: str, row: Row) -> None:
@@ -82,16 +84,16 @@ class Links:
         db, run = self._db, self._run.id
         dropped: set[int] = set()
         if page.fetched_at is not None:
-            sql = "SELECT target, anchor, nofollow FROM edges WHERE source = ?"
-            old = {target: (anchor, nofollow) for target, anchor, nofollow in db.execute(sql, (page.id,))}
+            sql = "SELECT target, anchor, nofollow, in_main FROM edges WHERE source = ?"
+            old = {row[0]: row[1:] for row in db.execute(sql, (page.id,))}
             dropped = old.keys() - edges.keys()
             db.executemany("DELETE FROM edges WHERE source = ? AND target = ?", [(page.id, id) for id in dropped])
             db.executemany(_UNLINK, [(run, id) for id in dropped])
             edges = {id: edge for id, edge in edges.items() if old.get(id) != edge}
         db.executemany(
-            "INSERT INTO edges (source, target, anchor, nofollow, first_run) VALUES (?1, ?2, ?3, ?4, ?5)"
-            " ON CONFLICT (source, target) DO UPDATE SET anchor = ?3, nofollow = ?4",
-            [(page.id, id, anchor, nofollow, run) for id, (anchor, nofollow) in edges.items()],
+            "INSERT INTO edges (source, target, anchor, nofollow, in_main, first_run) VALUES (?1, ?2, ?3, ?4, ?5, ?6)"
+            " ON CONFLICT (source, target) DO UPDATE SET anchor = ?3, nofollow = ?4, in_main = ?5",
+            [(page.id, id, *edge, run) for id, edge in edges.items()],
         )
         return [*dropped, *edges]
 

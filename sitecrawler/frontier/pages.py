@@ -53,6 +53,8 @@ class Pages:
     def _restrict_stored_copy(self, row: Row, visit: Visit) -> None:
         row.nofollow |= visit.directives.nofollow
         self.contents.restrict(row, visit.obeyed.noindex, visit.obeyed.noarchive and not row.noarchive)
+        if visit.directives.max_snippet is not None:
+            self.contents.limit_snippet(row, visit.directives.max_snippet)
         if visit.directives != Directives():  # only a whole answer can show them lifted
             row.etag = row.last_modified = None
 
@@ -77,7 +79,12 @@ class Pages:
         digest = content_digest(main_text, main_links)
         sections = _sections_in(visit.page.main_text, document)
         is_rendered = bool(visit.rendering) and row.reason not in (Reason.RENDER_FAILED, Reason.RENDER_TIMEOUT)
-        copy = Copy(visit.page, digest, text_digest, sections, visit.obeyed.expires_at, is_rendered)
+        unquotable = tuple(piece for piece in document.unquotable if piece in (visit.page.main_text or ""))
+        # If a pipeline has edited such a stretch, we can no longer tell where it is.
+        max_snippet = directives.max_snippet if unquotable == document.unquotable else 0
+        copy = Copy(
+            visit.page, digest, text_digest, sections, visit.obeyed.expires_at, is_rendered, max_snippet, unquotable
+        )
         row.is_listing, row.dated_at = document.is_listing, _dated_at(visit)
         changed = self._keep(row, copy, visit)
         if changed and (row.is_listing or row.depth == 0):

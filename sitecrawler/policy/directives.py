@@ -9,6 +9,7 @@ from sitecrawler.policy.units import parse_date
 _WITH_VALUE = "unavailable_after|max-snippet|max-image-preview|max-video-preview"
 _VALUED = re.compile(rf"(?:{_WITH_VALUE})\s*:\s*[^\s,;]*")
 _ADDRESSEE = re.compile(rf"(?:^|,)\s*(?!{_WITH_VALUE})([a-z][\w*./-]*|\*)\s*:")
+_MAX_SNIPPET = re.compile(r"max-snippet\s*:\s*([0-9]{1,9})")  # -1 sets no limit
 # A date may hold one comma, after its weekday.
 _EXPIRY = re.compile(r"unavailable_after\s*:\s*((?:[a-z]{3,9},)?[^,;]*)")
 
@@ -19,6 +20,7 @@ class Directives:
     nofollow: bool = False
     noarchive: bool = False
     expires_at: float | None = None
+    max_snippet: int | None = None  # in characters; nosnippet is 0
 
     def __or__(self, other: "Directives") -> "Directives":
         """The stricter of the two."""
@@ -28,6 +30,7 @@ class Directives:
             self.nofollow or other.nofollow,
             self.noarchive or other.noarchive,
             min(expiries, default=None),
+            min((length for length in (self.max_snippet, other.max_snippet) if length is not None), default=None),
         )
 
     def at(self, now: float) -> "Directives":
@@ -44,6 +47,7 @@ def parse_directives(content: str) -> Directives:
         nofollow=bool(words & {"nofollow", "none"}),
         noarchive="noarchive" in words,
         expires_at=min((moment for moment in expiries if moment is not None), default=None),
+        max_snippet=0 if "nosnippet" in words else min(map(int, _MAX_SNIPPET.findall(content)), default=None),
     )
 
 

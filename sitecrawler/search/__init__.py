@@ -1,1 +1,134 @@
-"""Full-text search over the stored pages."""
+"""Search over one or many crawls' databases, from an index in a file of its own."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from sitecrawler.exceptions import BadArgument, DatabaseError
+from sitecrawler.policy.urls import host_of
+from sitecrawler.search import index as index_file
+from sitecrawler.search.hits import Hit, SearchResults, hit_for
+from sitecrawler.search.index import Index, rows
+from sitecrawler.search.indexing import catch_up, remove_source
+from sitecrawler.search.query import Query
+from sitecrawler.search.ranking import Match, Ranker
+from sitecrawler.search.snippets import Finder
+from sitecrawler.seeds import parse_seed
+from sitecrawler.store.database import Database, databases_in, open_for_reading
+
+
+def _unheard(pages: int) -> None:
+    pass
+
+
+class Searcher:
+    """Each path is a database or a folder of them. Any thread may search while one refreshes."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self._paths = list(paths)
+        self.index_path = index_file.path_for(paths)
+
+    def refresh(self, rebuild: bool = False, on_indexing: Callable[[int], None] = _unheard) -> list[DatabaseError]:
+        """Bring the index up to date. Returns what is wrong with the files that are left out for now."""
+        if rebuild:
+            index_file.delete(self.index_path)
+        errors: list[DatabaseError] = []
+        with index_file.writing(self.index_path) as index:
+            read: list[int] = []
+            unread: list[bytes] = []
+            for path in databases_in(self._paths):
+                try:
+                    with open_for_reading(path) as db:
+                        read.append(_source_of(index, db, read))
+                        catch_up(index, read[-1], db, on_indexing)
+                except DatabaseError as error:
+                    errors.append(error)
+                    unread.append(os.fsencode(path.absolute()))
+            _retire_sources(index, read, unread)
+            index_file.wipe_withdrawn(index)
+        return errors
+
+    def search(self, query: str, limit: int = 10, offset: int = 0, host: str | None = None) -> SearchResults:
+        """In what has been indexed so far."""
+        if limit < 1 or offset < 0:
+            raise BadArgument("limit must be 1 or more, and offset 0 or more")
+        asked, end = Query(query), min(offset + limit, 2**31)
+        terms, host = tuple(dict.fromkeys(term.text for term in asked.terms)), host and _host(host)
+        with index_file.reading(self.index_path) as index:
+            if index is None:
+                return SearchResults(terms, 0, (), ())
+            total, matches, related = Ranker(index, asked, host, end).rank()
+            matches, related = matches[offset:end], related[max(offset - total, 0) : max(end - total, 0)]
+            files = {match.source: _file_of(index, match.source) for match in matches + related}
+        finders = dict.fromkeys(matches, Finder(asked.shown())) | dict.fromkeys(related, marker(query))
+        hits = dict(_hits(finders, files))
+        found, near = (tuple(hits[match] for match in some if match in hits) for some in (matches, related))
+        return SearchResults(terms, total - (len(matches) - len(found)), found, near)
+
+
+def marker(query: str) -> Finder:
+    """For marking a query's words in a snippet or a title."""
+    return Finder(Query(query).shown_in_related())
+
+
+def _host(text: str) -> str:
+    try:
+        return host_of(parse_seed(text if "://" in text else "http://" + text).url)
+    except ValueError:
+        raise BadArgument(f"bad host {text[:200]!r}: expected a name such as example.com") from None
+
+
+def _file_of(index: Index, source: int) -> tuple[Path, str]:
+    ((path, file_id),) = rows(index, "SELECT path, file_id FROM sources WHERE id = ?", source)
+    return Path(os.fsdecode(path)), file_id
+
+
+def _hits(finders: dict[Match, Finder], files: dict[int, tuple[Path, str]]) -> Iterator[tuple[Match, Hit]]:
+    by_source = defaultdict(list)
+    for match in finders:
+        by_source[match.source].append(match)
+    for source, matches in by_source.items():
+        path, file_id = files[source]
+        with suppress(DatabaseError), open_for_reading(path) as db:  # the next refresh reports it
+            for match in matches if db.meta("id") == file_id else ():
+                if hit := hit_for(db, match.page, match.score, finders[match]):
+                    yield match, hit
+
+
+def _source_of(index: Index, db: Database, taken: list[int]) -> int:
+    """A file is known by its id, so it may be renamed. A second file with that id is known by its path too."""
+    file_id, path = db.meta("id"), os.fsencode(db.path.absolute())
+    find = "SELECT id, path, is_readable FROM sources WHERE key = ?"
+    key = file_id + "".join(path.hex() for id, *_ in rows(index, find, file_id) if id in taken)
+    if [row[1:] for row in rows(index, find, key)] != [(path, 1)]:
+        index.execute(
+            "INSERT INTO sources (key, file_id, path, is_readable) VALUES (?1, ?2, ?3, 1)"
+            " ON CONFLICT (key) DO UPDATE SET path = ?3, is_readable = 1",
+            (key, file_id, path),
+        )
+    return int(rows(index, find, key)[0][0])
+
+
+def _retire_sources(index: Index, read: list[int], unread: list[bytes]) -> None:
+    """A file that can't be read may be back soon, so its words stay. One that is no longer asked for goes."""
+    for id, path, is_readable in rows(index, "SELECT id, path, is_readable FROM sources"):
+        if path in unread and is_readable:
+            index.execute("UPDATE sources SET is_readable = 0 WHERE id = ?", (id,))
+        elif path not in unread and id not in read:
+            remove_source(index, id)
+            index.execute("DELETE FROM sources WHERE id = ?", (id,))
+
+
+def wipe_removed_pages(db: Database) -> None:
+    """From each of this user's indexes that covers the file. One that can't be brought up to date is deleted."""
+    own, file_id = index_file.beside(db.path), db.meta("id")
+    for path in filter(Path.exists, (own, *index_file.cache_folder().glob("*.search"))):
+        try:
+            with index_file.writing(path) as index:
+                for (source,) in rows(index, "SELECT id FROM sources WHERE file_id = ?", file_id):
+                    catch_up(index, source, db, _unheard)
+                index_file.wipe_withdrawn(index)
+        except DatabaseError:
+            index_file.delete(path)

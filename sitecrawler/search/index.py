@@ -1,134 +1,140 @@
-"""Full-text search, from an index in a file of its own that each search brings up to date.
+"""The index file: where it lies, its tables, and wiping words out of it. It holds no text.
 
-The index holds no text, and FTS5 can't delete what it isn't shown again. So its rows are versions of pages, keyed
-by `contents.revision`; replaced ones are marked stale, and enough of those start a rebuild.
+It uses APSW's own SQLite, since deleting from such an FTS5 table takes 3.43.
 """
 
-import json
 import os
-import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from sitecrawler.exceptions import BadArgument, DatabaseError
-from sitecrawler.search import words
-from sitecrawler.store.database import Database, explained
+import apsw
 
-MAX_QUERY = 1000
-_FORMAT = 2
-_MOST_STALE = 0.2
-_SCHEMA = (
-    "CREATE TABLE state (value)",
-    "CREATE TABLE versions (revision INTEGER PRIMARY KEY)",
-    "CREATE TABLE stale (revision INTEGER PRIMARY KEY)",
-    "CREATE VIRTUAL TABLE words USING fts5(title, description, text, content='', prefix=1,"
-    " tokenize='porter unicode61 remove_diacritics 2')",
-    "INSERT INTO words (words, rank) VALUES ('hashsize', 33554432)",
-)
+from sitecrawler.exceptions import DatabaseError
+from sitecrawler.search.words import TOKENIZER
+from sitecrawler.store.database import open_for_reading
 
-
-def index_path(db: Database) -> Path:
-    is_snapshot = db.value("PRAGMA journal_mode") != "wal"  # the next one has another name, but the same id
-    if not is_snapshot and os.access(db.path.resolve().parent, os.W_OK):
-        return Path(f"{db.path.resolve()}.search")
-    _cached_path(db).parent.mkdir(parents=True, exist_ok=True)
-    return _cached_path(db)
-
-
-def _cached_path(db: Database) -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sitecrawler" / f"{db.meta('id')}.search"
-
-
-def delete_index(db: Database) -> None:
-    for path in (f"{db.path.resolve()}.search", _cached_path(db)):
-        for suffix in ("", "-journal"):
-            Path(f"{path}{suffix}").unlink(missing_ok=True)
+Index = apsw.Connection
+#: FTS5 writes the first column's positions most compactly. `marks` holds words of our own, to filter by.
+COLUMNS = ("text", "title", "headings", "anchors", "description", "marks")
+_FORMAT = 3
+_SCHEMA = f"""
+CREATE TABLE sources (id INTEGER PRIMARY KEY, key TEXT UNIQUE, file_id TEXT, path BLOB, state TEXT, is_readable);
+CREATE TABLE documents (
+    id INTEGER PRIMARY KEY,
+    source INTEGER NOT NULL,
+    page INTEGER NOT NULL,
+    revision INTEGER NOT NULL,
+    original INTEGER NOT NULL,  -- a hash of its URL, or of the one that it is a copy of
+    is_copy INTEGER NOT NULL,
+    is_listing INTEGER NOT NULL,
+    has_text INTEGER NOT NULL,
+    anchors INTEGER NOT NULL,  -- a hash
+    expires_at REAL
+);
+CREATE UNIQUE INDEX pages ON documents (source, page);
+CREATE TABLE withdrawn (any);  -- it has a row while words of a removed page may be in the file
+CREATE VIRTUAL TABLE words USING fts5({", ".join(COLUMNS)}, content='', contentless_delete=1, tokenize="{TOKENIZER}");
+INSERT INTO words (words, rank) VALUES ('hashsize', 33554432);
+PRAGMA user_version = {_FORMAT};
+"""
 
 
-def search(db: Database, query: str, limit: int, rebuild: bool, on_indexing: Callable[[int], None]) -> dict[str, Any]:
-    if len(query) > MAX_QUERY:
-        raise BadArgument(f"the query is longer than {MAX_QUERY} characters")
-    if not (terms := words.terms_of(query)):
-        raise BadArgument(f"the query {query!r} holds no word to search for")
-    path = index_path(db)
-    if rebuild:
-        path.unlink(missing_ok=True)
+class DamagedIndex(DatabaseError):
+    pass
+
+
+def rows(index: Index, sql: str, *parameters: Any) -> list[Any]:
+    return index.execute(sql, parameters).fetchall()
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sitecrawler"
+
+
+def beside(database: Path) -> Path:
+    return Path(f"{database.resolve()}.search")
+
+
+def path_for(paths: Sequence[Path]) -> Path:
+    """Several files share one index, since the scores of separate ones can't be compared."""
+    name = sha256(b"\0".join(sorted(os.fsencode(path.absolute()) for path in paths))).hexdigest()[:32]
+    if len(paths) == 1 and paths[0].is_file():
+        with open_for_reading(paths[0]) as db:
+            is_snapshot = db.value("PRAGMA journal_mode") != "wal"  # the next one has another name, but the same id
+            name = db.meta("id")
+        own = beside(paths[0])
+        if not is_snapshot and os.access(own.parent, os.W_OK) and (not own.exists() or os.access(own, os.W_OK)):
+            return own
+    return cache_folder() / f"{name}.search"
+
+
+def delete(path: Path) -> None:
+    for suffix in ("", "-journal", "-wal", "-shm"):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
     try:
-        with closing(sqlite3.connect(path, isolation_level=None, timeout=3600)) as index:
-            _catch_up(db, index, on_indexing)
-            ranked = index.execute(
-                "SELECT rowid, -bm25(words, 8, 3, 1) AS score FROM words WHERE words MATCH ? AND +rowid NOT IN stale"
-                " ORDER BY score DESC, rowid",
-                (words.match_expression(terms),),
-            ).fetchall()
-    except sqlite3.DatabaseError as error:
-        raise DatabaseError(f"can't use the search index {path}: {error}; --rebuild makes it anew") from None
-    finder, results = words.finder(terms), []
-    for revision, score in ranked[:limit]:
-        for url, fetch_url, title, description, text in db.execute(
-            "SELECT url, fetch_url, title, description, coalesce(main_text, text) FROM stored_pages"
-            " WHERE revision = ? AND coalesce(expires_at > 0 + strftime('%s', 'now'), 1)",
-            (revision,),
-        ):
-            snippet = None if text is None else words.snippet(f"{text}\n{description or ''}", finder)
-            results.append({"url": url, "fetch_url": fetch_url, "title": title, "snippet": snippet, "score": score})
-    return {"terms": terms, "total": len(ranked), "results": results}
+        yield
+    except (apsw.CorruptError, apsw.NotADBError) as error:
+        raise DamagedIndex(f"can't use the search index {path}: {error}; --rebuild makes it anew") from None
+    except apsw.Error as error:
+        raise DatabaseError(f"can't use the search index {path}: {error}") from None
 
 
-def _rows(db: Database, sql: str, *parameters: object) -> Iterator[Any]:
-    """A fault here is the database's, and not the index's."""
-    with explained(db.path):
-        yield from db.execute(sql, parameters)
-
-
-def _state_of(db: Database) -> list[Any]:
-    """Enough to tell this file from another, and from an older copy of itself that went its own way."""
-    with explained(db.path):
-        run = db.execute("SELECT id, started_at FROM run_log ORDER BY id DESC LIMIT 1").fetchone() or (0, 0)
-        return [_FORMAT, db.meta("id"), db.meta("revision"), *run]
-
-
-def _indexed_state(index: sqlite3.Connection) -> Any:
-    is_made = index.execute("SELECT 1 FROM sqlite_master WHERE name = 'state'").fetchone()
-    return json.loads(index.execute("SELECT value FROM state").fetchone()[0]) if is_made else None
-
-
-def _catch_up(db: Database, index: sqlite3.Connection, on_indexing: Callable[[int], None]) -> None:
-    if _indexed_state(index) == _state_of(db):
+@contextmanager
+def reading(path: Path) -> Iterator[Index | None]:
+    """None if there is none yet. It never waits for a writer."""
+    if not path.exists():
+        yield None
         return
-    with index:
-        index.execute("PRAGMA secure_delete = ON")
-        index.execute("BEGIN IMMEDIATE")
-        db.look_again()  # another search may have indexed further meanwhile
-        before, state = _indexed_state(index), _state_of(db)
-        is_ancestor = (
-            before
-            and before[:2] == state[:2]
-            and before[2] <= state[2]
-            and db.value("SELECT 1 FROM run_log WHERE id = ? AND started_at = ?", *before[3:])
-        )
-        current = {revision for (revision,) in _rows(db, "SELECT revision FROM contents")}
-        held = {revision for (revision,) in index.execute("SELECT revision FROM versions")} if is_ancestor else set()
-        if not is_ancestor or len(held - current) > _MOST_STALE * len(current):
-            held = set()
-            for table in ("state", "versions", "stale", "words"):
-                index.execute(f"DROP TABLE IF EXISTS {table}")
-            for statement in _SCHEMA:
-                index.execute(statement)
-        on_indexing(len(current - held))
-        pages = _rows(
-            db,
-            "SELECT revision, title, description, coalesce(main_text, text) FROM stored_pages"
-            " WHERE revision > ? ORDER BY revision",
-            max(held, default=0),
-        )
-        index.executemany(
-            "INSERT INTO words (rowid, title, description, text) VALUES (?, ?, ?, ?)",
-            ((revision, *(words.tokens(part or "") for part in parts)) for revision, *parts in pages),
-        )
-        index.executemany("INSERT INTO versions VALUES (?)", zip(current - held))
-        index.executemany("INSERT OR IGNORE INTO stale VALUES (?)", zip(held - current))
-        index.execute("DELETE FROM state")
-        index.execute("INSERT INTO state VALUES (?)", (json.dumps(state),))
+    with _explained(path), closing(Index(str(path), apsw.SQLITE_OPEN_READWRITE)) as index:
+        index.set_busy_timeout(2000)
+        index.pragma("mmap_size", 2**30)
+        with index:
+            yield index if index.pragma("user_version") == _FORMAT else None
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[Index]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DatabaseError(f"can't make the search index {path}: {error.strerror}") from None
+    with _explained(path):
+        with closing(_connect(path)) as index:
+            is_of_another_format = index.pragma("user_version") != _FORMAT and index.table_exists(None, "words")
+        if is_of_another_format:
+            delete(path)
+        with closing(_connect(path)) as index:
+            if index.pragma("user_version") != _FORMAT:
+                index.pragma("auto_vacuum", "incremental")
+                index.pragma("journal_mode", "wal")
+                with index:
+                    if index.pragma("user_version") != _FORMAT:  # another process may have been first
+                        index.execute(_SCHEMA)
+            yield index
+
+
+def _connect(path: Path) -> Index:
+    index = Index(str(path))
+    index.set_busy_timeout(3_600_000)
+    index.transaction_mode = "IMMEDIATE"
+    index.pragma("synchronous", "normal")
+    index.pragma("secure_delete", True)
+    index.pragma("journal_size_limit", 2**24)
+    return index
+
+
+def wipe_withdrawn(index: Index) -> None:
+    """FTS5 only hides a deleted row, until it rewrites the part that holds it."""
+    if index.execute("SELECT 1 FROM withdrawn").fetchall():
+        with index:
+            index.execute("INSERT INTO words (words) VALUES ('optimize'); DELETE FROM withdrawn")
+            index.execute("PRAGMA incremental_vacuum").fetchall()
+        index.set_busy_timeout(10_000)
+        index.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()

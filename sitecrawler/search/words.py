@@ -1,76 +1,64 @@
-"""Text as the search index sees it. Japanese has no spaces, so it is indexed as overlapping pairs of letters."""
+"""Text as the search index sees it. A script without spaces is indexed as overlapping pairs of letters."""
 
 import re
 from operator import add
 from unicodedata import normalize
 
-_CJK = "々-〇ぁ-ゖゝゞァ-ヺー-ヾ㐀-䶿一-鿿가-힣豈-﫿\U00020000-\U000323af"
-_RUN = re.compile(f"([{_CJK}]+)")
-_WRAPPED = re.compile(f" (?<=[{_CJK}] )(?=[{_CJK}])")  # a line break in the HTML source, inside a word
+HIRAGANA, KATAKANA, KANJI = "ぁ-ゖゝゞ", "ァ-ヺー-ヾ", "々-〇㐀-䶿一-鿿豈-﫿\U00020000-\U000323af"
+_THAI_AND_LAO = "\u0e01-\u0e2e\u0e30-\u0e3a\u0e40-\u0e4e\u0e81-\u0ecd"
+_OTHERS = "가-힣\u0f40-\u0fbc\u1000-\u103f\u1780-\u17d3"  # Hangul, whose particles cling, Tibetan, Myanmar and Khmer
+UNSPACED = HIRAGANA + KATAKANA + KANJI + _THAI_AND_LAO + _OTHERS
+TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
+
+RUN = re.compile(f"([{UNSPACED}]+)")
+_WRAPPED = re.compile(rf"[ \n](?<=[{UNSPACED}][ \n])[ \n]{{0,40}}+(?=[{UNSPACED}])")  # a line break inside a word
+_HYPHENATED = re.compile(r"\b([^\W\d_]{2,30}+)[-‐]\n([^\W\d_]{2,30})")
 _LANGUAGE = re.compile(r"\+\+(?<=[a-z]\+\+)|#(?<=\b[a-z]#)")
-_TERM = re.compile(r'"([^"]*)"|(\S+)')
-_LETTER = re.compile(r"[^\W_]")
+# Soft hyphens, zero-width and direction marks, and variation selectors.
+_INVISIBLE = re.compile(
+    "[\xad\u034f\u180b-\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\U000e0100-\U000e01ef]"
+)
+# PDFs often hold a radical in place of a kanji. NFKC mends the Kangxi block.
+# These are the other radicals that are words by themselves, by Unicode's EquivalentUnifiedIdeograph.txt.
+_RADICALS = dict(
+    zip(
+        "⺌⺍⺎⺏⺐⺒⺓⺗⺜⺝⺠⺧⺩⺫⺬⺶⺼⻁⻄⻅⻆⻉⻋⻏⻑⻓⻔⻗⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻫⻬⻭⻮⻯⻰⻱⻲",
+        "小小兀尣尢巳幺心日月民牛王目示羊肉虎西见角贝车邑長长门雨青韦页风飞食马骨鬼鱼鸟卤麦黄斉齐歯齿竜龙龜亀",
+        strict=True,
+    )
+)
+_RADICAL = re.compile(f"[{''.join(_RADICALS)}]")
 # Nothing combines with a space, an ideograph or a letter of ASCII that follows it, so that is where a piece ends.
 _PIECE = re.compile(r".{1,1000}+[^\x00-\x7f一-鿿]{0,1000}+", re.DOTALL)
-_BEFORE, _SNIPPET = 30, 140
 
 
-def _normalized(text: str) -> str:
-    """In pieces, since sorting a run of combining marks takes quadratic time."""
+def cleaned(text: str) -> str:
+    """One form for each letter. It keeps the case and the lines, so it can be shown."""
     if text.isascii():
         return text
-    return "".join([normalize("NFKC", piece) for piece in _PIECE.findall(text)])
+    text = _INVISIBLE.sub("", text.replace("\xad\n", "-\n").replace("™", " "))
+    # In pieces, since sorting a run of combining marks takes quadratic time.
+    text = "".join([normalize("NFKC", piece) for piece in _PIECE.findall(text)])
+    return _RADICAL.sub(lambda radical: _RADICALS[radical[0]], text)
 
 
 def tokens(text: str) -> str:
-    """Each run of CJK letters becomes its pairs and then its last letter, so that every letter starts a token."""
-    text = _normalized(text.replace("™", " ")).casefold()
+    """Each run without spaces becomes its pairs and then its last letter, so that every letter starts a token."""
+    text = cleaned(text).casefold()
+    if "-\n" in text or "‐\n" in text:  # the hyphen may or may not belong to the word
+        text += " " + " ".join(start + end for start, end in _HYPHENATED.findall(text))
     if not text.isascii():
-        pieces = _RUN.split(_WRAPPED.sub("", text))
+        pieces = RUN.split(_WRAPPED.sub("", text))
         pieces[1::2] = (" ".join([*map(add, run, run[1:]), run[-1]]) for run in pieces[1::2])
         text = " ".join(pieces)
     return _LANGUAGE.sub(lambda mark: "sharp " if mark[0] == "#" else "plusplus ", text)
 
 
-def terms_of(query: str) -> list[str]:
-    """Its words and "quoted phrases". Nothing else in a query is syntax."""
-    query = re.sub(r"[\x00-\x1f\ud800-\udfff]", " ", normalize("NFKC", query))
-    terms = (phrase or word.replace('"', " ") for phrase, word in _TERM.findall(query))
-    return list(dict.fromkeys(term.strip() for term in terms if _LETTER.search(term)))
-
-
-def match_expression(terms: list[str]) -> str:
-    """For FTS5: every term, each as a phrase."""
-    return " AND ".join(map(_phrase, terms))
-
-
-def _phrase(term: str) -> str:
-    words = re.findall(r"[^\x00-/:-@\[-`{-\x7f、。「」]+", tokens(term))
-    if not _RUN.fullmatch(words[-1]):
+def phrase(term: str) -> str:
+    """For FTS5: this text, exactly. It must hold a letter or a digit."""
+    words = re.findall(r"[^\x00-/:-@\[-`{-\x7f、。「」『』・]+", tokens(term))
+    if not RUN.fullmatch(words[-1]):
         return f'"{" ".join(words)}"'
     # In the page the run may go on, so its last letter need not stand alone.
-    is_lone = len(words) == 1 or len(words[-2]) != 2 or not _RUN.fullmatch(words[-2])
+    is_lone = len(words) == 1 or len(words[-2]) != 2 or not RUN.fullmatch(words[-2])
     return f'"{" ".join(words)}"*' if is_lone else f'"{" ".join(words[:-1])}"'
-
-
-def finder(terms: list[str]) -> re.Pattern[str]:
-    """Finds the terms in NFKC text, and other endings of English words."""
-
-    def pattern(term: str) -> str:
-        if not term.isascii():
-            return " ?".join(map(re.escape, term))
-        stem = re.sub(r"(?<=\w{3})(?:ing|ed|es|e|s|y)$", "", term)
-        return r"(?<![a-z0-9])" + re.escape(stem) + "[a-z]*"
-
-    return re.compile("|".join(map(pattern, sorted(terms, key=len, reverse=True))), re.IGNORECASE)
-
-
-def snippet(text: str, found: re.Pattern[str]) -> str:
-    """The stretch that shows the most different terms, in a sentence rather than in a menu."""
-    lines = _normalized(text).split("\n")
-    best = max(lines, key=lambda line: (len({hit.lower() for hit in found.findall(line)}), min(len(line), 60)))
-    first = found.search(best)
-    start = max(0, first.start() - _BEFORE) if first else 0
-    if start and first and " " in best[start : first.start()]:
-        start = best.index(" ", start) + 1
-    return "…" * bool(start) + best[start : start + _SNIPPET] + "…" * (len(best) > start + _SNIPPET)

@@ -18,6 +18,7 @@ from sitecrawler.extract.content.region import narrow
 from sitecrawler.extract.content.rescue import rescue
 from sitecrawler.extract.content.sections import text_and_sections
 from sitecrawler.extract.content.selection import Selection
+from sitecrawler.extract.content.unquotable import marked_pieces, unquotable
 from sitecrawler.extract.content.visible import remove_unseen
 from sitecrawler.extract.values import Section
 
@@ -28,6 +29,7 @@ class Content(NamedTuple):
     sections: tuple[Section, ...] = ()
     hrefs: tuple[str, ...] = ()  # of the main content's links, as written
     is_listing: bool = False
+    unquotable: tuple[str, ...] = ()
 
 
 def read_content(tree: LexborHTMLParser, elements: list[LexborNode], title: str | None, url: str) -> Content:
@@ -37,6 +39,7 @@ def read_content(tree: LexborHTMLParser, elements: list[LexborNode], title: str 
         return Content()
     clues = read_clues(tree, body, url)
     remove_unseen(body, elements)
+    marked = marked_pieces(body)
     layout = Layout(body)
     selection = Selection(layout)
     main, heading = find_landmarks(layout, selection, title, url)
@@ -51,4 +54,4 @@ def read_content(tree: LexborHTMLParser, elements: list[LexborNode], title: str 
 
     main_text, sections = text_and_sections(layout, selection)
     hrefs = tuple(href for run in selection.chosen() for href in run.hrefs)
-    return Content(join_runs(layout.runs), main_text, sections, hrefs, is_listing(page))
+    return Content(join_runs(layout.runs), main_text, sections, hrefs, is_listing(page), unquotable(main_text, marked))

@@ -26,6 +26,10 @@ ALTER TABLE contents ADD COLUMN main_length INTEGER;
 ALTER TABLE contents ADD COLUMN main_text TEXT;
 ALTER TABLE contents ADD COLUMN sections TEXT;  -- JSON: [line of the main text, level, anchor] for each
 
+ALTER TABLE contents ADD COLUMN max_snippet INTEGER;
+ALTER TABLE contents ADD COLUMN unquotable TEXT;  -- JSON: the stretches of the main text under data-nosnippet
+ALTER TABLE edges ADD COLUMN in_main INTEGER;  -- whether the link lies in its page's main content
+
 -- See policy/copies.py.
 ALTER TABLE resources ADD COLUMN is_listing INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE contents ADD COLUMN original TEXT;
@@ -70,7 +74,7 @@ ALTER TABLE sites ADD COLUMN traps_sampled_at REAL;
 
 -- Private. A canonical under another title is doubted if it is a seed, or if five pages name it.
 CREATE VIEW stored_pages AS
-SELECT c.id, c.revision, c.expires_at, c.sections, r.is_listing,
+SELECT c.id, c.revision, c.expires_at, c.sections, c.max_snippet, c.unquotable, r.is_listing,
     r.url, r.fetch_url, r.site, r.good_at, r.changed_at,
     c.title, c.description, c.lang, c.canonical, c.text, c.fields,
     coalesce(c.main_text, substr(c.text, c.main_start, c.main_length)) AS main_text,

@@ -1,0 +1,50 @@
+"""What is shown of a matching page. It is read from the crawl's database, so it is never older than that."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from sitecrawler.policy.sections import section_url, stored_sections
+from sitecrawler.search.snippets import SNIPPET, Finder
+from sitecrawler.store.database import Database
+
+
+@dataclass(frozen=True)
+class Hit:
+    url: str
+    fetch_url: str
+    section_url: str
+    title: str | None
+    snippet: str | None
+    score: float
+
+
+@dataclass(frozen=True)
+class SearchResults:
+    terms: tuple[str, ...]
+    total: int  # the pages that hold every word and phrase
+    results: tuple[Hit, ...]
+    related: tuple[Hit, ...]
+
+
+def hit_for(db: Database, id: int, score: float, finder: Finder) -> Hit | None:
+    """None if it has left `pages` since it was indexed."""
+    for page in db.records(
+        "SELECT url, fetch_url, title, description, coalesce(main_text, text) AS text, sections, max_snippet,"
+        " unquotable FROM stored_pages WHERE id = ? AND coalesce(expires_at > 0 + strftime('%s', 'now'), 1)",
+        id,
+    ):
+        snippet, line = _snippet(page, finder)
+        section = section_url(page["fetch_url"], stored_sections(page["sections"]), -1 if line is None else line)
+        return Hit(page["url"], page["fetch_url"], section, page["title"], snippet, score)
+    return None
+
+
+def _snippet(page: dict[str, Any], finder: Finder) -> tuple[str | None, int | None]:
+    if (text := page["text"]) is None:  # noarchive
+        return None, None
+    for piece in json.loads(page["unquotable"] or "[]"):
+        text = text.replace(piece, "…" + "\n" * piece.count("\n"))
+    length = SNIPPET if page["max_snippet"] is None else min(page["max_snippet"], SNIPPET)
+    passage = finder.passage(text or page["description"] or "", length or SNIPPET)
+    return (passage.text or None) if length else None, passage.line

@@ -1,0 +1,159 @@
+"""Bringing the index up to date with one crawl's database, a batch at a time."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from hashlib import blake2b
+from itertools import islice
+from typing import Any, NamedTuple
+
+from sitecrawler.policy.sections import stored_sections
+from sitecrawler.policy.urls import host_of
+from sitecrawler.search.index import COLUMNS, Index, rows
+from sitecrawler.search.words import tokens
+from sitecrawler.store.database import Database
+
+_BATCH = 2000
+_MOST_ANCHORS = 10  # different texts, for each page
+_FEW = 20_000  # pages. Beyond that it is quicker to read every link than to choose
+_MAYBE_COPIES = (
+    "SELECT id FROM contents WHERE original IS NOT NULL UNION SELECT id FROM contents WHERE preference IS NOT NULL"
+    " AND text_digest IN (SELECT text_digest FROM contents WHERE preference IS NOT NULL GROUP BY 1 HAVING count(*) > 1)"
+)
+_INSERT_WORDS = f"INSERT INTO words (rowid, {', '.join(COLUMNS)}) VALUES (?{', ?' * len(COLUMNS)})"
+
+
+class State(NamedTuple):
+    """Enough to tell a file from an older copy of itself that went its own way."""
+
+    revision: int
+    run: int
+    run_started_at: float
+
+    @classmethod
+    def of(cls, db: Database) -> "State":
+        run = db.execute("SELECT id, started_at FROM run_log ORDER BY id DESC LIMIT 1").fetchone() or (0, 0)
+        return cls(db.meta("revision"), *run)
+
+    def leads_to(self, db: Database) -> bool:
+        has_that_run = db.value("SELECT 1 FROM run_log WHERE id = ? AND started_at = ?", self.run, self.run_started_at)
+        return bool(has_that_run) and self.revision <= db.meta("revision")
+
+
+def hash_of(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(), digest_size=7).digest()) if text else 0
+
+
+def host_mark(host: str) -> str:
+    return f"h{hash_of(host)}"
+
+
+def remove_source(index: Index, source: int) -> None:
+    with index:
+        _remove(index, source, _pages(index, source), are_withdrawn=True)
+        index.execute("UPDATE sources SET state = NULL WHERE id = ?", (source,))
+
+
+def catch_up(index: Index, source: int, db: Database, on_indexing: Callable[[int], None]) -> None:
+    """Any batch may be the last, and another process may be doing the same: each step can be repeated."""
+    now, ((stored,),) = State.of(db), rows(index, "SELECT state FROM sources WHERE id = ?", source)
+    seen, is_complete = (State(*json.loads(stored)[0]), json.loads(stored)[1]) if stored else (None, False)
+    if seen == now and is_complete:
+        return
+    if seen and not seen.leads_to(db):
+        remove_source(index, source)
+    held = dict(rows(index, "SELECT page, revision FROM documents WHERE source = ?", source))
+    current = dict(db.execute("SELECT id, revision FROM contents"))
+    gone, changed = held.keys() - current.keys(), {id for id, at in current.items() if held.get(id) != at}
+    copies = dict(db.execute(f"SELECT id, copy_of FROM stored_pages WHERE id IN ({_MAYBE_COPIES}) AND copy_of > ''"))
+    changed |= _with_other_originals(index, source, copies) & current.keys()
+    touched = _link_targets(db, changed | gone, seen.run) if seen and is_complete else None
+    anchors = _anchors(db, None if touched is None else touched | changed)
+    changed |= _with_other_anchors(index, source, anchors, touched) & current.keys()
+    with index:
+        _remove(index, source, gone, are_withdrawn=True)
+        _save_state(index, source, now, is_complete=False)
+    on_indexing(len(changed))
+    waiting = iter(sorted(changed))
+    while batch := list(islice(waiting, _BATCH)):
+        db.look_again()  # a long read would keep a crawl from folding its log
+        pages = db.records(f"SELECT * FROM stored_pages WHERE id IN ({', '.join(map(str, batch))})")
+        with index:
+            _replace(index, source, pages, anchors)
+            _remove(index, source, set(batch) - {page["id"] for page in pages}, are_withdrawn=True)
+    _save_state(index, source, now, is_complete=True)
+
+
+def _pages(index: Index, source: int) -> list[int]:
+    return [page for (page,) in rows(index, "SELECT page FROM documents WHERE source = ?", source)]
+
+
+def _save_state(index: Index, source: int, state: State, is_complete: bool) -> None:
+    index.execute("UPDATE sources SET state = ? WHERE id = ?", (json.dumps([state, is_complete]), source))
+
+
+def _with_other_originals(index: Index, source: int, copies: dict[int, str]) -> set[int]:
+    """A page becomes a copy, or stops being one, when another page changes."""
+    held = dict(rows(index, "SELECT page, original FROM documents WHERE source = ? AND is_copy", source))
+    return {id for id in held.keys() | copies.keys() if held.get(id, 0) != hash_of(copies.get(id, ""))}
+
+
+def _link_targets(db: Database, pages: Collection[int], since_run: int) -> set[int] | None:
+    """The pages whose inbound links may have changed with these. None for all."""
+    if len(pages) > _FEW:
+        return None
+    sql = f"SELECT target FROM edges WHERE source IN ({', '.join(map(str, pages))})"
+    return {*db.column(sql), *db.column("SELECT id FROM resources WHERE unlinked_run >= ?", since_run)}
+
+
+def _anchors(db: Database, targets: set[int] | None) -> dict[int, str]:
+    """The texts of the links to each page from other pages' main content, commonest first."""
+    chosen = "" if targets is None else f"AND +target IN ({', '.join(map(str, targets))})"
+    texts: dict[int, list[str]] = defaultdict(list)
+    for target, anchor in db.execute(
+        f"SELECT target, anchor FROM edges WHERE in_main {chosen} AND anchor > '' AND NOT nofollow AND source != target"
+        " AND EXISTS (SELECT 1 FROM contents WHERE id = source) GROUP BY 1, 2 ORDER BY 1, count(*) DESC, 2"
+    ):
+        if len(texts[target]) < _MOST_ANCHORS and "://" not in anchor:
+            texts[target].append(anchor)
+    return {target: " | ".join(some) for target, some in texts.items()}
+
+
+def _with_other_anchors(index: Index, source: int, anchors: dict[int, str], among: set[int] | None) -> set[int]:
+    chosen = "" if among is None else f"AND page IN ({', '.join(map(str, among))})"
+    held = rows(index, f"SELECT page, anchors FROM documents WHERE source = ? {chosen}", source)
+    return {id for id, digest in held if digest != hash_of(anchors.get(id, ""))}
+
+
+def _remove(index: Index, source: int, pages: Iterable[int], are_withdrawn: bool) -> None:
+    sql = "DELETE FROM documents WHERE source = ? AND page = ? RETURNING id"
+    ids = [row for page in pages for row in rows(index, sql, source, page)]
+    index.executemany("DELETE FROM words WHERE rowid = ?", sorted(ids))
+    if ids and are_withdrawn:
+        index.execute("INSERT INTO withdrawn VALUES (1)")
+
+
+def _replace(index: Index, source: int, pages: list[dict[str, Any]], anchors: dict[int, str]) -> None:
+    had_text = "SELECT 1 FROM documents WHERE source = ? AND page = ? AND has_text"
+    emptied = [page["id"] for page in pages if page["text"] is None and rows(index, had_text, source, page["id"])]
+    _remove(index, source, emptied, are_withdrawn=True)  # they have turned noarchive
+    _remove(index, source, (page["id"] for page in pages), are_withdrawn=False)
+    ((last,),) = rows(index, "SELECT coalesce(max(id), 0) FROM documents")
+    documents, words = [], []
+    for id, page in enumerate(pages, last + 1):
+        inbound = anchors.get(page["id"], "")
+        roles = hash_of(page["copy_of"] or page["url"]), bool(page["copy_of"]), bool(page["is_listing"])
+        facts = page["text"] is not None, hash_of(inbound), page["expires_at"]
+        documents.append((id, source, page["id"], page["revision"], *roles, *facts))
+        words.append((id, *map(tokens, _texts(page, inbound)), host_mark(host_of(page["url"]))))
+    # FTS5 writes a segment at each statement on another table, so the two must not take turns.
+    index.executemany("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", documents)
+    index.executemany(_INSERT_WORDS, words)
+
+
+def _texts(page: dict[str, Any], inbound: str) -> tuple[str, ...]:
+    """A page stored by an earlier release has no main text until its next visit."""
+    text = (page["text"] if page["main_text"] is None else page["main_text"]) or ""
+    lines = text.split("\n") if page["sections"] else []
+    headings = (lines[one.line] for one in stored_sections(page["sections"]) if one.level and one.line < len(lines))
+    return text, page["title"] or "", " | ".join(headings), inbound, page["description"] or ""

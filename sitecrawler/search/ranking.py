@@ -1,0 +1,131 @@
+"""Which documents match a query, and in what order."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sitecrawler.search.index import COLUMNS, Index, rows
+from sitecrawler.search.indexing import host_mark
+from sitecrawler.search.query import Query
+from sitecrawler.search.words import phrase
+
+_WEIGHTS = {"text": 1, "title": 8, "headings": 2, "anchors": 2, "description": 1, "marks": 0}
+_SCORE = f"-bm25(words, {', '.join(str(_WEIGHTS[column]) for column in COLUMNS)})"
+_LISTING, _COPY = 0.3, 0.9  # of the score that content would get
+#: FTS5 scores every match, at some microseconds each. Of more than these, only the likeliest are scored.
+_MOST_SCORED = 3000
+_SAMPLE = 500  # matches, from whose spread a common word's count is estimated
+_LIVE = "coalesce(expires_at > unixepoch(), 1) AND source IN (SELECT id FROM sources WHERE is_readable)"
+
+
+class Match(NamedTuple):
+    id: int
+    source: int
+    page: int
+    original: int
+    is_copy: bool
+    score: float
+
+
+class Ranking(NamedTuple):
+    total: int
+    matches: list[Match]  # best first, and at least as many as were wanted
+    related: list[Match]
+
+
+def _all(expressions: Iterable[str]) -> str:
+    return "(" + " AND ".join(expressions) + ")"
+
+
+def _any(expressions: Iterable[str]) -> str:
+    return "(" + " OR ".join(expressions) + ")"
+
+
+class Ranker:
+    def __init__(self, index: Index, query: Query, host: str | None, wanted: int) -> None:
+        self._index, self._query, self._wanted = index, query, wanted
+        self._filter = f"marks: {host_mark(host)} AND " if host else ""
+        self._most = max(_MOST_SCORED, 2 * wanted)
+
+    def rank(self) -> Ranking:
+        query = self._query
+        spellings = {
+            word: [one for one in others if self._sample(phrase(one), 1)] for word, others in query.words.items()
+        }
+        groups = [[text] for text in query.phrases] + [[word, *others] for word, others in spellings.items()]
+        expression = _all(_any(map(phrase, group)) for group in groups)
+        count = rows(self._index, "SELECT count(*) FROM words WHERE words MATCH ?", self._filter + expression)[0][0]
+        if count <= self._most:
+            found = self._scored(expression) if count else []
+        else:
+            found = self._likeliest(expression, _any(phrase(text) for group in groups for text in group))
+        matches = _one_of_each(self._typed_first(found, expression, spellings))
+        total = len(matches) if count <= self._most else count - (len(found) - len(matches))
+        related = self._related({match.original for match in matches}) if total < self._wanted else []
+        return Ranking(total, matches, related)
+
+    def _sample(self, expression: str, limit: int) -> list[int]:
+        return [
+            id for (id,) in rows(self._index, "SELECT rowid FROM words WHERE words MATCH ? LIMIT ?", expression, limit)
+        ]
+
+    def _scored(self, expression: str, best: int = -1) -> list[Match]:
+        found = rows(
+            self._index,
+            f"SELECT id, source, page, original, is_copy, score * iif(is_listing, {_LISTING}, iif(is_copy, {_COPY}, 1))"
+            f" FROM (SELECT rowid, {_SCORE} AS score FROM words WHERE words MATCH ? LIMIT ?) AS found"
+            f" CROSS JOIN documents ON id = found.rowid WHERE {_LIVE} ORDER BY 6 DESC, id LIMIT ?",
+            *(self._filter + expression, self._most, best),
+        )
+        return list(map(Match._make, found))
+
+    def _likeliest(self, expression: str, any_word: str) -> list[Match]:
+        """Those with one of the words in their title, or else in a heading or in a link to them."""
+        found: dict[int, Match] = {}
+        for narrower in (f" AND title: {any_word}", f" AND {{headings anchors}}: {any_word}", ""):
+            if len(found) < self._wanted:
+                found = {match.id: match for match in self._scored(expression + narrower)} | found
+        return sorted(found.values(), key=lambda match: -match.score)
+
+    def _typed_first(self, found: list[Match], expression: str, spellings: dict[str, list[str]]) -> list[Match]:
+        typed = _all(phrase(term.text) for term in self._query.terms)
+        # サーバ is found inside サーバー too.
+        if longer := [other for word, others in spellings.items() for other in others if word in other]:
+            typed += f" NOT {_any(map(phrase, longer))}"
+        is_as_typed = not any(spellings.values()) and {term.text for term in self._query.terms} >= spellings.keys()
+        if is_as_typed or not found:
+            return found
+        sql = "SELECT rowid FROM words WHERE words MATCH ? AND rowid <= ?"
+        exact = {id for (id,) in rows(self._index, sql, typed, max(match.id for match in found))}
+        return sorted(found, key=lambda match: match.id not in exact)
+
+    def _related(self, shown: set[int]) -> list[Match]:
+        if not (parts := self._telling(map(phrase, self._query.parts()))):
+            return []
+        expression = _all([*map(phrase, self._query.phrases), _any(parts)])
+        found = self._scored(expression, best=10 * self._wanted)
+        return _one_of_each([match for match in found if match.original not in shown])
+
+    def _telling(self, parts: Iterable[str]) -> list[str]:
+        """The rarest, for as long as all the pages that hold one can be scored. The others weigh little anyway."""
+        ((last,),) = rows(self._index, "SELECT coalesce(max(id), 0) FROM documents")
+        counts = {}
+        for part in dict.fromkeys(parts):
+            if ids := self._sample(self._filter + part, _SAMPLE):
+                counts[part] = len(ids) if len(ids) < _SAMPLE else _SAMPLE * (last - ids[0]) // (ids[-1] - ids[0])
+        chosen: list[str] = []
+        matches = 0
+        for part in sorted(counts, key=lambda part: counts[part]):
+            matches += counts[part]
+            if not chosen or min(matches, last) <= self._most:
+                chosen.append(part)
+        return chosen
+
+
+def _one_of_each(matches: list[Match]) -> list[Match]:
+    """Copies are one result, in the place of the best of them. It is the original, if that matches too."""
+    chosen: dict[int, Match] = {}
+    for match in matches:
+        earlier = chosen.setdefault(match.original, match)
+        if earlier.is_copy and not match.is_copy:
+            chosen[match.original] = match._replace(score=earlier.score)
+    return list(chosen.values())
