@@ -132,6 +132,7 @@ class Frontier:
             self.rows.save(row)
             self._redirects.start_chain(row, seed)
             fetched_at[seed] = row.fetched_at or 0.0
+        self.seedings.clear({one.host for one in seeds.values()} - {seeds[seed].host for seed in fetched_at})
         self.seedings.begin({seeds[seed].host for seed, at in fetched_at.items() if at is not None})
         return fetched_at
 

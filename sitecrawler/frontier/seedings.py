@@ -47,6 +47,10 @@ class Seedings:
         sql = f"UPDATE seedings SET unwell_since = coalesce(unwell_since, ?) WHERE {_OF_HOST}"
         self.db.executemany(sql, ((self.run.started_at, host) for host in asked_hosts))
 
+    def clear(self, hosts: Iterable[str]) -> None:
+        """Their seeds are all forgotten, so no visit would ever end an earlier failure."""
+        self.db.executemany(f"UPDATE seedings SET unwell_since = NULL, failure = NULL WHERE {_OF_HOST}", zip(hosts))
+
     def end(self, verdicts: Mapping[str, str | None]) -> None:
         """`verdicts` has why each host's seeds failed, or None if one worked. Trouble after that counts too."""
         failures = dict(verdicts)

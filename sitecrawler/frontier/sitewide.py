@@ -12,6 +12,7 @@ from sitecrawler.frontier.rows import Row, Rows
 from sitecrawler.items import Visit
 from sitecrawler.policy import sitewide
 from sitecrawler.policy.codes import GONE_STATUSES, NO_PAGE_STATUSES, SITEMAP_KINDS, Kind, Priority, Reason, State
+from sitecrawler.policy.redirects import MAX_REDIRECTS
 from sitecrawler.policy.sitewide import LEAST_PAGES, Alarm, Streak
 from sitecrawler.policy.states import Wait
 from sitecrawler.store.database import Database
@@ -52,9 +53,10 @@ class Sitewide:
             if is_lost and (row.state == State.OK or row.site in self._doubts):
                 self._doubt_on(row.site).undo.save(row.id)
             return False
-        alarm = None if row.digest is None else self._alarm(row, visit)
+        shown = self._shown_at(row)
+        alarm = self._alarm(row, shown, visit) if shown else None
         doubt = self._doubts.get(row.site)
-        if alarm is None:
+        if shown is None or alarm is None:
             self._note_other(row, visit, doubt)
             return False
         if doubt and not doubt.streak.admits(alarm):
@@ -65,16 +67,27 @@ class Sitewide:
             doubt.undo.save(target.id)
         doubt.streak.alarms.append(alarm)
         doubt.streak.were.add(row.digest or row.id)
-        doubt.streak.is_urgent |= row.depth == 0 and row.site not in self._worked and self._is_stark(row, visit)
+        doubt.streak.is_urgent |= row.depth == 0 and row.site not in self._worked and self._is_stark(shown, visit)
         return True
+
+    def _shown_at(self, row: Row) -> Row | None:
+        """The stored page that a visit used to find. A seed may redirect to its home page, as / does to /en/."""
+        for _ in range(MAX_REDIRECTS if row.depth == 0 else 0):
+            target = self.rows.find(row.redirect_to) if row.redirect_to and row.digest is None else None
+            if target is None or target.site != row.site:
+                break
+            row = target
+        return None if row.digest is None else row
 
     def _doubt_on(self, site: int) -> _Doubt:
         if site not in self._doubts:
             self._doubts[site] = _Doubt(Undo(self.db, self.run.id, site))
         return self._doubts[site]
 
-    def _alarm(self, row: Row, visit: Visit) -> Alarm | None:
+    def _alarm(self, row: Row, shown: Row, visit: Visit) -> Alarm | None:
         if self.believes or visit.status is None or visit.error:
+            return None
+        if visit.redirect_address and visit.redirect_address.url in (row.redirect_to, shown.url):
             return None
         if visit.redirect and visit.redirect.target:
             return sitewide.moved(row.url, visit.status, visit.redirect.target)
@@ -84,7 +97,7 @@ class Sitewide:
             return sitewide.no_page(visit.status)
         if visit.status != 200 or visit.fetch.error:
             return None
-        stored, page = self.contents.get(row.id), visit.document and visit.document.page
+        stored, page = self.contents.get(shown.id), visit.document and visit.document.page
         title, text = (page.title, page.main_text or "") if page else (None, "")
         before = stored.text if stored.main_text is None else stored.main_text
         is_alarming = sitewide.is_replaced(before, text) if before else title != stored.title
@@ -121,8 +134,9 @@ class Sitewide:
             self.queue.later(row, Wait.NEXT_RUN)
             self.rows.save(row)
         if doubt.control in (None, row.id) and doubt.streak.wants_controls(self._acquittals[row.site]):
-            doubt.control = self._ask_a_control(row.site, doubt)
-            if doubt.control is None and doubt.streak.is_telling:
+            may_ask = self.queue.only is None  # a refetch asks for no other page, so only a seed can tell
+            doubt.control = self._ask_a_control(row.site, doubt) if may_ask else None
+            if doubt.control is None and doubt.streak.is_telling and (may_ask or doubt.streak.is_urgent):
                 self._take_back(row.site)
 
     def _ask_a_control(self, site: int, doubt: _Doubt) -> int | None:

@@ -1,9 +1,11 @@
 """Each seeded site's health."""
 
+import json
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
+from sitecrawler.policy.forgotten import Forgotten
 from sitecrawler.policy.health import Facts, HealthState, judge
 from sitecrawler.policy.units import format_time
 from sitecrawler.store import forgotten
@@ -25,8 +27,8 @@ def health(db: Database, now: float) -> list[SiteHealth]:
     """A www twin or a reseeded subdomain counts with its seed's host."""
     members: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for site in db.records(
-        "SELECT host, seed_host, role, trouble, not_before, pause_reason, worked_at, unwell_since, failure, p.*"
-        " FROM sites s LEFT JOIN seedings d ON d.site = s.id LEFT JOIN ("
+        "SELECT host, seed_host, role, trouble, not_before, pause_reason, worked_at, unwell_since, failure, recipe,"
+        " p.* FROM sites s LEFT JOIN seedings d ON d.site = s.id LEFT JOIN ("
         "  SELECT site, count(*) AS pages, max(good_at) AS good_at, sum(state = 'failed') AS failed,"
         "  min(CASE state WHEN 'failed' THEN fetched_at END) AS failed_at,"
         "  max(CASE state WHEN 'failed' THEN coalesce(nullif(reason, 'http_error'), 'HTTP ' || status) END) AS error"
@@ -40,8 +42,17 @@ def health(db: Database, now: float) -> list[SiteHealth]:
         _site(db, seed, members[host], running_since, now)
         for host in sorted(members)
         for seed in members[host]
-        if seed["host"] == host and seed["role"] == "seed" and not kept_out.has_whole_host(host)
+        if seed["host"] == host and seed["role"] == "seed" and not _is_forgotten(seed, members[host], kept_out)
     ]
+
+
+def _is_forgotten(seed: dict[str, Any], members: list[dict[str, Any]], kept_out: Forgotten) -> bool:
+    """A site in a folder is forgotten by its prefix."""
+    if kept_out.has_whole_host(seed["host"]):
+        return True
+    if not seed["recipe"] or any(member["pages"] for member in members):
+        return False
+    return all(map(kept_out.target_for, json.loads(seed["recipe"])["seeds"]))
 
 
 def _site(

@@ -11,6 +11,7 @@ from sitecrawler import clock
 from sitecrawler.exceptions import DatabaseError
 from sitecrawler.store.lock import WriterLock, is_held
 from sitecrawler.store.migrations import APPLICATION_ID, migrate, migrations, show_as_current
+from sitecrawler.store.salvage import mend
 
 _HINTS = {
     "I/O error": " (is the disk full?)",
@@ -158,6 +159,8 @@ def open_for_writing(path: Path) -> Database:
         connection = sqlite3.connect(path, isolation_level=None, timeout=10)
         cleanup.callback(connection.close)
         migrate(connection, _format_version(connection, path))
+        if connection.execute("PRAGMA journal_mode").fetchone()[0] != "wal":  # new, or rebuilt by other means
+            mend(connection)
         connection.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000;"
             "PRAGMA wal_autocheckpoint = 8000; PRAGMA journal_size_limit = 67108864;"

@@ -62,3 +62,15 @@ def test_a_sitemap_that_has_gone_is_an_error(serve, crawl):
     del site.pages["/sitemap.xml"]
     crawl(site)
     assert crawl.json("status")["error_share"] == 0.5
+
+
+def test_a_forgotten_seed_does_not_fail_for_ever(serve, crawl):
+    folder, whole = serve({"/~taro/": page()}), serve(healthy())
+    (seeds := crawl.folder / "sites.txt").write_text(f"{folder.url}/~taro/\n{whole.url}")
+    crawl(None, seeds=seeds)
+    folder.pages["/~taro/"] = whole.pages["/"] = Reply(status=403)
+    crawl(None, seeds=seeds, status=1)
+    crawl.ask("forget", f"{folder.host}/~taro/*", whole.url + "/")
+    assert list(rows(crawl, status=3)) == [whole.url]
+    crawl(None, seeds=seeds)
+    assert rows(crawl)[whole.url]["state"] == "ok"

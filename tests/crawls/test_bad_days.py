@@ -60,6 +60,33 @@ def test_a_bad_day_is_noticed_soon_and_leaves_no_trace(serve, crawl, name, how):
     assert crawl.sql("SELECT * FROM changes WHERE run > 1") == []
 
 
+@pytest.mark.parametrize("name", ["maintenance", "login", "missing"])
+def test_one_behind_a_seed_that_redirects(serve, crawl, name):
+    good = healthy() | {"/": redirect("/en/", 302), "/en/": healthy()["/"]}
+    site = serve(good)
+    crawl(site)
+    before, site.pages, site.fallback = stored(crawl), {}, BAD_DAYS[name]
+    assert "sitewide=believe" in crawl(site, status=1)
+    assert stored(crawl) == before
+    site.pages, site.fallback = good, None
+    crawl(site)
+    assert crawl.sql("SELECT * FROM changes WHERE run > 1") == []
+    site.pages |= {"/": redirect("/fr/", 302), "/fr/": page(title="Accueil")}
+    crawl(site)
+    assert crawl.changes() == {"/fr": "added"}
+
+
+def test_a_refetch_tells_one_by_the_seed_but_believes_deletions(serve, crawl):
+    site = serve(healthy())
+    crawl(site)
+    before, site.pages, site.fallback = stored(crawl), {}, BAD_DAYS["maintenance"]
+    site.log.clear()
+    assert "Back soon" in crawl.ask("refetch", "/", *PATHS[:6], status=1)
+    assert stored(crawl) == before and set(site.paths) <= {"/", *PATHS[:6]}
+    site.fallback = None
+    assert crawl.ask("refetch", *PATHS[:6]).count("removed: gone") == 6
+
+
 @pytest.mark.parametrize("name", ["maintenance", "missing"])
 def test_one_that_begins_in_mid_run(serve, crawl, name):
     site = serve(healthy())
