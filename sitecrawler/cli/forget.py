@@ -13,6 +13,7 @@ from sitecrawler.store.database import open_for_reading
 from sitecrawler.store.snapshot import refuse_a_fleets_file
 
 F = TypeVar("F", bound=Callable[..., Any])
+_MOST_NAMED = 10
 
 
 def forget_options(command: F) -> F:
@@ -62,5 +63,9 @@ def _account(takedown: takedowns.Takedown, is_dry: bool) -> Iterator[str]:
         yield f"The {kind} {target}: {erased}. No later crawl {'would' if is_dry else 'will'} ask for it."
     for name, pages in takedown.related_hosts.items():
         yield f"{name} still has {counted(pages, 'page')}. If that is the same owner's, name it too."
+    for url in takedown.other_addresses[:_MOST_NAMED]:
+        yield f"The same page is still stored as {url}. To erase it, name it too."
+    if more := takedown.other_addresses[_MOST_NAMED:]:
+        yield f"The same goes for {counted(len(more), 'more page')}."
     archives = f"the WARC files in {', '.join(takedown.warc_folders)}" if takedown.warc_folders else "WARC files"
     yield f"This does not reach {archives}, exports, reports, backups or Scrapy's HTTP cache."

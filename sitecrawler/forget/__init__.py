@@ -31,6 +31,7 @@ class Extent(NamedTuple):
 class Takedown(NamedTuple):
     extents: list[Extent]
     related_hosts: dict[str, int]  # that are probably the same owner's, with the pages that they keep
+    other_addresses: list[str]  # under which the same pages stay stored
     warc_folders: list[str]
 
 
@@ -88,7 +89,24 @@ def _plan(db: Database, texts: Sequence[str]) -> Takedown:
             raise BadArgument(f"{target} matches no known URL, so nothing was forgotten")
     recipes = (Recipe(**json.loads(recipe)) for recipe in db.column("SELECT recipe FROM seedings"))
     folders = {recipe.run["warc"] for recipe in recipes if "warc" in recipe.run}
-    return Takedown(extents, _related_hosts(db, [extent.target for extent in extents]), sorted(folders))
+    related = _related_hosts(db, [extent.target for extent in extents])
+    return Takedown(extents, related, _other_addresses(db, extents), sorted(folders))
+
+
+def _other_addresses(db: Database, extents: list[Extent]) -> list[str]:
+    """Pages with the same text, those that name one as canonical, and where a single URL redirects to."""
+    ids = [id for extent in extents for id in extent.ids]
+    single = [id for extent in extents if extent.target.rest and not extent.target.is_prefix for id in extent.ids]
+    return db.column(
+        "WITH named (id) AS (SELECT value FROM json_each(?)), single (id) AS (SELECT value FROM json_each(?))"
+        " SELECT url FROM contents JOIN resources USING (id) WHERE id NOT IN named AND ("
+        "  preference IS NOT NULL AND text_digest IN (SELECT text_digest FROM contents WHERE id IN named)"
+        "  OR original IN (SELECT url FROM resources WHERE id IN named)"
+        "  OR url IN (SELECT redirect_to FROM resources WHERE id IN single)"
+        ") ORDER BY url",
+        json.dumps(ids),
+        json.dumps(single),
+    )
 
 
 def _extent(db: Database, target: Target) -> Extent:

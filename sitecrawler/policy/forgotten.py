@@ -1,5 +1,6 @@
 """What `forget` keeps out. A target has no scheme, so it holds for http and https alike."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -29,6 +30,7 @@ class Target(NamedTuple):
             return (path or "/") + query == self.rest
         # Identity drops a folder's final slash, and an old site escapes Japanese in an encoding of its own.
         spellings = decoded_forms(path + query) | decoded_forms(path + "/" + query)
+        spellings |= {re.sub("//+", "/", spelling) for spelling in spellings}  # as most servers read a sloppy link
         return any(spelling.startswith((self.rest, unquote(self.rest))) for spelling in spellings)
 
 

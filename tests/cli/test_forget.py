@@ -65,6 +65,19 @@ def test_a_url_and_a_prefix(serve, crawl):
     assert [len(site.hits(path)) for path in ("/~taro/", "/one", "/one/more")] == [1, 1, 2]
 
 
+def test_other_addresses_of_the_same_page_are_named(serve, crawl):
+    same = page(text=prose("same"))
+    others = {"/part": page(head='<link rel="canonical" href="/a">'), "/print": same, "/new": page(text="New")}
+    site = serve({"/": page("/a", "/old", *others), "/a": same, "/old": redirect("/new"), **others})
+    crawl(site)
+    said = crawl.ask("forget", site.url + "/a", site.url + "/old")
+    assert said.count("still stored as") == 3 and all(f"stored as {site.url}{path}." in said for path in others)
+
+
+def test_a_prefix_covers_doubled_slashes():
+    assert Forgotten([Target("a.test", "/x/staff/", is_prefix=True)]).target_for("http://a.test/x//staff/taro")
+
+
 def test_bad_targets_change_nothing(serve, crawl):
     site = serve({"/": page()})
     crawl(site)
