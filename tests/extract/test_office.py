@@ -160,3 +160,10 @@ def test_a_bad_file_gives_its_reason_and_the_next_is_read():
         return [document and (document.problem or document.page.title) for document in documents]
 
     assert asyncio.run(read()) == ["too_complex", *["unreadable"] * 4, None, "統計"]
+
+
+def test_a_huge_title_does_not_stall():
+    word = docx.Document()
+    word.core_properties.title = "Tea"
+    body = edited(saved(word), "docProps/core.xml", ">Tea<", f">{' ' * 300_000}Tea<")
+    assert read_office(body, URL).page.title == "Tea"

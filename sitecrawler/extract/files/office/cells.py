@@ -12,7 +12,7 @@ from openpyxl.utils.escape import unescape
 
 # The built-in formats for Japanese dates and times, which openpyxl takes for numbers (ECMA-376 part 1, 18.8.30).
 _EAST_ASIAN_DATES = {*range(27, 37), *range(50, 59)}
-_LITERALS = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|[()¥$€£ ]')
+_LITERALS = re.compile(r'"[^"]*"|\[[^\[\]]*+\]|[\\_*].|[()¥$€£ ]')
 _CODE = re.compile(r'(?:\[<=\d+\][^;]*;)*(0+)(?:\\?-|"-")(0+)')  # a postcode, whose leading zeros count
 _PLAIN_NUMBER = re.compile(r"(?P<whole>[#,]*0*)(?<=[#0])(?:\.(?P<decimals>0+))?(?P<percent>%?)")
 
