@@ -13,7 +13,9 @@ from sitecrawler.policy.units import MB
 _UNPACKED_BYTES, _UNPACKED_RATIO = 20 * MB, 100
 _MAIN_PART = re.compile(rb"(wordprocessingml\.document|spreadsheetml\.sheet|presentationml\.presentation)\.main\+xml")
 # What programs write when the author gives no title.
-_NO_TITLE = re.compile(r"\s*+(?:Word Document|PowerPoint ?(?:Presentation|プレゼンテーション)|(?:Slide|スライド) 1)?\s*")
+_NO_TITLE = re.compile(
+    r"\s*+(?:Word Document|PowerPoint ?(?:Presentation|プレゼンテーション)|(?:Slide|スライド) 1)?\s*"
+)
 
 
 def read_office(body: bytes, url: str) -> Document | None:
