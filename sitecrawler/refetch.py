@@ -5,12 +5,12 @@ import json
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.policy.recipes import Recipe
 from sitecrawler.policy.urls import Address
-from sitecrawler.queries.why import address_of, why
+from sitecrawler.queries.why import Why, address_of, why
 from sitecrawler.store.database import Database
 
 
@@ -65,29 +65,29 @@ def write_seeds(recipes: Iterable[Recipe], path: Path) -> None:
 def answers(db: Database, refetch: Refetch) -> Iterator[Answer]:
     for address in refetch.addresses:
         found = why(db, address.fetch_url)
-        fetches = [fetch for fetch in found["fetches"] if fetch["run"] > refetch.last_run]
+        fetches = [fetch for fetch in found.fetches if fetch.run > refetch.last_run]
         if not fetches:
             yield Answer(address.url, f"not fetched: {_obstacle(db, address, found)}", False)
-        elif found["state"] not in ("ok", "gone", "redirect") or fetches[0]["error"]:
-            yield Answer(address.url, f"failed: {fetches[0]['error'] or found['explanation']}" + _status(found), False)
+        elif found.state not in ("ok", "gone", "redirect") or fetches[0].error:
+            yield Answer(address.url, f"failed: {fetches[0].error or found.explanation}" + _status(found), False)
         else:
             yield Answer(address.url, _change(db, found, refetch.last_run) + _status(found), True)
 
 
-def _status(found: dict[str, Any]) -> str:
-    status = found["fetches"][0]["status"]
+def _status(found: Why) -> str:
+    status = found.fetches[0].status
     return f" (HTTP {status})" if status else ""
 
 
-def _change(db: Database, found: dict[str, Any], last_run: int) -> str:
-    if found["redirect_to"]:
-        return f"redirects to {found['redirect_to']}, which is left to the next crawl"
+def _change(db: Database, found: Why, last_run: int) -> str:
+    if found.redirect_to:
+        return f"redirects to {found.redirect_to}, which is left to the next crawl"
     sql = "SELECT change || coalesce(': ' || what, '') FROM changes WHERE run > ? AND url = ?"
-    return str(db.value(sql, last_run, found["url"]) or ("unchanged" if found["in_pages"] else "no page to store"))
+    return str(db.value(sql, last_run, found.url) or ("unchanged" if found.in_pages else "no page to store"))
 
 
-def _obstacle(db: Database, address: Address, found: dict[str, Any]) -> str:
-    if found["state"] in ("skipped", "blocked"):
-        return str(found["rule"] or found["explanation"])
+def _obstacle(db: Database, address: Address, found: Why) -> str:
+    if found.state in ("skipped", "blocked"):
+        return str(found.rule or found.explanation)
     sql = "SELECT coalesce(trouble, 'the host must rest (' || pause_reason || ')') FROM sites WHERE host = ?"
     return f"{db.value(sql, address.host) or 'the run ended first'}; the next crawl takes it first"

@@ -1,12 +1,12 @@
 import sys
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import click
 
 from sitecrawler.audit import Audit
 from sitecrawler.audit import audit as audit_of
-from sitecrawler.audit.findings import Finding
+from sitecrawler.audit.results import result_of
 from sitecrawler.cli.output import database_argument, json_option, say, say_json
 from sitecrawler.policy.units import counted
 from sitecrawler.policy.urls import readable
@@ -35,8 +35,7 @@ def audit(path: Path, fail_on_new: bool, show_all: bool, quiet: bool, as_json: b
     everything = [finding for some in found.findings.values() for finding in some]
     new = list(filter(found.is_new, everything))
     if as_json:
-        listed = [_as_json(found, finding) for finding in (new if quiet else everything)]
-        say_json({"run": found.run, "queued": found.queued, "new": len(new), "findings": listed})
+        say_json(asdict(result_of(found, only_new=quiet)))
     elif new or not quiet:
         _print(found, None if show_all else _SHOWN, only_new=quiet)
         say(f"{counted(len(everything), 'finding')}, {len(new):,} new in run {found.run}.", bold=True)
@@ -44,11 +43,6 @@ def audit(path: Path, fail_on_new: bool, show_all: bool, quiet: bool, as_json: b
             say(f"This is part of the site, with {counted(found.queued, 'URL')} still queued.")
     if fail_on_new and new:
         sys.exit(NEW_FINDINGS_STATUS)
-
-
-def _as_json(found: Audit, finding: Finding) -> dict[str, Any]:
-    fields = {name: getattr(finding, name) for name in ("check", "url", "target", "anchor", "detail")}
-    return {**fields, "severity": finding.check.severity, "new": found.is_new(finding)}
 
 
 def _print(found: Audit, most: int | None, only_new: bool) -> None:

@@ -1,6 +1,7 @@
 """Why a URL was or wasn't fetched."""
 
 import json
+from dataclasses import dataclass
 from typing import Any
 
 from sitecrawler.exceptions import BadArgument
@@ -17,10 +18,44 @@ from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer
 
 _FETCHES_SHOWN = 20
-_FLAGS = ("truncated", "noindex", "nofollow", "noarchive")
 
 
-def why(db: Database, spelling: str) -> dict[str, Any]:
+@dataclass(frozen=True)
+class Fetch:
+    run: int
+    at: str
+    status: int | None
+    error: str | None
+    bytes: int | None
+    seconds: float | None
+
+
+@dataclass(frozen=True)
+class Why:
+    url: str
+    fetch_url: str
+    known: bool
+    kind: str | None
+    state: str | None
+    status: int | None
+    redirect_to: str | None
+    content_type: str | None
+    truncated: bool
+    noindex: bool
+    nofollow: bool
+    noarchive: bool
+    in_pages: bool
+    type_not_read: bool
+    reason: str | None
+    explanation: str | None
+    rule: str | None
+    robots_line: str | None
+    path: tuple[str, ...]  # from the seed
+    fetches: tuple[Fetch, ...]  # newest first
+    due_at: str | None
+
+
+def why(db: Database, spelling: str) -> Why:
     address = address_of(db, spelling.strip())
     found = db.records("SELECT * FROM resources WHERE url = ?", address.url)
     row = found[0] if found else {}
@@ -32,26 +67,33 @@ def why(db: Database, spelling: str) -> dict[str, Any]:
     decision = _decide(address, row, Rules.of(rules), robots, bool(crawled_run), forgotten_as)
     reason = row.get("reason") if row else decision.reason
     line = robots and ((row.get("noindex") and robots.noindex_line(fetch_url)) or robots.deciding_line(fetch_url))
-    return {
-        "url": address.url,
-        "fetch_url": fetch_url,
-        "known": bool(row),
-        **{name: row.get(name) for name in ("kind", "state", "status", "redirect_to", "content_type")},
-        **{name: bool(row.get(name)) for name in _FLAGS},
-        "in_pages": row.get("digest") is not None,
-        "type_not_read": _is_of_unread_type(row),
-        "reason": reason and str(reason),
-        "explanation": Reason(reason).meaning if reason else None,
-        "rule": _rule(db, row, reason, decision),
-        "robots_line": f"{origin_of(fetch_url)}/robots.txt {line}" if line else None,
-        "path": _path_from_seed(db, row.get("id")),
-        "fetches": db.records(
-            f"SELECT run, at, status, error, bytes, seconds FROM fetches WHERE url = ? ORDER BY at DESC"
-            f" LIMIT {_FETCHES_SHOWN}",
-            address.url,
-        ),
-        "due_at": format_time(row["due_at"]) if row.get("due_at") else None,
-    }
+    fetches = db.execute(
+        "SELECT run, at, status, error, bytes, seconds FROM fetches WHERE url = ? ORDER BY at DESC LIMIT ?",
+        (address.url, _FETCHES_SHOWN),
+    )
+    return Why(
+        url=address.url,
+        fetch_url=fetch_url,
+        known=bool(row),
+        kind=row.get("kind"),
+        state=row.get("state"),
+        status=row.get("status"),
+        redirect_to=row.get("redirect_to"),
+        content_type=row.get("content_type"),
+        truncated=bool(row.get("truncated")),
+        noindex=bool(row.get("noindex")),
+        nofollow=bool(row.get("nofollow")),
+        noarchive=bool(row.get("noarchive")),
+        in_pages=row.get("digest") is not None,
+        type_not_read=_is_of_unread_type(row),
+        reason=reason and str(reason),
+        explanation=Reason(reason).meaning if reason else None,
+        rule=_rule(db, row, reason, decision),
+        robots_line=f"{origin_of(fetch_url)}/robots.txt {line}" if line else None,
+        path=tuple(_path_from_seed(db, row.get("id"))),
+        fetches=tuple(Fetch(*values) for values in fetches),
+        due_at=format_time(row["due_at"]) if row.get("due_at") else None,
+    )
 
 
 def _is_of_unread_type(row: dict[str, Any]) -> bool:

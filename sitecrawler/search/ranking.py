@@ -99,10 +99,10 @@ class Ranker:
         return sorted(found, key=lambda match: match.id not in exact)
 
     def _related(self, shown: set[int]) -> list[Match]:
-        if not (parts := self._telling(map(phrase, self._query.parts()))):
+        phrases, parts = list(map(phrase, self._query.phrases)), self._telling(map(phrase, self._query.parts()))
+        if not (phrases or parts):
             return []
-        expression = _all([*map(phrase, self._query.phrases), _any(parts)])
-        found = self._scored(expression, best=10 * self._wanted)
+        found = self._scored(_all([*phrases, _any(parts + phrases[:1])]), best=10 * self._wanted)
         return _one_of_each([match for match in found if match.original not in shown])
 
     def _telling(self, parts: Iterable[str]) -> list[str]:

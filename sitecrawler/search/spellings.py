@@ -11,7 +11,8 @@ _TO_KATAKANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
 _TO_HIRAGANA = {katakana: hiragana for hiragana, katakana in _TO_KATAKANA.items()}
 _KANA_WORD = re.compile(f"^[{HIRAGANA}ー]{{2}}$|^[{KATAKANA}]{{2}}$|[{HIRAGANA}ー]{{3,}}|[{KATAKANA}]{{3,}}")
 _IN_A_OR_I = "アカガサザタダナハバパマヤラワァャィキギシジチニビピミリ"
-# Where writers differ on a long vowel, as in サーバ(ー) and インタ(ー)フェース. Nearer the start it tells ビル from ビール.
+# Where writers differ on a long vowel, as in サーバ(ー) and インタ(ー)フェース.
+# Nearer the start it tells ビル from ビール.
 _LONG_VOWEL = re.compile(f"(?<=[{KATAKANA}]{{2}}[{_IN_A_OR_I}])ー?")
 _ALIKE = (
     "ヴァ バ",

@@ -27,10 +27,12 @@ def targets():
     import tempfile
     from pathlib import Path
 
+    from sitecrawler.exceptions import BadArgument
     from sitecrawler.extract import html, sitemaps, weight
     from sitecrawler.middlewares.sizecap import Meter
     from sitecrawler.policy import directives, pace, robots, units, urls
-    from sitecrawler.search import words
+    from sitecrawler.search import marker, words
+    from sitecrawler.search.query import Query
     from sitecrawler.seeds import read_seeds
     from sitecrawler.traps import families, heavy, novelty
 
@@ -81,9 +83,11 @@ def targets():
             assert len(meter.body(data)) <= 1000
 
     def fuzz_query(data, text):
-        if terms := words.terms_of(text):
-            index.execute("SELECT * FROM t WHERE t MATCH ?", (words.match_expression(terms),))
-            words.snippet(text, words.finder(terms))
+        with suppress(BadArgument):
+            query = Query(text)
+            for part in (*query.shown(), *query.parts()):
+                index.execute("SELECT * FROM t WHERE t MATCH ?", (words.phrase(part),))
+            marker(text).passage(text)
 
     return {name.removeprefix("fuzz_"): value for name, value in locals().items() if name.startswith("fuzz_")}
 

@@ -19,10 +19,14 @@ _ZIPF = list(accumulate(1 / rank for rank in range(1, len(ENGLISH) + 1)))
 _MENU = "".join(f'<li><a href="/page/{n}">Section {n}</a>' for n in range(10))
 
 
+def some_words(source, is_japanese, count):
+    return source.choices(JAPANESE if is_japanese else ENGLISH, cum_weights=_ZIPF, k=count)
+
+
 def html(number, size, fan_out):
     source = random.Random(number)
-    words, space = (JAPANESE, "") if number % 2 else (ENGLISH, " ")
-    title, *paragraphs = (space.join(source.choices(words, cum_weights=_ZIPF, k=k)) for k in (4, 100, 100, 100))
+    space = "" if number % 2 else " "
+    title, *paragraphs = (space.join(some_words(source, number % 2, k)) for k in (4, 100, 100, 100))
     children = range(number * fan_out + 1, min((number + 1) * fan_out + 1, size))
     targets = [*children, *(source.randrange(number + 1) for _ in range(5)), *[-number] * (number % 100 == 99)]
     links = "".join(f'<li><a href="/page/{n}">Page {n}</a>' for n in targets)

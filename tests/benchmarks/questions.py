@@ -5,15 +5,10 @@ import sys
 from tests.benchmarks.generated import generated_site
 from tests.benchmarks.measure import measure, measure_crawl, scratch
 
-# Each with its limit in seconds. The first search builds the index; the others are for the commonest words.
+# Each with its limit in seconds.
 QUESTIONS = [
     (["status"], 1),
     (["why", "/page/99999"], 1),
-    (["search", "first"], None),
-    (["search", "network"], 1),
-    (["search", "設定"], 1),
-    (["search", "の"], 1),
-    (["search", "page section"], 1),
     (["audit"], 30),
     (["report"], 30),
     (["export", "pages"], None),

@@ -1,12 +1,16 @@
+import json
 import shutil
-import sqlite3
+from contextlib import suppress
 
+import apsw
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitecrawler.search import words
-from tests.server import page
+from sitecrawler.exceptions import BadArgument
+from sitecrawler.search import marker, words
+from sitecrawler.search.query import Query
+from tests.server import Reply, page, prose
 
 PAGES = {
     "/key": page(title="公開鍵", text="SSH鍵の設\n定を行います。ネットワークに接続。"),
@@ -67,20 +71,58 @@ def test_the_index_follows_the_crawl_and_a_restored_copy(site, crawl):
     assert paths(crawl, "rust", "--rebuild") == ["/cpp"]
 
 
+def test_the_words_of_a_withdrawn_page_leave_the_index_file(serve, crawl):
+    pages = {f"/{word}": page(text=f"<p>{word}zq {prose(word)}") for word in ("gone", "hidden", "bare", "kept")}
+    pages["/gone"] += '<a href="/kept">anchorzq</a></p>'
+    site = serve({"/": page("/gone", "/hidden", "/bare", "/kept"), **pages})
+    crawl(site)
+    assert set(paths(crawl, "anchorzq")) == {"/gone", "/kept"}
+    assert crawl.holders("zq") >= {"site.db.search"}
+    site.pages["/gone"] = Reply(status=410)
+    site.pages["/hidden"] += '<meta name="robots" content="noindex">'
+    site.pages["/bare"] += '<meta name="robots" content="noarchive">'
+    crawl(site, refresh="all")
+    assert paths(crawl, "keptzq") == ["/kept"]
+    held = b"".join(file.read_bytes() for file in crawl.folder.glob("site.db.search*"))
+    # FTS5 stores a word less the start that it shares with the one before.
+    assert [word for word in (b"nezq", b"denzq", b"rezq", b"horzq", b"ptzq") if word in held] == [b"ptzq"]
+
+
+def test_a_folder_is_ranked_as_one_and_a_bad_file_is_left_out(serve, crawl):
+    crawl.environment["XDG_CACHE_HOME"] = str(crawl.folder / "cache")
+    sites = [serve({"/": page(title=title, text="tea leaves")}) for title in ("Coffee", "Tea", "Water")]
+    for number, site in enumerate(sites):
+        crawl(site, db=f"all/{number}.db")
+
+    def found(*options):
+        done = crawl.run("sitecrawler", "search", "all", "tea", "--json", *options)
+        return [hit["title"] for hit in json.loads(done.stdout)["results"]], done.stderr
+
+    assert found() == (["Tea", "Coffee", "Water"], "")
+    assert found("--offset=1", "--limit=1")[0] == ["Coffee"]
+    assert found("--host", sites[2].host)[0] == ["Water"]
+    (crawl.folder / "all/1.db").write_text("damaged")
+    titles, said = found()
+    assert titles == ["Coffee", "Water"] and "1.db" in said
+    crawl.run("sitecrawler", "forget", "all/2.db", sites[2].host)
+    assert not crawl.holders("water") and crawl.holders("coffe")
+
+
 def matches(text, query):
-    index = sqlite3.connect(":memory:")
-    index.execute("CREATE VIRTUAL TABLE t USING fts5(x, tokenize='porter unicode61')")
+    index = apsw.Connection(":memory:")
+    index.execute(f'CREATE VIRTUAL TABLE t USING fts5(x, tokenize="{words.TOKENIZER}")')
     index.execute("INSERT INTO t VALUES (?)", (words.tokens(text),))
-    expression = words.match_expression(words.terms_of(query))
-    return bool(index.execute("SELECT 1 FROM t WHERE t MATCH ?", (expression,)).fetchone())
+    return bool(index.execute("SELECT 1 FROM t WHERE t MATCH ?", (words.phrase(query),)).fetchone())
 
 
-@given(st.text("鍵設定のー々𠮷", max_size=12), st.text("鍵設定のー々𠮷", min_size=1, max_size=4))
-def test_a_japanese_query_matches_exactly_where_it_occurs(text, query):
+@given(st.text("鍵設定のー々𠮷น้", max_size=12), st.text("鍵設定のー々𠮷น้", min_size=1, max_size=4))
+def test_text_without_spaces_matches_exactly_where_it_occurs(text, query):
     assert matches(text, query) == (query in text)
 
 
-@given(st.text())
-def test_no_query_is_a_syntax_error(query):
-    if words.terms_of(query):
-        assert matches("", query) is False
+@given(st.text() | st.text('aé+#"ー・の設定サバ\u0301\u200b\xad-\n ß'))
+def test_no_query_is_a_syntax_error(typed):
+    with suppress(BadArgument):
+        query = Query(typed)
+        assert not any(matches("", text) for text in (*query.shown(), *query.parts()))
+        assert "".join(piece for piece, _ in marker(typed).split(typed)) == typed

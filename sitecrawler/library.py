@@ -1,0 +1,63 @@
+"""`sitecrawler.open()`: the reading commands, for Python. Each value's attributes are that command's JSON fields."""
+
+import os
+from collections.abc import Callable, Generator, Iterable, Iterator
+from pathlib import Path
+from typing import Any, Self, TypeVar
+from weakref import WeakSet
+
+from sitecrawler.audit import audit
+from sitecrawler.audit.results import AuditResult, result_of
+from sitecrawler.queries.pages import Page, pages
+from sitecrawler.queries.why import Why, why
+from sitecrawler.search import Searcher
+from sitecrawler.search.hits import SearchResults
+from sitecrawler.store.database import Database, open_for_reading
+
+T = TypeVar("T")
+
+
+class Crawl:
+    """A crawl's database. Each call sees it as it is then, and none writes to it."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        self._readers: WeakSet[Generator[Any, None, None]] = WeakSet()
+        with open_for_reading(self.path):  # a bad file shows now
+            pass
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Ends the iterators that are still open, which would keep a crawl from folding its log."""
+        for reader in list(self._readers):
+            reader.close()
+
+    def search(self, query: str, limit: int = 10, offset: int = 0, host: str | None = None) -> SearchResults:
+        searcher = Searcher([self.path])
+        for error in searcher.refresh():
+            raise error
+        return searcher.search(query, limit, offset, host)
+
+    def pages(self) -> Iterator[Page]:
+        return self._streamed(pages)
+
+    def why(self, url: str) -> Why:
+        with open_for_reading(self.path) as db:
+            return why(db, url)
+
+    def audit(self) -> AuditResult:
+        with open_for_reading(self.path) as db:
+            return result_of(audit(db))
+
+    def _streamed(self, query: Callable[[Database], Iterable[T]]) -> Iterator[T]:
+        def read() -> Generator[T, None, None]:
+            with open_for_reading(self.path) as db:
+                yield from query(db)
+
+        self._readers.add(reader := read())
+        return reader

@@ -1,0 +1,150 @@
+"""What search finds and shows, through the library."""
+
+import dataclasses
+import json
+import sys
+
+import pytest
+
+import sitecrawler
+from sitecrawler.search import ranking
+from tests.harness import Crawls, path_of
+from tests.server import Reply, Site, page, prose
+
+
+def article(body, title="Title", head=""):
+    menu = '<nav><a href="/server">menuword</a></nav>'
+    return f"<meta charset=utf-8><title>{title}</title>{head}{menu}<main>{body}</main><footer>footword</footer>"
+
+
+def robots(content):
+    return f'<meta name="robots" content="{content}">'
+
+
+TEASERS = "".join(f'<article><h2><a href="/post{n}">Oolong {n}</a></h2><p>oolong</p></article>' for n in range(8))
+LONG = f"<p>{prose(1, 60)}<h2 id='two words'>Second</h2><p>{prose(2, 60)} gyokuro {prose(3, 60)}<h2 id=3>Third</h2>"
+PAGES = {
+    "/server": article("<p>サーバを起動する。ビルの屋上。りんごの木。"),
+    "/server-long": article("<p>サーバーとサーバー。ビールを飲む。リンゴとリンゴ。", title="サーバー"),
+    "/locale": article(
+        "<p>ロケールの設定と公開鍵の認証。引っ越しの申し込み。インターフェース。", title="ロケールの設定"
+    ),
+    "/compound": article(f"<p>ロケール設定。{prose(4)}"),
+    "/hidden": article("<p>Accessi&shy;bility 利用&#8203;規約 葛\U000e0100西の市\u2ed1 印鑑登<br>録 regis-<br>tration"),
+    "/thai": article("<p>ภาษาไทยเป็นภาษาที่ไม่มีช่องว่าง"),
+    "/heading": article(f"<h2>Sencha</h2><p>{prose(5)}"),
+    "/title": article(f"<p>{prose(6)}", title="Sencha"),
+    "/body": article(f"<p>{prose(7)} sencha <a href='/thai'>siamese</a>"),
+    "/long": article(LONG),
+    "/tag/oolong": article(TEASERS, title="Oolong"),
+    "/post0": article(f"<p>{prose(8)} oolong"),
+    "/tea": article("<p>Matcha is ground."),
+    "/tea?print=1": article("<p>Matcha is ground. Printed.", head='<link rel="canonical" href="/tea">'),
+    "/nosnippet": article("<p>kukicha twigs", head=robots("nosnippet")),
+    "/short": article(f"<p>{prose(9)} kukicha {prose(10)}", head=robots("max-snippet:20")),
+    "/header": Reply(article("<p>kukicha stems"), headers={"X-Robots-Tag": "max-snippet: 0"}),
+    "/partly": article("<p>kukicha costs <span data-nosnippet>nine <b>hundred</b>\n yen</span> a bag"),
+}
+
+
+@pytest.fixture(scope="module")
+def crawled(tmp_path_factory):
+    crawl, site = Crawls(tmp_path_factory.mktemp("ranking")), Site({"/": page(*PAGES), **PAGES})
+    crawl(site)
+    site.close()
+    return crawl
+
+
+@pytest.fixture
+def db(crawled):
+    with sitecrawler.open(crawled.db) as db:
+        yield db
+
+
+def paths(hits):
+    return [path_of(hit.url) for hit in hits if path_of(hit.url) != "/"]
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("サーバ", ["/server", "/server-long"]),
+        ("サーバー", ["/server-long", "/server"]),
+        ('"サーバー"', ["/server-long"]),
+        ("りんご", ["/server", "/server-long"]),
+        ("リンゴ", ["/server-long", "/server"]),
+        ("ビル", ["/server"]),
+        ("ビール", ["/server-long"]),
+        ("ロケール設定", ["/compound", "/locale"]),
+        ("ロケールの設定", ["/locale", "/compound"]),
+        ("“ロケール設定”", ["/compound"]),
+        ("公開鍵認証 インタフェース", ["/locale"]),
+        ("accessibility 利用規約 葛西 市長 印鑑登録 registration", ["/hidden"]),
+        ("ช่องว่าง", ["/thai"]),
+        ("sencha", ["/title", "/heading", "/body"]),
+        ("siamese", ["/thai", "/body"]),
+        ("menuword", []),
+        ("footword", []),
+        ("oolong", ["/post0", "/tag/oolong"]),
+        ("matcha", ["/tea"]),
+        ("printed", ["/tea?print=1"]),
+    ],
+)
+def test_the_pages_that_hold_every_word(db, query, expected):
+    assert paths(db.search(query).results) == expected
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("引越し", "/locale"),
+        ("申込", "/locale"),
+        ("ビールはどこで飲めますか", "/server-long"),
+        ("how is gyokuro made", "/long"),
+    ],
+)
+def test_related_pages(db, query, first):
+    found = db.search(query)
+    assert (found.total, paths(found.related)[0]) == (0, first)
+
+
+def test_related_pages_fill_the_rest_and_keep_to_a_phrase(db):
+    found = db.search("sencha siamese", limit=3)
+    assert (paths(found.results), len(found.related)) == (["/body"], 2)
+    assert db.search("sencha siamese", limit=1, offset=2).related == found.related[1:]
+    assert set(paths(db.search('"sencha" gyokuro siamese').related)) <= {"/title", "/heading", "/body"}
+    assert paths(db.search('"sencha" gyokuro').related) != []
+
+
+def test_of_too_many_matches_the_likeliest_are_ranked(db, monkeypatch):
+    monkeypatch.setattr(ranking, "_MOST_SCORED", 1)
+    found = db.search("sencha", limit=1)
+    assert (found.total, paths(found.results)) == (3, ["/title"])
+
+
+def test_a_hit_shows_and_links_to_its_best_match(db):
+    (hit,) = db.search("gyokuro").results
+    assert hit.section_url.endswith("/long#two%20words")
+    assert " gyokuro " in hit.snippet and len(hit.snippet) <= 140
+
+
+def test_snippet_directives(db):
+    snippets = {path_of(hit.url): hit.snippet for hit in db.search("kukicha").results}
+    assert (snippets["/nosnippet"], snippets["/header"]) == (None, None)
+    assert "kukicha" in snippets["/short"] and len(snippets["/short"]) <= 20
+    assert snippets["/partly"] == "kukicha costs … a bag"
+
+
+def test_the_librarys_values_are_the_commands_json(db, crawled):
+    def as_json(value):
+        return json.loads(json.dumps(dataclasses.asdict(value)))
+
+    assert as_json(db.search("sencha")) == crawled.json("search", "sencha")
+    assert as_json(db.why("/tea")) == crawled.json("why", "/tea")
+    assert as_json(db.audit()) == crawled.json("audit")
+    exported = crawled.ask("export", "pages", "--json").splitlines()
+    assert list(map(as_json, db.pages())) == list(map(json.loads, exported))
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        next(db.pages()).title = "other"
+    program = "import sitecrawler, sys; sitecrawler.open('site.db').search('tea'); print('scrapy' in sys.modules)"
+    assert crawled.finish(crawled.spawn([sys.executable, "-c", program])).stdout == "False\n"
