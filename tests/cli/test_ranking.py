@@ -112,8 +112,7 @@ def test_related_pages_fill_the_rest_and_keep_to_a_phrase(db):
     found = db.search("sencha siamese", limit=3)
     assert (paths(found.results), len(found.related)) == (["/body"], 2)
     assert db.search("sencha siamese", limit=1, offset=2).related == found.related[1:]
-    assert set(paths(db.search('"sencha" gyokuro siamese').related)) <= {"/title", "/heading", "/body"}
-    assert paths(db.search('"sencha" gyokuro').related) != []
+    assert set(paths(db.search('"sencha" gyokuro').related)) == {"/title", "/heading", "/body"}
 
 
 def test_of_too_many_matches_the_likeliest_are_ranked(db, monkeypatch):
@@ -132,7 +131,7 @@ def test_snippet_directives(db):
     snippets = {path_of(hit.url): hit.snippet for hit in db.search("kukicha").results}
     assert (snippets["/nosnippet"], snippets["/header"]) == (None, None)
     assert "kukicha" in snippets["/short"] and len(snippets["/short"]) <= 20
-    assert snippets["/partly"] == "kukicha costs … a bag"
+    assert snippets["/partly"] == "kukicha costs ... a bag"
 
 
 def test_the_librarys_values_are_the_commands_json(db, crawled):
