@@ -8,6 +8,7 @@ from weakref import WeakSet
 
 from sitecrawler.audit import audit
 from sitecrawler.audit.results import AuditResult, result_of
+from sitecrawler.queries.changes import Change, changes
 from sitecrawler.queries.pages import Page, pages
 from sitecrawler.queries.why import Why, why
 from sitecrawler.search import Searcher
@@ -45,6 +46,10 @@ class Crawl:
 
     def pages(self) -> Iterator[Page]:
         return self._streamed(pages)
+
+    def changes(self, since: str | int | None = None, diff: bool = False) -> Iterator[Change]:
+        """Those of the last run, or since a run, a UTC date or time, or a duration such as 7d."""
+        return self._streamed(lambda db: changes(db, since, with_diff=diff))
 
     def why(self, url: str) -> Why:
         with open_for_reading(self.path) as db:

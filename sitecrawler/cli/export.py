@@ -1,6 +1,9 @@
 import io
+import os
+import stat
 import sys
-from contextlib import nullcontext
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from itertools import islice
 from pathlib import Path
 from typing import TextIO
@@ -10,30 +13,62 @@ import click
 from sitecrawler.cli.formats import EXCEL_CELL, SITEMAP_URLS, sitemap_parts, write_csv, write_index, write_jsonl
 from sitecrawler.cli.output import database_argument, note, written_whole
 from sitecrawler.exceptions import BadArgument
+from sitecrawler.policy.text import to_json
 from sitecrawler.policy.units import counted
+from sitecrawler.queries.documents import Deletion, Document, documents, documents_after, documents_since, json_fields
+from sitecrawler.queries.positions import run_in_progress
 from sitecrawler.queries.tables import VIEWS, sitemap_entries, view_rows, with_json_parsed
+from sitecrawler.store.cursor import open_cursor
 from sitecrawler.store.database import Database, open_for_reading
 
-_BY_SUFFIX = {".jsonl": "jsonl", ".jl": "jsonl", ".xml": "sitemap"}
+_BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".jl": "jsonl", ".xml": "sitemap"}
 
 
-@click.command(epilog=f"Views: {', '.join(VIEWS)}.")
+@click.command(epilog=f"Views: {', '.join(VIEWS)}, and documents for another search engine.")
 @database_argument
 @click.argument("view", default="pages")
 @click.option("--format", "form", type=click.Choice(["csv", "jsonl", "sitemap"]), help="[default: by FILE, or csv]")
 @click.option("-o", "--output", metavar="FILE", type=click.Path(path_type=Path), help="[default: stdout]")
 @click.option("--host", metavar="HOST", help="Keep a sitemap to this host.")
+@click.option("--since", metavar="RUN|TIME", help="Only the documents that were added, changed or left since then.")
+@click.option(
+    "--cursor",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="Only the documents that are new since the position in this file, which is then moved.",
+)
 @click.option("--json", "as_json", is_flag=True, help="The same as --format jsonl.")
-def export(path: Path, view: str, form: str | None, output: Path | None, host: str | None, as_json: bool) -> None:
+def export(
+    path: Path,
+    view: str,
+    form: str | None,
+    output: Path | None,
+    host: str | None,
+    since: str | None,
+    cursor: Path | None,
+    as_json: bool,
+) -> None:
     """Write a view as CSV, JSON lines or a sitemap. VIEW is pages by default."""
-    form = form or ("jsonl" if as_json else _BY_SUFFIX.get(output.suffix if output else "", "csv"))
+    usual = "jsonl" if view == "documents" else "csv"
+    form = form or ("jsonl" if as_json else _BY_SUFFIX.get(output.suffix if output else "", usual))
+    if view == "documents" and form != "jsonl":
+        raise BadArgument(f"documents are written as jsonl, not as {form}")
+    if view != "documents" and (since is not None or cursor):
+        raise BadArgument("--since and --cursor go with documents")
+    if cursor and since is not None:
+        raise BadArgument("give --since or --cursor, not both")
+    if cursor and output and cursor.resolve() == output.resolve():
+        raise BadArgument(f"{output} can't be both the output and the cursor")
     if form == "sitemap" and view != "pages":
         raise BadArgument(f"a sitemap lists pages, not {view!r}")
     if host and form != "sitemap":
         raise BadArgument("--host goes with --format sitemap")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
-    with open_for_reading(path) as db, written_whole(output, path) if output else nullcontext(sys.stdout) as file:
+    if view == "documents":
+        _documents(path, output, since, cursor)
+        return
+    with open_for_reading(path) as db, _destination(output, path) as file:
         if form == "sitemap":
             _sitemap(db, host, file, output)
         elif form == "jsonl":
@@ -41,6 +76,31 @@ def export(path: Path, view: str, form: str | None, output: Path | None, host: s
             write_jsonl(file, names, with_json_parsed(names, rows))
         elif shortened := write_csv(file, *view_rows(db, view)):
             note(f"{counted(shortened, 'cell')} cut to Excel's {EXCEL_CELL:,} characters; jsonl keeps them whole")
+
+
+def _destination(output: Path | None, database: Path) -> AbstractContextManager[TextIO]:
+    return written_whole(output, database) if output else nullcontext(sys.stdout)
+
+
+def _documents(path: Path, output: Path | None, since: str | None, cursor_file: Path | None) -> None:
+    with ExitStack() as cursor_open:
+        with open_for_reading(path) as db, _destination(output, path) as file:
+            cursor = cursor_open.enter_context(open_cursor(cursor_file, db)) if cursor_file else None
+            if cursor:
+                _write_documents(file, documents_after(db, cursor))
+            else:
+                if running := run_in_progress(db):
+                    note(f"run {running} is still going, so go on from --since {running - 1} next time")
+                _write_documents(file, documents(db) if since is None else documents_since(db, since))
+        if cursor:  # only now, since closing the output or the database can fail too
+            cursor.move()
+
+
+def _write_documents(file: TextIO, records: Iterable[Document | Deletion]) -> None:
+    file.writelines(to_json(json_fields(record)) + "\n" for record in records)
+    file.flush()
+    if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+        os.fsync(file.fileno())  # or a power cut could keep the cursor and lose the records
 
 
 def _sitemap(db: Database, host: str | None, file: TextIO, output: Path | None) -> None:

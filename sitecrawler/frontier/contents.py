@@ -62,6 +62,8 @@ class Contents:
             versions.save(self._db, row.id, self._run.id, before.main_text or "", copy.page.main_text)
         has_new_text = "title" in changed or "text" in changed
         self._write(_UPDATE, row, copy, has_new_text=has_new_text, has_new_canonical="canonical" in changed)
+        if (before.text is None) != (copy.page.text is None):  # noarchive came or went
+            changed = [*changed, "text"]
         if changed:
             self._log.changed(row, changed)
 
@@ -158,6 +160,8 @@ class Contents:
 
     def _drop_text(self, row: Row) -> None:
         row.noarchive = True
+        if self.get(row.id).text is not None:
+            self._log.changed(row, ["text"])
         self._revision += 1
         names = (name for name in (*PAGE_FIELDS, *_OF_THE_TEXT, "preference") if name not in KEPT_UNDER_NOARCHIVE)
         emptied = ", ".join(f"{name} = NULL" for name in names)

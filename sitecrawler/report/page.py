@@ -30,7 +30,7 @@ class Report:
         self._status, self._audit, self._counts = status(db, now), audit(db), tables.distributions(db)
         self._run = self._status["last_run"] or {"id": 0, "outcome": "failed", "cause": None}
         self._origin = tables.only_origin(db)
-        self._changes = list(changes(db, self._run["id"] - 1))
+        self._changes = list(changes(db))
 
     def _count(self, severity: str) -> int:
         return sum(len(some) for check, some in self._audit.findings.items() if check.severity == severity)
@@ -112,7 +112,7 @@ class Report:
             for check, some in self._audit.findings.items()
             for one in some[:MAX_ROWS]
         ]
-        changes = [[one[name] for name in ("change", "url", "title", "moved_to")] for one in self._changes[:MAX_ROWS]]
+        changes = [[one.change, one.url, one.title, one.moved_to] for one in self._changes[:MAX_ROWS]]
         return to_json({"origin": self._origin, "findings": findings, "changes": changes}).replace("<", "\\u003c")
 
 

@@ -17,12 +17,12 @@ OF_A_URL = {
     "weights": "id",
     "renderings": "id",
 }
-# Of those that lost a link: not seeds, stored pages, pages that await a first visit, or rows of `changes`.
+# Of those that lost a link: not seeds, stored pages, pages that await a first visit, or rows of the history.
 _MAY_GO = (
     "SELECT id FROM resources WHERE unlinked_run BETWEEN ? AND ? AND digest IS NULL"
     " AND (depth > 0 OR kind = 'malformed')"
     " AND NOT (state = 'queued' AND kind = 'page') AND id NOT IN (SELECT resource FROM change_log)"
-    " AND id NOT IN unwanted"
+    " AND id NOT IN (SELECT resource FROM touches) AND id NOT IN unwanted"
 )
 
 
@@ -37,6 +37,7 @@ def prune(db: Database, cutoff: float) -> None:
     first_kept = db.value("SELECT id FROM fetch_log WHERE run > ? ORDER BY id LIMIT 1", old)
     db.execute("DELETE FROM fetch_log WHERE id < ?", (first_kept or 2**63 - 1,))
     db.execute("DELETE FROM change_log WHERE run <= ?", (old,))
+    db.execute("DELETE FROM touches WHERE run <= ?", (old,))
     db.execute("DELETE FROM versions WHERE run <= ?", (old,))
     db.execute(
         "UPDATE run_log SET arguments = '{}' WHERE id < ? AND arguments != '{}'"

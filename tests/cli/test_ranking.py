@@ -141,6 +141,7 @@ def test_the_librarys_values_are_the_commands_json(db, crawled):
     assert as_json(db.search("sencha")) == crawled.json("search", "sencha")
     assert as_json(db.why("/tea")) == crawled.json("why", "/tea")
     assert as_json(db.audit()) == crawled.json("audit")
+    assert list(map(as_json, db.changes(0, diff=True))) == crawled.json("changes", "--since=0", "--diff")
     exported = crawled.ask("export", "pages", "--json").splitlines()
     assert list(map(as_json, db.pages())) == list(map(json.loads, exported))
     with pytest.raises(dataclasses.FrozenInstanceError):

@@ -42,6 +42,40 @@ UPDATE resources SET digest = x'' WHERE digest IS NOT NULL;
 
 ALTER TABLE change_log ADD COLUMN what TEXT;
 
+-- Each time a stored page was altered, even in a way that `changes` leaves out or that was taken back, with what
+-- other pages' roles rested on until then. Triggers fill it, so that no writer can forget to. See queries/documents.py.
+CREATE TABLE touches (
+    run INTEGER NOT NULL,
+    resource INTEGER NOT NULL,
+    was_content INTEGER NOT NULL,  -- 0 only if it surely was not
+    text_digest BLOB,
+    original INTEGER
+);
+INSERT INTO meta SELECT 'last_run_without_touches', coalesce(max(id), 0) FROM run_log;
+CREATE TRIGGER copy_altered AFTER UPDATE ON contents
+WHEN (
+    OLD.title, OLD.description, OLD.lang, OLD.published_at, OLD.fields, OLD.sections,
+    OLD.text_digest, OLD.text IS NULL, OLD.original, OLD.preference, OLD.expires_at
+) IS NOT (
+    NEW.title, NEW.description, NEW.lang, NEW.published_at, NEW.fields, NEW.sections,
+    NEW.text_digest, NEW.text IS NULL, NEW.original, NEW.preference, NEW.expires_at
+) BEGIN
+    INSERT INTO touches (run, resource, was_content, text_digest, original)
+    SELECT (SELECT max(id) FROM run_log), id, NOT is_listing, OLD.text_digest,
+        (SELECT id FROM resources WHERE url = OLD.original)
+    FROM resources WHERE id = OLD.id;
+END;
+CREATE TRIGGER copy_deleted AFTER DELETE ON contents BEGIN
+    INSERT INTO touches (run, resource, was_content, text_digest, original)
+    SELECT max(id), OLD.id, 1, OLD.text_digest, (SELECT id FROM resources WHERE url = OLD.original) FROM run_log;
+END;
+CREATE TRIGGER page_altered AFTER UPDATE OF is_listing, fetch_url, published_in_feed, depth ON resources
+WHEN OLD.digest IS NOT NULL AND (OLD.is_listing, OLD.fetch_url, OLD.published_in_feed, OLD.depth = 0)
+    IS NOT (NEW.is_listing, NEW.fetch_url, NEW.published_in_feed, NEW.depth = 0)
+BEGIN
+    INSERT INTO touches (run, resource, was_content) SELECT max(id), OLD.id, NOT OLD.is_listing FROM run_log;
+END;
+
 -- See store/versions.py.
 CREATE TABLE versions (
     id INTEGER PRIMARY KEY,

@@ -1,0 +1,152 @@
+"""Content pages with their sections, for another search engine or for embedding."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any
+
+from sitecrawler import clock
+from sitecrawler.policy.changes import digest_of
+from sitecrawler.policy.sections import StoredSection, section_url, stored_sections
+from sitecrawler.queries.positions import last_run_id, position
+from sitecrawler.store.cursor import Cursor
+from sitecrawler.store.database import Database
+from sitecrawler.store.runs import stored_normalizer
+
+_IS_DOCUMENT = "copy_of IS NULL AND NOT coalesce(is_listing, 0) AND coalesce(expires_at > :now, 1)"
+# A page that was last read by format 1 has only its whole text.
+_DOCUMENTS = f"""
+SELECT url, fetch_url, title, description, lang, coalesce(main_text, text), published_at,
+    strftime('%Y-%m-%dT%H:%M:%SZ', changed_at, 'unixepoch'), strftime('%Y-%m-%dT%H:%M:%SZ', good_at, 'unixepoch'),
+    fields, sections
+FROM stored_pages WHERE {_IS_DOCUMENT}
+"""
+# `related` are the pages whose role rests on a touched one, as it was or as it is. See the view stored_pages.
+_SINCE = """
+WITH recent AS (SELECT * FROM touches WHERE run > :run),
+logged AS (SELECT resource, change FROM change_log WHERE run > :run),
+touched (id) AS (SELECT resource FROM recent UNION SELECT resource FROM logged),
+related (id) AS (
+    SELECT id FROM contents WHERE preference IS NOT NULL AND text_digest IN (
+        SELECT text_digest FROM recent UNION SELECT text_digest FROM contents WHERE id IN touched
+    )
+    UNION SELECT id FROM contents WHERE original IN (
+        SELECT url FROM resources WHERE id IN touched OR id IN (SELECT original FROM recent)
+        UNION SELECT original FROM contents WHERE id IN touched
+    )
+)
+"""
+_MAY_HAVE_LEFT = f"""
+SELECT url FROM resources r WHERE id IN (
+    SELECT resource FROM recent WHERE was_content
+    UNION SELECT resource FROM logged WHERE change IN ('removed', 'moved')
+    UNION SELECT id FROM related JOIN resources USING (id) WHERE NOT is_listing
+    UNION SELECT id FROM contents WHERE expires_at <= :now
+) AND NOT EXISTS (SELECT 1 FROM stored_pages WHERE id = r.id AND {_IS_DOCUMENT})
+"""
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str | None
+    url: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Deletion:
+    id: str
+    url: str
+    deleted: bool = True
+
+
+@dataclass(frozen=True)
+class Document:
+    id: str
+    url: str
+    deleted: bool
+    fetch_url: str
+    title: str | None
+    description: str | None
+    lang: str | None
+    main_text: str | None
+    published_at: str | None
+    changed_at: str | None
+    fetched_at: str | None
+    fields: dict[str, Any] | None
+    sections: tuple[Section, ...]
+
+
+def document_id(url: str) -> str:
+    """The same in every file, and after a page has been away."""
+    return sha256(url.encode()).hexdigest()[:32]
+
+
+def json_fields(record: Document | Deletion) -> dict[str, Any]:
+    if isinstance(record, Deletion):
+        return dict(vars(record))
+    return vars(record) | {"sections": [vars(section) for section in record.sections]}
+
+
+def documents(db: Database) -> Iterator[Document]:
+    return _read(db, _DOCUMENTS, {"now": clock.now()})
+
+
+def documents_since(db: Database, since: str | int) -> Iterator[Document | Deletion]:
+    """All that may differ from any moment since then. Some of it may turn out to be the same."""
+    run = position(db, since, "empty your index and export without --since. A --cursor never gets too old").run
+    values = {"run": run, "now": clock.now()}
+    untracked = db.meta("last_run_without_touches")
+    if run < (last_run_id(db) if untracked is None else untracked):  # format 1 did not note every difference
+        yield from _read(db, _DOCUMENTS, values)
+    else:
+        yield from _read(
+            db, f"{_SINCE} {_DOCUMENTS} AND id IN (SELECT id FROM touched UNION SELECT id FROM related)", values
+        )
+    for (url,) in db.execute(_SINCE + _MAY_HAVE_LEFT, values):
+        yield Deletion(document_id(url), url)
+
+
+def documents_after(db: Database, cursor: Cursor) -> Iterator[Document | Deletion]:
+    """Exactly what differs from that which the cursor's reader was given. The caller then moves the cursor."""
+    for document in documents(db):
+        lasting = json_fields(document) | {"fetched_at": None}  # a visit alone is no reason to send a page again
+        if cursor.is_new(document.url, digest_of(json.dumps(lasting))):
+            yield document
+    for url in cursor.missing():
+        yield Deletion(document_id(url), url)
+
+
+def _read(db: Database, sql: str, values: dict[str, Any]) -> Iterator[Document]:
+    has_noise = stored_normalizer(db).has_noise
+    for row in db.execute(sql, values):
+        url, fetch_url, title, description, lang, text, published_at, changed_at, fetched_at, fields, sections = row
+        address = url if has_noise(fetch_url) else fetch_url
+        yield Document(
+            id=document_id(url),
+            url=url,
+            deleted=False,
+            fetch_url=address,
+            title=title,
+            description=description,
+            lang=lang,
+            main_text=text,
+            published_at=published_at,
+            changed_at=changed_at,
+            fetched_at=fetched_at,
+            fields=json.loads(fields) if fields else None,
+            sections=tuple(_sections(address, text, stored_sections(sections))) if text else (),
+        )
+
+
+def _sections(address: str, text: str, stored: list[StoredSection]) -> Iterator[Section]:
+    """Each line of the text is in one of them, as its heading or in its text."""
+    lines = text.split("\n")
+    starts = [StoredSection(line=0, level=0, anchor=None), *stored]
+    nearest = starts[0]
+    for start, end in zip(starts, [*(one.line for one in stored), len(lines)], strict=True):
+        nearest = start if start.anchor else nearest
+        if own := lines[start.line : end]:
+            heading = own.pop(0) if start.level else None
+            yield Section(heading, section_url(address, [nearest], start.line), "\n".join(own))
