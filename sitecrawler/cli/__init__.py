@@ -7,7 +7,21 @@ import sys
 import click
 
 from sitecrawler import __version__
-from sitecrawler.cli import audit, changes, crawl, export, fleet, forget, health, refetch, report, search, status, why
+from sitecrawler.cli import (
+    audit,
+    changes,
+    crawl,
+    export,
+    fleet,
+    forget,
+    health,
+    refetch,
+    report,
+    search,
+    serve,
+    status,
+    why,
+)
 from sitecrawler.cli.output import note
 from sitecrawler.exceptions import CrawlError
 
@@ -18,6 +32,7 @@ _COMMANDS = [
     why.why,
     changes.changes,
     search.search,
+    serve.serve,
     audit.audit,
     export.export,
     report.report,

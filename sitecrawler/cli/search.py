@@ -10,6 +10,7 @@ from sitecrawler.policy.urls import readable
 from sitecrawler.search import Searcher, marker
 from sitecrawler.search.hits import Hit
 from sitecrawler.search.snippets import Finder
+from sitecrawler.store.database import databases_in
 
 
 @click.command()
@@ -29,8 +30,10 @@ def search(
     """
     query = " ".join(words)
     finder, searcher = marker(query), Searcher([path])  # a bad query shows before any indexing
-    for error in searcher.refresh(rebuild, _warn_of_a_wait):
-        if not path.is_dir():
+    files = databases_in([path])
+    errors = searcher.refresh(rebuild, _warn_of_a_wait)
+    for error in errors:
+        if len(errors) == len(files):
             raise error
         note(f"leaving out a file: {error}")
     found = searcher.search(query, limit, offset, host)

@@ -38,7 +38,7 @@ class Searcher:
         with index_file.writing(self.index_path) as index:
             read: list[int] = []
             unread: list[bytes] = []
-            for path in databases_in(self._paths):
+            for path in self._files(errors):
                 try:
                     with open_for_reading(path) as db:
                         read.append(_source_of(index, db, read))
@@ -49,6 +49,15 @@ class Searcher:
             _retire_sources(index, read, unread)
             index_file.wipe_withdrawn(index)
         return errors
+
+    def _files(self, errors: list[DatabaseError]) -> list[Path]:
+        files: list[Path] = []
+        for path in self._paths:
+            try:
+                files += databases_in([path])
+            except DatabaseError as error:
+                errors.append(error)
+        return databases_in(files)
 
     def search(self, query: str, limit: int = 10, offset: int = 0, host: str | None = None) -> SearchResults:
         """In what has been indexed so far."""

@@ -94,7 +94,6 @@ def reading(path: Path) -> Iterator[Index | None]:
         return
     with _explained(path), closing(Index(str(path), apsw.SQLITE_OPEN_READWRITE)) as index:
         index.set_busy_timeout(2000)
-        index.pragma("mmap_size", 2**30)
         with index:
             yield index if index.pragma("user_version") == _FORMAT else None
 

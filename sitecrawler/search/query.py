@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.search.spellings import nouns_of, other_okurigana, other_spellings
-from sitecrawler.search.words import HIRAGANA, RUN, UNSPACED, cleaned
+from sitecrawler.search.words import HIRAGANA, KATAKANA, RUN, UNSPACED, cleaned
 
 MAX_QUERY = 1000
 _MOST_RESPELT = 8  # words in one query
@@ -14,7 +14,8 @@ _SHORT_WORD = 6  # letters. A longer one shares some pairs with its other spelli
 _TERM = re.compile(r'"([^"]*)"|(\S+)')
 _LETTER = re.compile(r"[^\W_]")
 _SPACED_WORD = re.compile(rf"[^\W_{UNSPACED}]+(?:\+\+|#)?")
-_WITH_GRAMMAR = re.compile(f"[{HIRAGANA}].?|.[{HIRAGANA}]")  # such a pair is seldom a word
+_WITH_KANA = re.compile(f"[{HIRAGANA}{KATAKANA}].?|.[{HIRAGANA}{KATAKANA}]")  # such a pair is seldom a word
+_THREE_KATAKANA = re.compile(f"(?=((?!ー)[{KATAKANA}]{{3}}))")
 # Questions are full of these, and pages that answer them need not be.
 _STOP_WORDS = frozenset(
     """a about an and any are as at be been by can could did do does for from had has have how i if in into is it its
@@ -61,5 +62,6 @@ class Query:
         return list(dict.fromkeys([*self.phrases, *(telling or spellings)]))
 
     def shown_in_related(self) -> list[str]:
-        parts = [part for part in self.parts() if not _WITH_GRAMMAR.fullmatch(part)]
-        return list(dict.fromkeys([*self.shown(), *parts]))
+        parts = [part for part in self.parts() if not _WITH_KANA.fullmatch(part)]
+        threes = [three for term in self._loose for three in _THREE_KATAKANA.findall(term)]
+        return list(dict.fromkeys([*self.shown(), *parts, *threes]))

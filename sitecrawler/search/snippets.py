@@ -13,6 +13,7 @@ from sitecrawler.search.words import RUN, cleaned
 SNIPPET = 140
 _BEFORE = 30
 _MOST_MATCHES, _MOST_WORDS = 400, 60
+_CUT_WORD = re.compile(r" [!-~]{0,20}$")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s|y)$")
 
 
@@ -99,4 +100,7 @@ def _merit(text: str, matches: list[tuple[int, int, int]], first: int, room: int
 def _cut(text: str, line_start: int, start: int, length: int) -> str:
     """The ellipses count toward the length, which a page may have limited."""
     shown = "…" * (start > line_start) + " ".join(text[start : start + 4 * length].split())
-    return shown if len(shown) <= length and start + 4 * length >= len(text) else shown[: length - 1].rstrip() + "…"
+    if len(shown) <= length and start + 4 * length >= len(text):
+        return shown
+    cut_word = _CUT_WORD.search(shown[:length]) if length > _BEFORE else None
+    return shown[: cut_word.start() if cut_word else length - 1] + "…"

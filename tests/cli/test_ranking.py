@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import sitecrawler
-from sitecrawler.search import ranking
+from sitecrawler.search import marker, ranking
 from tests.harness import Crawls, path_of
 from tests.server import Reply, Site, page, prose
 
@@ -125,6 +125,12 @@ def test_a_hit_shows_and_links_to_its_best_match(db):
     (hit,) = db.search("gyokuro").results
     assert hit.section_url.endswith("/long#two%20words")
     assert " gyokuro " in hit.snippet and len(hit.snippet) <= 140
+    assert f" {hit.snippet.strip('…')} " in LONG  # whole words
+
+
+def test_only_words_are_marked():
+    pieces = marker("ロケール設定 configure the タイムゾーン").split("ツールとロケールの設定、the Configured スタイル")
+    assert [text for text, is_marked in pieces if is_marked] == ["ロケール", "設定", "Configured"]
 
 
 def test_snippet_directives(db):

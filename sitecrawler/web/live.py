@@ -1,0 +1,158 @@
+"""Searching while the files change: a thread watches them, and has the index refreshed."""
+
+import logging
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from enum import StrEnum
+from math import inf
+from pathlib import Path
+from threading import Event, Thread
+
+from sitecrawler.exceptions import DatabaseError
+from sitecrawler.search import Searcher
+from sitecrawler.search.hits import SearchResults
+from sitecrawler.search.index import DamagedIndex
+from sitecrawler.store.database import databases_in
+from sitecrawler.store.lock import is_held
+from sitecrawler.web.child import refresh_in_child
+
+logger = logging.getLogger(__name__)
+
+_POLL, _RETRY, _LEAST_REST = 0.5, 30.0, 5.0  # seconds
+_REST_PER_WORK = 9  # while a crawl writes, indexing takes a tenth of the time at most
+
+Stamp = tuple[int, ...] | None
+
+
+class IndexState(StrEnum):
+    READY = "ready"
+    BUILDING = "building"
+    PARTIAL = "partial"  # a file is left out, or the index can't be brought up to date
+    UNAVAILABLE = "unavailable"
+
+
+class Unavailable(Exception):
+    """Nothing can be searched now. The cause names files, so it goes to the log alone."""
+
+
+class LiveSearch:
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self.state = IndexState.BUILDING
+        self._paths = paths
+        self._searcher: Searcher | None = None
+        self._is_damaged = False
+        self._problems: list[str] = []
+        self._search_problem = ""
+        self._files_seen: dict[Path, tuple[Stamp, Stamp]] | None = None
+        self._index_seen: Stamp = None
+        self._retry_at, self._rested_at = inf, -inf
+        self._has_refreshed = Event()
+
+    def start(self, patience: float) -> None:
+        """Gives the first refresh that many seconds, so that a small site is whole from its first answer."""
+        Thread(target=self._watch, daemon=True).start()
+        self._has_refreshed.wait(patience)
+
+    def search(self, query: str, limit: int, offset: int, host: str | None) -> tuple[SearchResults, IndexState]:
+        searcher, state = self._searcher, self.state
+        if searcher is None or state is IndexState.UNAVAILABLE:
+            raise Unavailable
+        if not _stamp(searcher.index_path):
+            state = IndexState.BUILDING  # the watcher is about to notice
+        try:
+            return searcher.search(query, limit, offset, host), state
+        except DamagedIndex:
+            self._is_damaged = True  # a refresh reads too little of the index to find all damage
+        except DatabaseError as error:
+            if str(error) != self._search_problem:
+                self._search_problem = str(error)
+                logger.warning("%s", error)
+        raise Unavailable
+
+    def _watch(self) -> None:
+        while True:
+            try:
+                self._refresh_if_due()
+            except Exception:  # or the server would go on, and never show another crawl
+                logger.exception("can't follow the crawls")
+                time.sleep(_RETRY)
+            self._has_refreshed.set()
+            time.sleep(_POLL)
+
+    def _refresh_if_due(self) -> None:
+        stamps, began = _stamps(self._paths), time.monotonic()
+        is_index_as_left = not self._is_damaged and self._index_stamp() == self._index_seen
+        if is_index_as_left and began < self._retry_at:
+            if stamps == self._files_seen:
+                return
+            if began < self._rested_at and any(map(is_held, self._changed(stamps))):
+                return
+        if stamps.keys() - (self._files_seen or {}).keys():
+            self.state = IndexState.BUILDING
+        self._files_seen, self._retry_at = stamps, inf
+        try:
+            problems = self._refresh()
+            has_pages = len(problems) < len(stamps)
+        except DatabaseError as error:
+            problems, has_pages, self._retry_at = [str(error)], bool(self._index_stamp()), time.monotonic() + _RETRY
+        # A first build says nothing of what the next refresh will cost.
+        work = 0 if self.state is IndexState.BUILDING else time.monotonic() - began
+        self._rested_at = time.monotonic() + max(_LEAST_REST, _REST_PER_WORK * work)
+        self._index_seen, self._is_damaged = self._index_stamp(), False
+        if has_pages and not self._index_seen:  # it was deleted during the refresh
+            self._files_seen = None
+            return
+        self._log(problems)
+        self.state = IndexState.UNAVAILABLE if not has_pages else IndexState.PARTIAL if problems else IndexState.READY
+
+    def _changed(self, stamps: dict[Path, tuple[Stamp, Stamp]]) -> list[Path]:
+        return [file for file, stamp in stamps.items() if stamp != (self._files_seen or {}).get(file)]
+
+    def _refresh(self) -> list[str]:
+        """Returns what is wrong with the files that are left out."""
+        try:
+            files = databases_in(self._paths) if len(self._paths) == 1 else self._paths
+            if not any(map(_stamp, files)):
+                return [f"{file} does not exist" for file in files]
+            self._searcher = Searcher(self._paths)  # anew, since a file that is replaced may have its index elsewhere
+        except (DatabaseError, OSError) as error:
+            return [str(error)]
+        if self.state is IndexState.UNAVAILABLE or not self._index_stamp():
+            self.state = IndexState.BUILDING
+        if not self._is_damaged:
+            with suppress(DamagedIndex):
+                return refresh_in_child(self._paths, rebuild=False)
+        logger.warning("the search index %s is damaged; making it anew", self._searcher.index_path)
+        self.state = IndexState.BUILDING
+        return refresh_in_child(self._paths, rebuild=True)
+
+    def _index_stamp(self) -> Stamp:
+        return _stamp(self._searcher.index_path) if self._searcher else None
+
+    def _log(self, problems: list[str]) -> None:
+        for problem in problems:
+            if problem not in self._problems:
+                logger.warning("%s", problem)
+        if self._problems and not problems:
+            logger.info("every database is being searched again")
+        self._problems = problems
+
+
+def _stamp(path: Path) -> Stamp:
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return found.st_size, found.st_mtime_ns, found.st_ino, found.st_mode, found.st_uid, found.st_gid
+
+
+def _stamps(paths: Sequence[Path]) -> dict[Path, tuple[Stamp, Stamp]]:
+    """Of each database and its -wal file. An empty -wal counts as none, since a mere reader makes one."""
+    stamps = {}
+    for path in paths:
+        with suppress(DatabaseError, OSError):  # a refresh tells the cause
+            for file in databases_in([path]):
+                log = _stamp(Path(f"{file.resolve()}-wal"))
+                stamps[file] = _stamp(file), log if log and log[0] else None
+    return stamps
