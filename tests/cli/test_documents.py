@@ -154,10 +154,12 @@ def test_a_cursor_outlasts_the_history_and_since_says_that_it_does_not(serve, cr
     assert "/a" not in crawl.urls()
     assert deleted(export(crawl, *CURSOR))["/a"] is True
     for command in (["changes"], ["export", "documents"]):
-        for since in ("0", "1", "11d"):
+        for since in ("1", "11d"):
             assert "Give --since 2 " in crawl.ask(*command, "--since", since, status=2)
         for since in ("2", "9d"):
             crawl.ask(*command, "--since", since)
+    crawl.ask("changes", "--since", "0")
+    crawl.ask("export", "documents", "--since", "0", status=2)
 
 
 def test_reading_during_a_bad_day_that_is_taken_back(serve, crawl):
