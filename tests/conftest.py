@@ -1,3 +1,4 @@
+import compileall
 import os
 import shutil
 import ssl
@@ -6,13 +7,19 @@ import pytest
 import trustme
 from hypothesis import HealthCheck, settings
 
-from tests.harness import Crawls
+from tests.harness import ROOT, Crawls
 from tests.server import Site, page
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=200, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Under PYTHONDONTWRITEBYTECODE, each of a thousand processes would compile the package again."""
+    if not hasattr(config, "workerinput"):
+        compileall.compile_dir(ROOT / "sitecrawler", quiet=1)
 
 
 @pytest.fixture
