@@ -4,12 +4,15 @@ from collections import Counter
 
 from sitecrawler.frontier.rows import Row
 from sitecrawler.policy.revisits import SURPRISES, History, is_a_surprise
+from sitecrawler.policy.urls import split
 from sitecrawler.store.database import Database
 from sitecrawler.traps.heavy import speed_family
 
 
 def rate_family(row: Row) -> str:
-    return f"{'listing' if row.is_listing else 'page'} {speed_family(row.url)}"
+    _, _, path, query = split(row.url)
+    family = "/*" if path.count("/") == 1 and not query else speed_family(row.url)
+    return f"{'listing' if row.is_listing else 'page'} {family}"
 
 
 class ChangeRates:

@@ -1,10 +1,9 @@
 """Finding a query's words in a page, and the stretch that shows them best."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Iterator
 from itertools import islice
+from string import ascii_lowercase, digits
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -14,6 +13,9 @@ SNIPPET = 140
 _BEFORE = 30
 _MOST_MATCHES, _MOST_WORDS = 400, 60
 _CUT_WORD = re.compile(r" [!-~]{0,20}$")
+_ACCENTED = re.compile("[À-ſ]")
+_IN_A_WORD = frozenset(ascii_lowercase + digits)
+_NO_ENDING, _ANY_ENDING = re.compile("(?![a-z0-9])"), re.compile("[a-z]{0,5}(?![a-z])")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s|y)$")
 
 
@@ -22,40 +24,48 @@ class Passage(NamedTuple):
     line: int | None  # of the best match, if there is one
 
 
-@cache
-def _with_accents() -> dict[str, str]:
-    letters: dict[str, str] = defaultdict(str)
-    for letter in map(chr, (*range(ord("a"), ord("z") + 1), *range(0xE0, 0x180))):
-        letters[normalize("NFD", letter.lower())[0]] += letter
-    return {letter: f"[{alike}]" for alike in letters.values() for letter in alike}
+def _folded(text: str) -> str:
+    """Lower case and without accents, letter for letter."""
+    return _ACCENTED.sub(lambda letter: normalize("NFD", letter[0])[0], text).lower()
 
 
-def _pattern(word: str) -> str:
-    if RUN.search(word):
-        return r"\s?".join(map(re.escape, "".join(word.split())))
-    stem = word if len(word) < 3 else _ENDING.sub("", word.lower())
-    letters = "".join(_with_accents().get(letter) or re.escape(letter) for letter in stem).replace(r"\ ", r"\s+")
-    return rf"{letters}(?<![a-z0-9].{{{len(stem)}}})" + ("(?![a-z0-9])" if len(word) < 3 else "[a-z]{0,5}(?![a-z])")
+def _places(text: str, word: str) -> Iterator[int]:
+    """A regular expression would take longer to compile than this takes to look."""
+    at = text.find(word)
+    while at >= 0:
+        yield at
+        at = text.find(word, at + len(word))
+
+
+def _unspaced_matches(text: str, squeezed: str, word: str) -> Iterator[tuple[int, int]]:
+    if len(squeezed) < len(text) and squeezed.count(word) > text.count(word):  # a line breaks inside it
+        return (found.span() for found in re.finditer(r"\s?".join(map(re.escape, word)), text))
+    return ((at, at + len(word)) for at in _places(text, word))
+
+
+def _spaced_matches(text: str, word: str) -> Iterator[tuple[int, int]]:
+    stem, ending = _ENDING.sub("", word), _NO_ENDING if len(word) < 3 else _ANY_ENDING
+    for at in _places(text, stem):
+        if text[at - 1 : at] not in _IN_A_WORD and (found := ending.match(text, at + len(stem))):
+            yield at, found.end()
 
 
 class Finder:
     """Finds words in cleaned text, with other endings of English ones."""
 
     def __init__(self, words: Iterable[str]) -> None:
-        self._words = list(words)
-
-    def _patterns_for(self, text: str) -> list[re.Pattern[str]]:
-        """Compiling costs more than looking, and most guessed spellings are nowhere."""
-        folded = "".join(text.casefold().split())
-        present = (word for word in self._words if not RUN.fullmatch(word) or word in folded)
-        return [re.compile(_pattern(word), re.IGNORECASE) for word in islice(present, _MOST_WORDS)]
+        folded = dict.fromkeys(map(_folded, words))
+        self._unspaced = ["".join(word.split()) for word in folded if RUN.search(word)]
+        self._spaced = [word for word in folded if not RUN.search(word)]
 
     def _matches(self, text: str) -> list[tuple[int, int, int]]:
         """Each one's start and end, and which word it is."""
+        text = _folded(text)
+        squeezed = "".join(text.split()) if self._unspaced else text
+        found = [_unspaced_matches(text, squeezed, word) for word in self._unspaced if word in squeezed]
+        found += [_spaced_matches(text, word) for word in self._spaced]
         return sorted(
-            (*found.span(), number)
-            for number, pattern in enumerate(self._patterns_for(text))
-            for found in islice(pattern.finditer(text), _MOST_MATCHES)
+            (*span, number) for number, spans in enumerate(found[:_MOST_WORDS]) for span in islice(spans, _MOST_MATCHES)
         )
 
     def split(self, text: str) -> list[tuple[str, bool]]:
@@ -76,7 +86,7 @@ class Finder:
         matches, before = self._matches(text), min(_BEFORE, length // 4)
         if not matches:
             return Passage(_cut(text, 0, 0, length), None)
-        at = matches[max(range(len(matches)), key=lambda first: _merit(text, matches, first, length - before))][0]
+        at = _best_start(text, matches, length - before)
         line_start = text.rfind("\n", 0, at) + 1
         start = max(line_start, at - before)
         if start > line_start and " " in text[start:at]:
@@ -84,17 +94,25 @@ class Finder:
         return Passage(_cut(text, line_start, start, length), text.count("\n", 0, at))
 
 
-def _merit(text: str, matches: list[tuple[int, int, int]], first: int, room: int) -> tuple[int, bool]:
-    at = matches[first][0]
-    line_end = text.find("\n", at, at + room)
-    end = at + room if line_end < 0 else line_end
-    lengths = {}
-    for position in range(first, min(first + _MOST_WORDS, len(matches))):
-        start, stop, number = matches[position]
-        if start >= end:
-            break
-        lengths[number] = min(stop - start, 4)
-    return sum(lengths.values()), line_end < 0 or "\n" not in text[max(line_end - 30, 0) : line_end]
+def _best_start(text: str, matches: list[tuple[int, int, int]], room: int) -> int:
+    """Slides a window over the matches. A word counts once in it, and a longer word for more."""
+    worth = {number: min(end - start, 4) for start, end, number in matches}
+    counts = dict.fromkeys(worth, 0)
+    best, best_merit, merit, taken = 0, (0, False), 0, 0
+    for at, _, first in matches:
+        line_end = text.find("\n", at, at + room)
+        end = at + room if line_end < 0 else line_end
+        while taken < len(matches) and matches[taken][0] <= end:
+            number = matches[taken][2]
+            merit += 0 if counts[number] else worth[number]
+            counts[number] += 1
+            taken += 1
+        is_a_sentence = line_end < 0 or text.rfind("\n", max(line_end - _BEFORE, 0), line_end) < 0
+        if (merit, is_a_sentence) > best_merit:
+            best, best_merit = at, (merit, is_a_sentence)
+        counts[first] -= 1
+        merit -= 0 if counts[first] else worth[first]
+    return best
 
 
 def _cut(text: str, line_start: int, start: int, length: int) -> str:

@@ -3,9 +3,10 @@
 import sqlite3
 from contextlib import suppress
 
-from sitecrawler.policy.units import HOUR
+from sitecrawler.policy.units import DAY, HOUR
 from sitecrawler.store.database import Database
 
+_KEEP_UNFETCHED = 7 * DAY  # a URL that was never asked for has no history to wait for
 _MOST_FREE = 0.1  # of the file. Each run reuses a little
 _LEAST_WORTH_FREEING = 64  # of SQLite's pages
 _REFERENCES = ("edges", "attachments", "entries")
@@ -28,23 +29,25 @@ _MAY_GO = (
 
 def prune(db: Database, cutoff: float) -> None:
     """Whole runs go, oldest first."""
-    # A run whose clock was wrong must neither take recent ones with it nor keep old ones.
-    recent = db.value("SELECT min(id) FROM run_log WHERE alive_at BETWEEN ? AND ?", cutoff, db.now + HOUR)
-    old = db.value("SELECT max(id) FROM run_log WHERE alive_at < ? AND id < coalesce(?, id + 1)", cutoff, recent)
-    if old is None or old <= (db.meta("pruned_run") or 0):
-        return
-    db.set_meta("pruned_run", old)
-    first_kept = db.value("SELECT id FROM fetch_log WHERE run > ? ORDER BY id LIMIT 1", old)
-    db.execute("DELETE FROM fetch_log WHERE id < ?", (first_kept or 2**63 - 1,))
-    db.execute("DELETE FROM change_log WHERE run <= ?", (old,))
-    db.execute("DELETE FROM touches WHERE run <= ?", (old,))
-    db.execute("DELETE FROM versions WHERE run <= ?", (old,))
     db.execute(
-        "UPDATE run_log SET arguments = '{}' WHERE id < ? AND arguments != '{}'"
-        " AND id NOT IN (SELECT crawled_run FROM sites WHERE crawled_run IS NOT NULL)",
-        (old,),
+        "UPDATE run_log SET arguments = '{}' WHERE arguments != '{}' AND id < (SELECT max(id) FROM run_log)"
+        " AND id NOT IN (SELECT crawled_run FROM sites WHERE crawled_run IS NOT NULL)"
     )
-    delete_unreferenced(db, old)
+    if (old := _last_run_before(db, cutoff)) > (db.meta("pruned_run") or 0):
+        db.set_meta("pruned_run", old)
+        first_kept = db.value("SELECT id FROM fetch_log WHERE run > ? ORDER BY id LIMIT 1", old)
+        db.execute("DELETE FROM fetch_log WHERE id < ?", (first_kept or 2**63 - 1,))
+        for table in ("change_log", "touches", "versions"):
+            db.execute(f"DELETE FROM {table} WHERE run <= ?", (old,))
+        delete_unreferenced(db, old)
+    if (recent := _last_run_before(db, db.now - _KEEP_UNFETCHED)) > old:
+        delete_unreferenced(db, recent, condition="fetched_at IS NULL")
+
+
+def _last_run_before(db: Database, moment: float) -> int:
+    """A run whose clock was wrong must neither take recent ones with it nor keep old ones."""
+    later = db.value("SELECT min(id) FROM run_log WHERE alive_at BETWEEN ? AND ?", moment, db.now + HOUR)
+    return db.value("SELECT max(id) FROM run_log WHERE alive_at < ? AND id < coalesce(?, id + 1)", moment, later) or 0
 
 
 def drop_links(db: Database, source: int, run: int) -> None:
@@ -58,11 +61,11 @@ def drop_links(db: Database, source: int, run: int) -> None:
         db.execute(f"DELETE FROM {table} WHERE source = ?", (source,))
 
 
-def delete_unreferenced(db: Database, up_to_run: int, since_run: int = 0) -> None:
+def delete_unreferenced(db: Database, up_to_run: int, since_run: int = 0, condition: str = "1") -> None:
     """The rows that lost their last link in those runs, and those that only they referred to."""
     for table in ("unwanted", "suspects"):
         db.execute(f"CREATE TEMP TABLE {table} (id INTEGER PRIMARY KEY)")
-    while db.execute(f"INSERT INTO suspects {_MAY_GO}", (since_run, up_to_run)).rowcount:
+    while db.execute(f"INSERT INTO suspects {_MAY_GO} AND {condition}", (since_run, up_to_run)).rowcount:
         named = " UNION ".join(f"SELECT target FROM {table} WHERE +target IN suspects" for table in _REFERENCES)
         db.execute(f"UPDATE resources SET unlinked_run = NULL WHERE id IN ({named})")
         for id in db.column("SELECT id FROM suspects JOIN resources USING (id) WHERE unlinked_run IS NOT NULL"):
