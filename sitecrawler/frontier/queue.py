@@ -97,10 +97,24 @@ class Queue:
             family=self._rates.of(row),
             trusts_lastmod=row.trusts_lastmod,
             is_listing=row.is_listing and not is_later_page(row.url),
-            gives_little=is_judged_by_family and self._yields.gives_little(row),
+            gives_little=(is_judged_by_family and self._yields.gives_little(row)) or self._repeats_the_sitemap(row),
             spread=spread_of(row.url),
         )
         return self.revisits.seconds(wait, row.history, row.failures, signals)
+
+    def _repeats_the_sitemap(self, row: Row) -> bool:
+        """A listing that has led only to what a dated sitemap lists need not be watched for new pages."""
+        if not row.is_listing or row.depth == 0:
+            return False
+        dated, unlisted = self._db.execute(
+            "SELECT max(EXISTS (SELECT 1 FROM entries WHERE target = t.id AND kind = 'sitemap' AND modified)),"
+            " max(t.found_on = source AND t.kind = 'page' AND NOT t.is_listing"
+            "  AND (t.digest IS NOT NULL OR t.state = 'queued')"
+            "  AND NOT EXISTS (SELECT 1 FROM entries WHERE target = t.id AND kind = 'sitemap'))"
+            " FROM edges JOIN resources t ON t.id = target WHERE source = ? AND in_main",
+            (row.id,),
+        ).fetchone()
+        return bool(dated) and not unlisted
 
     def _due_after(self, row: Row, since: float, seconds: float) -> None:
         row.due_at = since + seconds

@@ -30,6 +30,7 @@ CREATE TABLE documents (
     original INTEGER NOT NULL,  -- a hash of its URL, or of the one that it is a copy of
     is_copy INTEGER NOT NULL,
     is_listing INTEGER NOT NULL,
+    title_length INTEGER NOT NULL,
     has_text INTEGER NOT NULL,
     anchors INTEGER NOT NULL,  -- a hash
     expires_at REAL

@@ -143,11 +143,11 @@ def _replace(index: Index, source: int, pages: list[dict[str, Any]], anchors: di
     for id, page in enumerate(pages, last + 1):
         inbound = anchors.get(page["id"], "")
         roles = hash_of(page["copy_of"] or page["url"]), bool(page["copy_of"]), bool(page["is_listing"])
-        facts = page["text"] is not None, hash_of(inbound), page["expires_at"]
+        facts = len(page["title"] or ""), page["text"] is not None, hash_of(inbound), page["expires_at"]
         documents.append((id, source, page["id"], page["revision"], *roles, *facts))
         words.append((id, *map(tokens, _texts(page, inbound)), host_mark(host_of(page["url"]))))
     # FTS5 writes a segment at each statement on another table, so the two must not take turns.
-    index.executemany("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", documents)
+    index.executemany("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", documents)
     index.executemany(_INSERT_WORDS, words)
 
 

@@ -23,6 +23,8 @@ class Match(NamedTuple):
     page: int
     original: int
     is_copy: bool
+    is_listing: bool
+    title_length: int
     score: float
 
 
@@ -58,7 +60,7 @@ class Ranker:
             found = self._scored(expression) if count else []
         else:
             found = self._likeliest(expression, _any(phrase(text) for group in groups for text in group))
-        matches = _one_of_each(self._typed_first(found, expression, spellings))
+        matches = _one_of_each(self._typed_first(self._by_title(found, expression), spellings))
         total = len(matches) if count <= self._most else count - (len(found) - len(matches))
         related = self._related({match.original for match in matches}) if total < self._wanted else []
         return Ranking(total, matches, related)
@@ -71,9 +73,10 @@ class Ranker:
     def _scored(self, expression: str, best: int = -1) -> list[Match]:
         found = rows(
             self._index,
-            f"SELECT id, source, page, original, is_copy, score * iif(is_listing, {_LISTING}, iif(is_copy, {_COPY}, 1))"
+            f"SELECT id, source, page, original, is_copy, is_listing, title_length,"
+            f" score * iif(is_listing, {_LISTING}, iif(is_copy, {_COPY}, 1))"
             f" FROM (SELECT rowid, {_SCORE} AS score FROM words WHERE words MATCH ? LIMIT ?) AS found"
-            f" CROSS JOIN documents ON id = found.rowid WHERE {_LIVE} ORDER BY 6 DESC, id LIMIT ?",
+            f" CROSS JOIN documents ON id = found.rowid WHERE {_LIVE} ORDER BY 8 DESC, id LIMIT ?",
             *(self._filter + expression, self._most, best),
         )
         return list(map(Match._make, found))
@@ -84,9 +87,21 @@ class Ranker:
         for narrower in (f" AND title: {any_word}", f" AND {{headings anchors}}: {any_word}", ""):
             if len(found) < self._wanted:
                 found = {match.id: match for match in self._scored(expression + narrower)} | found
-        return sorted(found.values(), key=lambda match: -match.score)
+        return list(found.values())
 
-    def _typed_first(self, found: list[Match], expression: str, spellings: dict[str, list[str]]) -> list[Match]:
+    def _among(self, found: list[Match], expression: str) -> set[int]:
+        sql = "SELECT rowid FROM words WHERE words MATCH ? AND rowid <= ?"
+        return {id for (id,) in rows(self._index, sql, expression, max((match.id for match in found), default=0))}
+
+    def _by_title(self, found: list[Match], expression: str) -> list[Match]:
+        """BM25 saturates, so it hardly tells a page about a thing from one that names it often. A title does."""
+        titled, length = self._among(found, f"title: {expression}"), sum(len(term.text) for term in self._query.terms)
+        for place, match in enumerate(found):
+            if match.id in titled:
+                found[place] = match._replace(score=match.score * (1 + length / max(match.title_length, length)))
+        return sorted(found, key=lambda match: -match.score)
+
+    def _typed_first(self, found: list[Match], spellings: dict[str, list[str]]) -> list[Match]:
         typed = _all(phrase(term.text) for term in self._query.terms)
         # サーバ is found inside サーバー too.
         if longer := [other for word, others in spellings.items() for other in others if word in other]:
@@ -94,9 +109,8 @@ class Ranker:
         is_as_typed = not any(spellings.values()) and {term.text for term in self._query.terms} >= spellings.keys()
         if is_as_typed or not found:
             return found
-        sql = "SELECT rowid FROM words WHERE words MATCH ? AND rowid <= ?"
-        exact = {id for (id,) in rows(self._index, sql, typed, max(match.id for match in found))}
-        return sorted(found, key=lambda match: match.id not in exact)
+        exact = self._among(found, typed)
+        return sorted(found, key=lambda match: match.is_listing or match.id not in exact)
 
     def _related(self, shown: set[int]) -> list[Match]:
         phrases, parts = list(map(phrase, self._query.phrases)), self._telling(map(phrase, self._query.parts()))

@@ -13,7 +13,9 @@ _KANA_WORD = re.compile(f"^[{HIRAGANA}ー]{{2}}$|^[{KATAKANA}]{{2}}$|[{HIRAGANA}
 _IN_A_OR_I = "アカガサザタダナハバパマヤラワァャィキギシジチニビピミリ"
 # Where writers differ on a long vowel, as in サーバ(ー) and インタ(ー)フェース.
 # Nearer the start it tells ビル from ビール.
-_LONG_VOWEL = re.compile(f"(?<=[{KATAKANA}]{{2}}[{_IN_A_OR_I}])ー?")
+_LONG_VOWEL = re.compile(
+    f"(?<=[{KATAKANA}]{{2}}[{_IN_A_OR_I}])ー?|(?<=[{KATAKANA}]{{3}})(?<![ーッン])ー?(?!ー)(?=[{KATAKANA}])"
+)
 _ALIKE = (
     "ヴァ バ",
     "ヴィ ビ",
