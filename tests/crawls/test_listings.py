@@ -2,7 +2,7 @@ import gzip
 import json
 
 from sitecrawler.policy.units import DAY
-from tests.server import Reply, page, plain
+from tests.server import Reply, page, plain, prose
 
 
 def sitemap(site, dates, root="urlset", entry="url"):
@@ -95,3 +95,18 @@ def test_a_sitemap_can_be_the_seed_and_can_be_switched_off(serve, crawl):
     assert not site.hits("/sitemap.xml")
     crawl(site.url + "/sitemap.xml")
     assert set(crawl.pages()) == {"/", "/p0", "/p1"}
+
+
+def test_a_listing_is_watched_only_if_it_leads_to_what_the_sitemap_lacks(serve, crawl):
+    def listing(name):
+        teasers = (f'<article><h2><a href="/{name}{n}">Post {n}</a></h2><p>{prose(n, 5)}</article>' for n in range(8))
+        return f"<title>{name}</title><main>{''.join(teasers)}</main>"
+
+    pages = {"/": page("/tag/a", "/tag/b"), "/tag/a": listing("a"), "/tag/b": listing("b")}
+    site = serve(pages, lambda hit: page(text=prose(hit.path)))
+    site.pages["/sitemap.xml"] = sitemap(site, {f"/{name}{n}": 1 for name in "ab" for n in range(8)} | {"/": 1})
+    site.pages["/tag/b"] = listing("b").replace("/b7", "/unlisted")
+    for _ in range(2):
+        crawl(site, refresh="all")
+    waits = crawl.urls("round(julianday(due_at) - julianday(fetched_at))", "url LIKE '%/tag/%'")
+    assert waits["/tag/a"] == 30 and waits["/tag/b"] <= 6
