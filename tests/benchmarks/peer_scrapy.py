@@ -1,13 +1,12 @@
-"""A stock CrawlSpider that stores pages and links in SQLite."""
+"""A careful stock spider: it extracts a page's links once, and stores pages and links in SQLite."""
 
 import sqlite3
 import sys
-from urllib.parse import urlsplit
 
+from scrapy import Request, Spider
 from scrapy.crawler import AsyncCrawlerProcess
-from scrapy.http import TextResponse
+from scrapy.http import HtmlResponse
 from scrapy.linkextractors import LinkExtractor
-from scrapy.spiders import CrawlSpider, Rule
 
 LINKS = LinkExtractor()
 
@@ -26,25 +25,27 @@ class Pipeline:
         return item
 
 
-class Spider(CrawlSpider):
+class Stock(Spider):
     name = "stock"
     start_urls = sys.argv[1:]
-    allowed_domains = (urlsplit(sys.argv[1]).hostname,)
-    rules = (Rule(LINKS, "parse_start_url", follow=True),)
 
-    def parse_start_url(self, response):
-        if isinstance(response, TextResponse):
-            yield {
-                "url": response.url,
-                "title": response.xpath("//title/text()").get(),
-                "text": response.xpath("normalize-space(//body)").get(),
-                "links": [(response.url, link.url, link.text) for link in LINKS.extract_links(response)],
-            }
+    def parse(self, response):
+        if not isinstance(response, HtmlResponse):
+            return
+        links = LINKS.extract_links(response)
+        yield {
+            "url": response.url,
+            "title": response.xpath("//title/text()").get(),
+            "text": response.xpath("normalize-space(//body)").get(),
+            "links": [(response.url, link.url, link.text) for link in links],
+        }
+        targets = {link.url.partition("#")[0] for link in links}
+        yield from (Request(url) for url in targets if url.startswith(self.start_urls[0]))
 
 
 if __name__ == "__main__":
     closed = dict.fromkeys(("COOKIES_ENABLED", "TELNETCONSOLE_ENABLED", "REMOTE_CONTROL_ENABLED"), False)
-    speed = {"CONCURRENT_REQUESTS_PER_DOMAIN": 16, "LOG_LEVEL": "ERROR", "ROBOTSTXT_OBEY": True}
+    speed = {"CONCURRENT_REQUESTS_PER_DOMAIN": 16, "LOG_LEVEL": "ERROR"}
     process = AsyncCrawlerProcess({**closed, **speed, "ITEM_PIPELINES": {Pipeline: 100}})
-    process.crawl(Spider)
+    process.crawl(Stock)
     process.start()

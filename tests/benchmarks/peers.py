@@ -1,5 +1,6 @@
 """Four real sites, each crawled by us, stock Scrapy, Crawlee and wget2."""
 
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -15,7 +16,7 @@ SITES = {
     "apache2-doc": "/usr/share/doc/apache2-doc/manual",
     "sqlite3-doc": "/usr/share/doc/sqlite3",
 }
-ROUNDS = 3
+ROUNDS = int(os.environ.get("ROUNDS", 3))
 CRAWLEE_PYTHON = ROOT / ".venv/crawlee/bin/python"  # apart, since Scrapy would load its pydantic
 WGET2 = ["wget2", "--no-config", "-q", "-r", "-l", "0", "--max-threads=16", "--follow-tags=a/href", "--delete-after"]
 CRAWLERS = {
@@ -52,4 +53,4 @@ def main():
     ratios = {name: [a / b for a, b in zip(cpu[name], cpu["sitecrawler"], strict=True)] for name in CRAWLERS}
     means = {name: geometric_mean(some) for name, some in ratios.items()}
     print("CPU as a multiple of ours, geometric mean:", ", ".join(f"{name} {n:.2f}" for name, n in means.items()))
-    return is_fair and means["Scrapy"] >= 10 and means["Crawlee"] >= 3 and min(ratios["Crawlee"]) > 1
+    return is_fair and means["Scrapy"] >= 6 and means["Crawlee"] >= 4 and min(ratios["Crawlee"]) > 1
