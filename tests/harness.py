@@ -84,7 +84,9 @@ class Crawls:
     def __init__(self, folder):
         self.folder = folder
         self.db = folder / "site.db"
-        self.environment = clean_environment(SCRAPY_SETTINGS_MODULE="sitecrawler.settings")
+        self.environment = clean_environment(
+            SCRAPY_SETTINGS_MODULE="sitecrawler.settings", XDG_CACHE_HOME=f"{folder}-cache"
+        )
         self._started = []
 
     def start(self, seed, *options, before=None, spider="site", **arguments):

@@ -19,7 +19,7 @@ _IS_DOCUMENT = "copy_of IS NULL AND NOT coalesce(is_listing, 0) AND coalesce(exp
 _DOCUMENTS = f"""
 SELECT url, fetch_url, title, description, lang, coalesce(main_text, text), published_at,
     strftime('%Y-%m-%dT%H:%M:%SZ', changed_at, 'unixepoch'), strftime('%Y-%m-%dT%H:%M:%SZ', good_at, 'unixepoch'),
-    fields, sections
+    fields, sections, max_snippet, unquotable
 FROM stored_pages WHERE {_IS_DOCUMENT}
 """
 # `related` are the pages whose role rests on a touched one, as it was or as it is. See the view stored_pages.
@@ -76,6 +76,8 @@ class Document:
     fetched_at: str | None
     fields: dict[str, Any] | None
     sections: tuple[Section, ...]
+    max_snippet: int | None
+    unquotable: tuple[str, ...]
 
 
 def document_id(url: str) -> str:
@@ -120,7 +122,7 @@ def documents_after(db: Database, cursor: Cursor) -> Iterator[Document | Deletio
 
 def _read(db: Database, sql: str, values: dict[str, Any]) -> Iterator[Document]:
     has_noise = stored_normalizer(db).has_noise
-    for row in db.execute(sql, values):
+    for *row, max_snippet, unquotable in db.execute(sql, values):
         url, fetch_url, title, description, lang, text, published_at, changed_at, fetched_at, fields, sections = row
         address = url if has_noise(fetch_url) else fetch_url
         yield Document(
@@ -137,6 +139,8 @@ def _read(db: Database, sql: str, values: dict[str, Any]) -> Iterator[Document]:
             fetched_at=fetched_at,
             fields=json.loads(fields) if fields else None,
             sections=tuple(_sections(address, text, stored_sections(sections))) if text else (),
+            max_snippet=0 if text is None else max_snippet,  # noarchive
+            unquotable=tuple(json.loads(unquotable or "[]")),
         )
 
 

@@ -29,11 +29,13 @@ class State(NamedTuple):
     revision: int
     run: int
     run_started_at: float
+    last_ended_run: int = 0
 
     @classmethod
     def of(cls, db: Database) -> "State":
-        run = db.execute("SELECT id, started_at FROM run_log ORDER BY id DESC LIMIT 1").fetchone() or (0, 0)
-        return cls(db.meta("revision"), *run)
+        run, started_at = db.execute("SELECT id, started_at FROM run_log ORDER BY id DESC LIMIT 1").fetchone() or (0, 0)
+        ended = db.value("SELECT max(id) FROM run_log WHERE finished_at NOTNULL")
+        return cls(db.meta("revision"), run, started_at, ended or 0)
 
     def leads_to(self, db: Database) -> bool:
         has_that_run = db.value("SELECT 1 FROM run_log WHERE id = ? AND started_at = ?", self.run, self.run_started_at)
@@ -56,7 +58,9 @@ def remove_source(index: Index, source: int) -> None:
 
 def catch_up(index: Index, source: int, db: Database, on_indexing: Callable[[int], None]) -> None:
     """Any batch may be the last, and another process may be doing the same: each step can be repeated."""
-    now, ((stored,),) = State.of(db), rows(index, "SELECT state FROM sources WHERE id = ?", source)
+    ((stored,),) = rows(index, "SELECT state FROM sources WHERE id = ?", source)
+    db.look_again()  # or the file would seem older than what another process has just indexed
+    now = State.of(db)
     seen, is_complete = (State(*json.loads(stored)[0]), json.loads(stored)[1]) if stored else (None, False)
     if seen == now and is_complete:
         return
@@ -67,7 +71,10 @@ def catch_up(index: Index, source: int, db: Database, on_indexing: Callable[[int
     gone, changed = held.keys() - current.keys(), {id for id, at in current.items() if held.get(id) != at}
     copies = dict(db.execute(f"SELECT id, copy_of FROM stored_pages WHERE id IN ({_MAYBE_COPIES}) AND copy_of > ''"))
     changed |= _with_other_originals(index, source, copies) & current.keys()
-    touched = _link_targets(db, changed | gone, seen.run) if seen and is_complete else None
+    changed |= _with_other_roles(index, source, db) & current.keys()
+    touched = None
+    if seen and is_complete:
+        touched = _link_targets(db, changed | gone | _visited_between(db, seen, now), seen.run)
     anchors = _anchors(db, None if touched is None else touched | changed)
     changed |= _with_other_anchors(index, source, anchors, touched) & current.keys()
     with index:
@@ -96,6 +103,19 @@ def _with_other_originals(index: Index, source: int, copies: dict[int, str]) -> 
     """A page becomes a copy, or stops being one, when another page changes."""
     held = dict(rows(index, "SELECT page, original FROM documents WHERE source = ? AND is_copy", source))
     return {id for id in held.keys() | copies.keys() if held.get(id, 0) != hash_of(copies.get(id, ""))}
+
+
+def _with_other_roles(index: Index, source: int, db: Database) -> set[int]:
+    """A page's links can make it a listing while its text stays."""
+    held = {page for (page,) in rows(index, "SELECT page FROM documents WHERE source = ? AND is_listing", source)}
+    return held ^ set(db.column("SELECT id FROM resources WHERE is_listing"))
+
+
+def _visited_between(db: Database, seen: State, now: State) -> set[int]:
+    """A link can get another target, or nofollow, while its page's text stays. That is looked for once a run."""
+    if now.last_ended_run == seen.last_ended_run:
+        return set()
+    return set(db.column("SELECT id FROM resources WHERE fetched_run > ? AND digest NOTNULL", seen.last_ended_run))
 
 
 def _link_targets(db: Database, pages: Collection[int], since_run: int) -> set[int] | None:

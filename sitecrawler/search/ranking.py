@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sitecrawler.search.index import COLUMNS, Index, rows
 from sitecrawler.search.indexing import host_mark
 from sitecrawler.search.query import Query
+from sitecrawler.search.snippets import folded
 from sitecrawler.search.words import phrase
 
 _WEIGHTS = {"text": 1, "title": 8, "headings": 2, "anchors": 2, "description": 1, "marks": 0}
@@ -14,7 +15,10 @@ _LISTING, _COPY = 0.3, 0.9  # of the score that content would get
 #: FTS5 scores every match, at some microseconds each. Of more than these, only the likeliest are scored.
 _MOST_SCORED = 3000
 _SAMPLE = 500  # matches, from whose spread a common word's count is estimated
-_LIVE = "coalesce(expires_at > unixepoch(), 1) AND source IN (SELECT id FROM sources WHERE is_readable)"
+_LIVE_MATCHES = (
+    "words CROSS JOIN documents ON id = words.rowid WHERE words MATCH ?"
+    " AND coalesce(expires_at > unixepoch(), 1) AND source IN (SELECT id FROM sources WHERE is_readable)"
+)
 
 
 class Match(NamedTuple):
@@ -34,12 +38,17 @@ class Ranking(NamedTuple):
     related: list[Match]
 
 
+def _distinct(expressions: Iterable[str]) -> Iterable[str]:
+    """A word may be typed many times, with other punctuation or accents. BM25 takes quadratic time in those."""
+    return {folded(expression): expression for expression in expressions}.values()
+
+
 def _all(expressions: Iterable[str]) -> str:
-    return "(" + " AND ".join(expressions) + ")"
+    return "(" + " AND ".join(_distinct(expressions)) + ")"
 
 
 def _any(expressions: Iterable[str]) -> str:
-    return "(" + " OR ".join(expressions) + ")"
+    return "(" + " OR ".join(_distinct(expressions)) + ")"
 
 
 class Ranker:
@@ -55,15 +64,29 @@ class Ranker:
         }
         groups = [[text] for text in query.phrases] + [[word, *others] for word, others in spellings.items()]
         expression = _all(_any(map(phrase, group)) for group in groups)
-        count = rows(self._index, "SELECT count(*) FROM words WHERE words MATCH ?", self._filter + expression)[0][0]
-        if count <= self._most:
-            found = self._scored(expression) if count else []
-        else:
-            found = self._likeliest(expression, _any(phrase(text) for group in groups for text in group))
-        matches = _one_of_each(self._typed_first(self._by_title(found, expression), spellings))
+        count = self._count(expression)
+        narrowings = [""] if count else []
+        if count > self._most:
+            any_word = _any(phrase(text) for group in groups for text in group)
+            narrowings = [f" AND title: {any_word}", f" AND {{headings anchors}}: {any_word}", ""]
+        found: dict[int, Match] = {}
+        matches: list[Match] = []
+        for narrower in narrowings:  # each only adds to the end, so that a later offset goes on where the last ended
+            if len(matches) < self._wanted:
+                more = [match for match in self._scored(expression + narrower) if match.id not in found]
+                found |= {match.id: match for match in more}
+                shown = {match.original for match in matches}
+                more = [match for match in more if match.original not in shown]
+                matches += _one_of_each(self._typed_first(self._by_title(more, expression), spellings))
         total = len(matches) if count <= self._most else count - (len(found) - len(matches))
         related = self._related({match.original for match in matches}) if total < self._wanted else []
         return Ranking(total, matches, related)
+
+    def _count(self, expression: str) -> int:
+        """Looking each match up is slow, so it is done only while a file is left out."""
+        is_partial = rows(self._index, "SELECT 1 FROM sources WHERE NOT is_readable")
+        among = _LIVE_MATCHES if is_partial else "words WHERE words MATCH ?"
+        return int(rows(self._index, f"SELECT count(*) FROM {among}", self._filter + expression)[0][0])
 
     def _sample(self, expression: str, limit: int) -> list[int]:
         return [
@@ -73,21 +96,12 @@ class Ranker:
     def _scored(self, expression: str, best: int = -1) -> list[Match]:
         found = rows(
             self._index,
-            f"SELECT id, source, page, original, is_copy, is_listing, title_length,"
-            f" score * iif(is_listing, {_LISTING}, iif(is_copy, {_COPY}, 1))"
-            f" FROM (SELECT rowid, {_SCORE} AS score FROM words WHERE words MATCH ? LIMIT ?) AS found"
-            f" CROSS JOIN documents ON id = found.rowid WHERE {_LIVE} ORDER BY 8 DESC, id LIMIT ?",
+            f"SELECT * FROM (SELECT id, source, page, original, is_copy, is_listing, title_length,"
+            f" {_SCORE} * iif(is_listing, {_LISTING}, iif(is_copy, {_COPY}, 1)) AS score"
+            f" FROM {_LIVE_MATCHES} LIMIT ?) ORDER BY score DESC, id LIMIT ?",
             *(self._filter + expression, self._most, best),
         )
         return list(map(Match._make, found))
-
-    def _likeliest(self, expression: str, any_word: str) -> list[Match]:
-        """Those with one of the words in their title, or else in a heading or in a link to them."""
-        found: dict[int, Match] = {}
-        for narrower in (f" AND title: {any_word}", f" AND {{headings anchors}}: {any_word}", ""):
-            if len(found) < self._wanted:
-                found = {match.id: match for match in self._scored(expression + narrower)} | found
-        return list(found.values())
 
     def _among(self, found: list[Match], expression: str) -> set[int]:
         sql = "SELECT rowid FROM words WHERE words MATCH ? AND rowid <= ?"
@@ -116,8 +130,12 @@ class Ranker:
         phrases, parts = list(map(phrase, self._query.phrases)), self._telling(map(phrase, self._query.parts()))
         if not (phrases or parts):
             return []
-        found = self._scored(_all([*phrases, _any(parts + phrases[:1])]), best=10 * self._wanted)
-        return _one_of_each([match for match in found if match.original not in shown])
+        for best in (10 * self._wanted, -1):  # all of them, if the best are nearly all copies
+            found = self._scored(_all([*phrases, _any(parts + phrases[:1])]), best)
+            related = _one_of_each([match for match in found if match.original not in shown])
+            if len(found) != best or len(shown) + len(related) >= self._wanted:
+                break
+        return related
 
     def _telling(self, parts: Iterable[str]) -> list[str]:
         """The rarest, for as long as all the pages that hold one can be scored. The others weigh little anyway."""

@@ -24,7 +24,7 @@ class Passage(NamedTuple):
     line: int | None  # of the best match, if there is one
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
     """Lower case and without accents, letter for letter."""
     return _ACCENTED.sub(lambda letter: normalize("NFD", letter[0])[0], text).lower()
 
@@ -54,13 +54,13 @@ class Finder:
     """Finds words in cleaned text, with other endings of English ones."""
 
     def __init__(self, words: Iterable[str]) -> None:
-        folded = dict.fromkeys(map(_folded, words))
-        self._unspaced = ["".join(word.split()) for word in folded if RUN.search(word)]
-        self._spaced = [word for word in folded if not RUN.search(word)]
+        plain = dict.fromkeys(map(folded, words))
+        self._unspaced = ["".join(word.split()) for word in plain if RUN.search(word)]
+        self._spaced = [word for word in plain if not RUN.search(word)]
 
     def _matches(self, text: str) -> list[tuple[int, int, int]]:
         """Each one's start and end, and which word it is."""
-        text = _folded(text)
+        text = folded(text)
         squeezed = "".join(text.split()) if self._unspaced else text
         found = [_unspaced_matches(text, squeezed, word) for word in self._unspaced if word in squeezed]
         found += [_spaced_matches(text, word) for word in self._spaced]

@@ -27,7 +27,7 @@ _ALIKE = (
     "ヶ ケ",
     "ヶ か",
     "ヵ か",
-    "カ月 ヶ月",
+    *map(" ".join, combinations(("ヶ月", "ケ月", "ヵ月", "カ月", "か月"), 2)),
 )
 _BETWEEN_NOUNS = re.compile(f"(?<=[{KANJI}]{{2}})(?=[{KANJI}]{{2}})")
 _NOUN = f"[{KANJI}]{{2,}}|[{KATAKANA}]{{2,}}|[A-Za-z]{{2}}[A-Za-z0-9]*"

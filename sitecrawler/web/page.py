@@ -88,7 +88,7 @@ def _link(query: str, host: str | None = None, offset: int = 0) -> str:
 
 
 def _shown(hit: Hit, finder: Finder) -> ShownHit:
-    address, snippet = _address(hit.fetch_url), hit.snippet or ""
+    address, snippet = _address(hit.section_url), hit.snippet or ""
     title = hit.title or address
     title = title if len(title) <= _LONGEST_TITLE else title[: _LONGEST_TITLE - 1] + "…"
     is_japanese = bool(_KANA.search(title + snippet))

@@ -255,3 +255,18 @@ def test_a_file_of_the_first_format_gives_its_whole_texts(serve, crawl):
     assert export(crawl, "--since", "0") == records
     crawl(serve({"/": page(text=prose("new"))}), keep_history="36500d")
     assert len(export(crawl, *CURSOR)) == len(export(crawl, "--since", "1")) == 1
+
+
+def test_a_record_tells_what_may_be_quoted_and_comes_again_when_that_changes(serve, crawl):
+    price = article("price").replace("</main>", "<p>It costs <span>900 yen</span>.</p></main>")
+    site = site_of(serve, {"/price": price, "/short": article("short"), "/closed": article("closed")})
+    crawl(site)
+    first = export(crawl, *CURSOR)
+    assert (first["/price"]["max_snippet"], first["/price"]["unquotable"]) == (None, [])
+    site.pages["/price"] = price.replace("<span>", "<span data-nosnippet>")
+    site.pages["/short"] = article("short", head='<meta name="robots" content="max-snippet:20">')
+    site.pages["/closed"] = article("closed", head=NOARCHIVE)
+    crawl(site, refresh="all")
+    for options in (CURSOR, ("--since", "1")):
+        limits = {path: (one["max_snippet"], one["unquotable"]) for path, one in export(crawl, *options).items()}
+        assert limits == {"/price": (None, ["900 yen"]), "/short": (20, []), "/closed": (0, [])}

@@ -1,6 +1,7 @@
 import json
 import shutil
 from contextlib import suppress
+from itertools import permutations
 
 import apsw
 import pytest
@@ -8,8 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitecrawler.exceptions import BadArgument
+from sitecrawler.search import index as index_file
 from sitecrawler.search import marker, words
+from sitecrawler.search.indexing import catch_up
 from sitecrawler.search.query import Query
+from sitecrawler.store.database import open_for_reading
 from tests.server import Reply, page, prose
 
 PAGES = {
@@ -126,3 +130,41 @@ def test_no_query_is_a_syntax_error(typed):
         query = Query(typed)
         assert not any(matches("", text) for text in (*query.shown(), *query.parts()))
         assert "".join(piece for piece, _ in marker(typed).split(typed)) == typed
+
+
+def test_link_text_follows_a_link_that_changes_while_its_text_stays(serve, crawl):
+    def linking(attributes):
+        return page(text=f"{prose(1)} <a {attributes}>oolong</a> {prose(2)}")
+
+    pages = {"/from": linking('href="/a"'), "/a": page(text=prose("a")), "/b": page(text=prose("b"))}
+    site = serve({"/": page(*pages), **pages})
+    crawl(site)
+    assert set(paths(crawl, "oolong")) == {"/from", "/a"}
+    for attributes, expected in (('href="/b"', {"/from", "/b"}), ('href="/b" rel="nofollow"', {"/from"})):
+        site.pages["/from"] = linking(attributes)
+        crawl(site, refresh="all")
+        assert set(paths(crawl, "oolong")) == expected
+
+
+def test_the_address_to_link_to_holds_no_session(serve, crawl):
+    address = "/tea?PHPSESSID=0123456789abcdef0123456789abcdef"
+    site = serve({"/": page(address), address: page(text="oolong"), "/tea": page(text="oolong")})
+    crawl(site)
+    (hit,) = crawl.json("search", "oolong")["results"]
+    assert (hit["fetch_url"], hit["section_url"]) == (site.url + address, site.url + "/tea")
+
+
+def test_a_process_that_was_overtaken_does_not_start_the_index_over(site, crawl):
+    indexed = []
+    with open_for_reading(crawl.db) as db:
+        site.pages["/c"] = page(text="rust")
+        crawl(site, refresh="all")
+        assert paths(crawl, "rust") == ["/c"]
+        with index_file.writing(index_file.beside(crawl.db)) as index:
+            catch_up(index, 1, db, indexed.append)
+    assert not any(indexed)
+
+
+def test_the_ways_to_count_months_find_each_other():
+    for typed, written in permutations(("3ヶ月", "3ケ月", "3ヵ月", "3カ月", "3か月"), 2):
+        assert written in Query(typed).words[typed]

@@ -54,10 +54,10 @@ CREATE TABLE touches (
 INSERT INTO meta SELECT 'last_run_without_touches', coalesce(max(id), 0) FROM run_log;
 CREATE TRIGGER copy_altered AFTER UPDATE ON contents
 WHEN (
-    OLD.title, OLD.description, OLD.lang, OLD.published_at, OLD.fields, OLD.sections,
+    OLD.title, OLD.description, OLD.lang, OLD.published_at, OLD.fields, OLD.sections, OLD.max_snippet, OLD.unquotable,
     OLD.text_digest, OLD.text IS NULL, OLD.original, OLD.preference, OLD.expires_at
 ) IS NOT (
-    NEW.title, NEW.description, NEW.lang, NEW.published_at, NEW.fields, NEW.sections,
+    NEW.title, NEW.description, NEW.lang, NEW.published_at, NEW.fields, NEW.sections, NEW.max_snippet, NEW.unquotable,
     NEW.text_digest, NEW.text IS NULL, NEW.original, NEW.preference, NEW.expires_at
 ) BEGIN
     INSERT INTO touches (run, resource, was_content, text_digest, original)
