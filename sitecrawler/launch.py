@@ -1,5 +1,6 @@
 """Running the spider from outside the project's folder."""
 
+import multiprocessing
 import os
 from collections.abc import Iterable, Mapping
 
@@ -11,3 +12,15 @@ def run_scrapy(arguments: Mapping[str, str], flags: Iterable[str]) -> None:
     os.environ["SCRAPY_SETTINGS_MODULE"] = "sitecrawler.settings"
     pairs = (word for name, value in arguments.items() for word in ("-a", f"{name}={value}"))
     execute(["sitecrawler", "crawl", "site", *pairs, *flags])
+
+
+def run_scrapy_apart(arguments: Mapping[str, str], flags: Iterable[str]) -> int:
+    """In a child, since a process can run Twisted's reactor only once. Returns its exit status."""
+    child = multiprocessing.get_context("spawn").Process(target=run_scrapy, args=(dict(arguments), list(flags)))
+    child.start()
+    try:
+        child.join()
+    finally:
+        child.terminate()  # if we were interrupted
+        child.join()
+    return child.exitcode or 0

@@ -7,6 +7,7 @@ from typing import Any, Self, TypeVar
 from weakref import WeakSet
 
 from sitecrawler.audit import audit
+from sitecrawler.audit.coverage import coverage
 from sitecrawler.audit.results import AuditResult, result_of
 from sitecrawler.queries.changes import Change, changes
 from sitecrawler.queries.pages import Page, pages
@@ -57,7 +58,8 @@ class Crawl:
 
     def audit(self) -> AuditResult:
         with open_for_reading(self.path) as db:
-            return result_of(audit(db))
+            found = audit(db)
+            return result_of(found, coverage(db, found.run).checked)
 
     def _streamed(self, query: Callable[[Database], Iterable[T]]) -> Iterator[T]:
         def read() -> Generator[T, None, None]:

@@ -1,11 +1,13 @@
 """Reading one argument's text. Each function raises ValueError with what it expected."""
 
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
 
 from sitecrawler.extract.selectors import check_selector
 from sitecrawler.policy.units import KB, parse_duration, parse_size
+from sitecrawler.policy.urls import origin_of
 from sitecrawler.seeds import Seed, parse_seed
 
 
@@ -64,6 +66,19 @@ def path(text: str) -> Path:
         return Path(text).expanduser()
     except RuntimeError:
         raise ValueError("no such home folder") from None
+
+
+def source(text: str) -> Path | str:
+    if "://" not in text:
+        if not os.path.isdir(folder := path(text)):  # noqa: PTH112 (it never raises)
+            raise ValueError("expected a folder that exists, or an origin such as http://localhost:4000")
+        return folder.absolute()
+    server = parse_seed(text)
+    if server.authorization:
+        raise ValueError("it is stored, so its password belongs in the seed")
+    if server.url != origin_of(server.url) + "/":
+        raise ValueError(f"expected an origin with no path, such as {origin_of(server.url)}")
+    return origin_of(server.url)
 
 
 def seed_list(text: str) -> tuple[Seed, ...]:

@@ -13,6 +13,7 @@ from sitecrawler.exceptions import BadArgument
 from sitecrawler.headers import parse_headers
 from sitecrawler.policy.revisits import RevisitPolicy
 from sitecrawler.policy.scope import folder_of
+from sitecrawler.policy.source import Source
 from sitecrawler.policy.units import parse_duration
 from sitecrawler.policy.urls import host_of, without_passwords
 from sitecrawler.seeds import Seed, read_seeds
@@ -55,6 +56,9 @@ class Params:
     )
     seeds: Path | None = _argument(types.path, None, "FILE", "A list or CSV file of seeds.")
     db: Path | None = _argument(types.path, None, "PATH", "The database. [default: HOST.db]")
+    source: Path | str | None = _argument(
+        types.source, None, "DIR|ORIGIN", "A build folder or a preview server that answers in place of the site."
+    )
     contact: str | None = _argument(types.one_line, None, "TEXT", "Your URL or address, for the User-Agent.")
     agent: str = _argument(types.token, "sitecrawler", "NAME", "The crawler's name; robots rules go by it.")
     delay: float = _argument(parse_duration, "1", "SECONDS", "Least time between two requests to a host.")
@@ -102,6 +106,9 @@ class Params:
         check_names(raw)
         given = {name: str(value).strip() for name, value in raw.items() if value is not None}
         values = {name: parse_argument(name, given.get(name)) for name in ARGUMENTS}
+        if values["source"]:
+            implied = {"delay": least_delay, "directives": "ignore"}
+            values |= {name: value for name, value in implied.items() if name not in given}
         # One bound that is given moves the other's default out of its way.
         if "revisit_min" not in given:
             values["revisit_min"] = min(values["revisit_min"], values["revisit_max"])
@@ -112,7 +119,7 @@ class Params:
         params = cls(**values, given=given, least_delay=least_delay)
         if not params.all_seeds:
             raise BadArgument("no seed: give one, as in seed=https://example.com, or a file, as in seeds=sites.txt")
-        params.headers, params.sites  # noqa: B018 (a bad one must show now)
+        params.headers, params.sites, params.stand_in  # noqa: B018 (a bad one must show now)
         return params
 
     @cached_property
@@ -140,6 +147,15 @@ class Params:
             values["delay"] = max(values["delay"], self.least_delay)
         return SiteParams(replace(self, **values) if own else self, own, tuple(seed.url for seed in seeds))
 
+    @cached_property
+    def stand_in(self) -> Source | None:
+        try:
+            if self.source and self.subdomains == "reseed":
+                raise ValueError("it answers for one site, so it can't go with subdomains=reseed")
+            return Source(self.source, tuple(seed.url for seed in self.all_seeds)) if self.source else None
+        except ValueError as error:
+            raise BadArgument(f"bad source: {error}") from None
+
     def of_site(self, seed_host: str | None) -> "Params":
         site = self.sites.get(seed_host or "")
         return site.params if site else self
@@ -148,6 +164,7 @@ class Params:
     def lasting_arguments(self) -> dict[str, str]:
         """As typed, for `refetch`. None of them holds a secret."""
         folders = {"warc": str(self.warc.absolute())} if self.warc else {}
+        folders |= {"source": str(self.source)} if self.source else {}
         return {name: text for name, text in self.given.items() if name not in _FOR_ONE_RUN} | folders
 
     @cached_property
@@ -260,5 +277,5 @@ def parse_argument(name: str, text: str | None) -> Any:
             raise ValueError("it is empty")
         return argument.parse(text)
     except ValueError as error:
-        quoted = "" if text and (argument.is_secret or argument.is_repeated) else f"={text!r}"
+        quoted = "" if text and (argument.is_secret or argument.is_repeated) else f"={without_passwords(text)!r}"
         raise BadArgument(f"bad {name}{quoted}: {error}") from None

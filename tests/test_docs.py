@@ -18,6 +18,7 @@ PAGES = {path: path.read_text() for path in [ROOT / "README.md", *ROOT.glob("doc
 REFERENCE = PAGES[ROOT / "docs/reference.md"]
 SOURCE = "\n".join(path.read_text() for path in ROOT.glob("sitecrawler/**/*.py"))
 BETWEEN_WORKER_AND_CHILD = {"SITECRAWLER_AFTER_CRASH", "SITECRAWLER_CONTINUING", "SITECRAWLER_FLEET_"}
+BETWEEN_WORKER_AND_CHILD |= {"SITECRAWLER_ADDRESSES", "SITECRAWLER_ON_SITE"}  # from `audit` to its crawls
 
 
 def table(heading, page=REFERENCE):

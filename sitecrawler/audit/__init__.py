@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sitecrawler.audit import copies, indexing, links, weight
+from sitecrawler.audit import against, copies, indexing, links, weight
 from sitecrawler.audit.findings import Check, Finding
 from sitecrawler.store.database import Database
 
@@ -11,6 +11,7 @@ _CHECKS = (
     *(copies.duplicates, copies.canonical_conflicts),
     *(indexing.sitemap_entries, indexing.sitemap_orphans, indexing.closed_to_googlebot, indexing.unreadable),
     *(weight.slow_pages, weight.large_pages, weight.renderings),
+    against.newly_noindex,
 )
 
 

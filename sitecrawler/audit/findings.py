@@ -35,6 +35,8 @@ class Check(StrEnum):
     REFUSED_LINK = "refused_link", "notice", "Links that refuse crawlers", "Try the link in a browser."
     GOOGLEBOT = "closed_to_googlebot", "notice", "Closed to Googlebot", "Check that this is meant."
     NEEDS_SCRIPTS = "needs_scripts", "notice", "Content that needs scripts", "Not every crawler runs scripts."
+    LOST_PAGE = "lost_page", "error", "Lost pages", "Redirect the old address to the page that replaces it."
+    NEWLY_NOINDEX = "newly_noindex", "warning", "Pages that turned noindex", "Remove the noindex, unless it is meant."
 
 
 class Finding(NamedTuple):

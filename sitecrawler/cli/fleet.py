@@ -99,7 +99,7 @@ def init(database: str, store: str) -> None:
 @click.argument("urls", metavar="URL...", nargs=-1)
 @_database
 @_time_option("--every", "1d", "The wait after a crawl has finished.")
-@crawl_options("db", "max_time")
+@crawl_options("db", "max_time", "source")
 def add(urls: tuple[str, ...], database: str, every: float, **options: str | None) -> None:
     """Add sites, or replace their seeds and arguments."""
     by_host = _arguments_by_host(given_arguments(urls, options))

@@ -121,6 +121,7 @@ class Run:
         if self.log.clock_warning:
             logger.warning("%s", self.log.clock_warning)
         is_public = any(not is_private(name_of(site.host)) for site in self.frontier.hosts.sites.values())
+        is_public = is_public and (not params.source or "external" in params.check)
         if is_public and not params.contact and not is_set(self._settings, "USER_AGENT"):
             logger.warning(
                 "Site owners have no way to reach you: set contact to your URL or address, "

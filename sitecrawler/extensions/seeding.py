@@ -3,6 +3,7 @@
 import logging
 import math
 from functools import partial
+from pathlib import Path
 
 from scrapy.settings import BaseSettings
 
@@ -10,7 +11,7 @@ from sitecrawler.exceptions import BadArgument
 from sitecrawler.frontier import Frontier
 from sitecrawler.params import Params
 from sitecrawler.policy.scope import is_subdomain, is_www_twin
-from sitecrawler.policy.urls import Normalizer, readable
+from sitecrawler.policy.urls import Address, Normalizer, readable
 from sitecrawler.scheduler.dispatcher import Dispatcher
 from sitecrawler.seeds import parse_seed
 
@@ -37,7 +38,17 @@ def add_seeds(
     for seed in sorted(fetched_at, key=lambda seed: math.inf if fetched_at[seed] is None else fetched_at[seed] or 0):
         dispatcher.add_site(frontier.hosts.id_of(seeds[seed].host))
     dispatcher.wake(woken)
+    if listing := settings["SITECRAWLER_ADDRESSES"]:  # those that `audit --against` asks for
+        old = [normalizer.address(url) for url in Path(listing).read_text("utf-8").split()]
+        dispatcher.wake(frontier.commit(partial(_add_all, frontier, params, old))[1])
     return [seed for seed, at in fetched_at.items() if at is None]
+
+
+def _add_all(frontier: Frontier, params: Params, addresses: list[Address]) -> None:
+    for address in addresses:
+        if address.host not in frontier.hosts.by_host:  # the www twin that a seed is about to redirect to
+            frontier.hosts.join(address.host, _seed_host_of(address.host, params))
+        frontier.add_url(address, 0)
 
 
 def _seed_host_of(host: str, params: Params) -> str:

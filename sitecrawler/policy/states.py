@@ -64,7 +64,7 @@ def after_fetch(state: State, failures: int, fetch: Fetch) -> Transition:
     if error in (Reason.ROBOTS_TXT, Reason.PRIVATE_ADDRESS):
         removal = Removal.ROBOTS_TXT if error == Reason.ROBOTS_TXT else Removal.EXCLUDED
         return Transition(State.BLOCKED, error, Wait.WHILE_ABSENT, in_a_row(State.BLOCKED), removal)
-    if error == Reason.IGNORED:  # asking the middleware again costs the site nothing, unless it answered first
+    if error in (Reason.IGNORED, Reason.OFF_SITE):  # asking again costs the site nothing, unless it answered first
         return Transition(State.SKIPPED, error, Wait.REVISIT if fetch.requested else Wait.NEXT_RUN)
     if error == Reason.COMPONENT_ERROR:  # not the site's fault, and probably mended by then
         return Transition(State.FAILED, error, Wait.NEXT_RUN)

@@ -1,6 +1,6 @@
 """Keeps the spider's components in place, whatever a user's settings have replaced."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from scrapy import Spider
 from scrapy.settings import BaseSettings
@@ -8,6 +8,9 @@ from scrapy.utils.misc import load_object
 from scrapy.utils.python import global_object_name
 
 from sitecrawler import settings as project
+from sitecrawler.exceptions import BadArgument
+from sitecrawler.middlewares.onsite import OnSiteMiddleware
+from sitecrawler.params import Params
 
 _COMPONENTS = ("ADDONS", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "EXTENSIONS", "ITEM_PIPELINES")
 _TABLES = ("DOWNLOAD_HANDLERS", "FEED_EXPORTERS", "FEED_STORAGES")
@@ -36,6 +39,18 @@ def install(settings: BaseSettings) -> None:
             settings.set(name, value, "addon")
     for scheme in _OTHER_SCHEMES:
         settings["DOWNLOAD_HANDLERS"].setdefault(scheme, None)
+
+
+def confine(settings: BaseSettings, params: Params, origins_with_secrets: Iterable[str]) -> None:
+    """Install what keeps requests from the real site under `source`, and from other sites in an audit."""
+    if settings.getbool("SITECRAWLER_ON_SITE"):
+        settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", OnSiteMiddleware, 95)
+    if params.stand_in:
+        if params.stand_in.exposes(origins_with_secrets):
+            raise BadArgument("bad source: a header or password for an https seed is never sent over http")
+        for scheme in ("http", "https"):
+            settings["DOWNLOAD_HANDLERS"].set(scheme, "sitecrawler.handler.source.SourceHandler", "cmdline")
+        settings.set("HTTPCACHE_ENABLED", False, "cmdline")  # it would mix the source's answers with the real site's
 
 
 def users_code(spider: Spider, *settings: str) -> Iterator[str]:

@@ -62,6 +62,7 @@ class SiteSpider(Spider):
         stock_settings.warn_of_those_without_effect(spider, params)
         arguments.configure_middlewares(crawler.settings, params)
         spider.headers_by_origin = arguments.take_credentials(crawler.settings, params)
+        components.confine(crawler.settings, params, spider.headers_by_origin)
         spider.reading = arguments.reading_of(spider, params, own)
         if any(site.params.render != "off" for site in params.sites.values()):
             from sitecrawler.rendering.renderer import Renderer

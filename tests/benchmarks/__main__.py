@@ -7,7 +7,7 @@ import sys
 from tests.harness import ROOT
 
 NAMES = ("peers", "freshness", "blog", "years", "hosts", "memory", "growth", "questions", "search", "scale")
-BY_NAME_ONLY = ("soak", "fuzz", "rendering", "fleet", "clients")
+BY_NAME_ONLY = ("soak", "fuzz", "rendering", "fleet", "clients", "lychee")
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - {*NAMES, *BY_NAME_ONLY}:

@@ -1,0 +1,72 @@
+"""Accepted findings, as sorted lines of check, page and target. They name no run, no detail and not the site's host."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import quote, unquote
+
+from sitecrawler.audit.causes import causes_of
+from sitecrawler.audit.findings import Check, Finding
+from sitecrawler.policy.source import site_name
+from sitecrawler.policy.urls import WEB_SCHEMES, readable
+
+_HEADING = "# Findings that `sitecrawler audit --baseline` accepts: check, page (* for any) and target.\n"
+_ANY_PAGE = "*"
+_LINE = re.compile(r"[a-z][a-z0-9_]* \S+( \S+)?")
+_URL = re.compile(r"https?://([^/?#]*)(.*)", re.DOTALL)
+
+
+def parse(text: str) -> set[str]:
+    """Raises ValueError, naming the line."""
+    entries = set()
+    for number, line in enumerate((" ".join(line.split()) for line in text.split("\n")), 1):
+        if line and not line.startswith("#"):
+            if not _LINE.fullmatch(line):
+                raise ValueError(f"line {number}: expected a check, a page and perhaps a target")
+            entries.add(_plain(line))
+    return entries
+
+
+class Baseline:
+    def __init__(self, hosts: Iterable[str]) -> None:
+        """Among several sites a path would not say which is meant, so they keep their hosts."""
+        names = set(map(site_name, hosts))
+        self._site = names.pop() if len(names) == 1 else None
+
+    def text(self, findings: Iterable[Finding]) -> str:
+        """A fault in the template is one line, which also covers the pages that are yet to be written."""
+        lines: set[str] = set()
+        for cause in causes_of(findings):
+            for finding in cause.findings:
+                is_anywhere = cause.in_template and finding.target and finding.target == cause.subject
+                lines.update([self._anywhere(finding)] if is_anywhere else self._lines(finding))
+        return _HEADING + "".join(line + "\n" for line in sorted(lines))
+
+    def accepts(self, entries: set[str], finding: Finding) -> bool:
+        return _plain(self._anywhere(finding)) in entries or entries.issuperset(map(_plain, self._lines(finding)))
+
+    def _lines(self, finding: Finding) -> list[str]:
+        words = [self._word(url) for url in (finding.url, finding.target) if url]
+        if _is_mutual(finding):
+            return [f"{finding.check} {word}" for word in words]
+        return [" ".join([finding.check, *words])]
+
+    def _anywhere(self, finding: Finding) -> str:
+        return " ".join([finding.check, _ANY_PAGE, *([self._word(finding.target)] if finding.target else ())])
+
+    def _word(self, url: str) -> str:
+        if url.startswith(WEB_SCHEMES) and (parts := _URL.fullmatch(url)) and site_name(parts[1]) == self._site:
+            url = "/" + parts[2].removeprefix("/")
+        # A malformed link can hold anything, a line break too.
+        return "".join(
+            letter if letter.isprintable() and not letter.isspace() else quote(letter, errors="replace")
+            for letter in readable(url)
+        )
+
+
+def _is_mutual(finding: Finding) -> bool:
+    """Which of two copies counts as the original can depend on the crawl's order, so each has a line of its own."""
+    return "duplicate" in finding.check or (finding.check is Check.CANONICAL and "same text" in finding.detail)
+
+
+def _plain(line: str) -> str:
+    return unquote(line, errors="surrogateescape")

@@ -1,0 +1,40 @@
+"""How much of the site an audit has seen. One that has seen nothing must not pass."""
+
+from typing import NamedTuple
+
+from sitecrawler.policy.codes import Outcome, Reason
+from sitecrawler.store.database import Database
+
+
+class Coverage(NamedTuple):
+    checked: int  # pages
+    left_out: dict[str, int]  # by reason, the pages that were not asked for though no argument rules them out
+    failure: str | None  # of the last run
+
+
+def coverage(db: Database, run: int) -> Coverage:
+    """`run` is the audit's."""
+    outcome, cause = db.execute("SELECT outcome, cause FROM run_log WHERE id = ?", (run,)).fetchone() or (None, None)
+    has_failed = outcome == Outcome.FAILED
+    checked = db.value(
+        "SELECT count(*) FROM resources WHERE kind = 'page' AND state = 'ok' AND fetched_run >= ?"
+        " AND (digest IS NOT NULL OR noindex AND NOT nofollow)",
+        run if has_failed else 0,  # what earlier runs stored says nothing about a site that is now down
+    )
+    left_out = db.execute(
+        "SELECT reason, count(*) FROM resources WHERE kind = 'page' AND state IN ('blocked', 'skipped')"
+        " AND reason IN (?, ?, ?, ?) GROUP BY reason",
+        (Reason.ROBOTS_TXT, Reason.NOFOLLOW, Reason.TRAP, Reason.FRUITLESS),
+    )
+    return Coverage(checked, dict(left_out), cause if has_failed else None)
+
+
+def site_origins(db: Database) -> dict[str, str]:
+    """By each crawled host, where its pages are. The host with the first seed's pages comes first."""
+    rows = db.execute(
+        "SELECT host, (SELECT substr(url, 1, instr(url, '/') + 1) FROM resources"
+        "   WHERE site = sites.id AND kind = 'page' ORDER BY state != 'ok', depth, id LIMIT 1) AS scheme"
+        " FROM sites WHERE crawled_run IS NOT NULL AND scheme IS NOT NULL ORDER BY"
+        " NOT EXISTS (SELECT 1 FROM resources WHERE site = sites.id AND digest IS NOT NULL), id"
+    )
+    return {host: scheme + host for host, scheme in rows}
