@@ -106,6 +106,7 @@ class Visit:
     redirect: Redirect | None = None
     document: Document | None = None
     sitemap: Sitemap | None = None
+    stylesheet_assets: tuple[str, ...] | None = None  # None unless it is a stylesheet that was read
     rendering: Rendering | None = None
     capture: Capture | None = None
     page: Page | None = None  # what is to be stored

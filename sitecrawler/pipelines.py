@@ -73,7 +73,9 @@ def normalize(item: VisitItem, normalizer: Normalizer) -> None:
     urls = [visit.redirect.target] if visit.redirect and visit.redirect.target else []
     if document := visit.document:
         urls += [link.target for link in document.links + document.feeds if link.usable]
-        urls += document.assets + document.related
+        urls += document.assets + document.other_assets + document.related
+        urls += (document.markup and document.markup.alternates) or ()
+    urls += visit.stylesheet_assets or ()
     item.canonical = item.canonical and address(item.canonical).url
     visit.addresses = dict(zip(urls, map(address, urls), strict=True))
 

@@ -50,7 +50,7 @@ def test_views_and_their_columns(tmp_path):
 def test_codes():
     assert set(table("Reason codes")) == set(Reason)
     assert all(f"`{word}`" in REFERENCE for word in (*State, *Outcome))
-    severities = {code: row.split()[0] for code, row in table("audit", PAGES[ROOT / "docs/commands.md"]).items()}
+    severities = {code: row.split()[0] for code, row in table("Checks", PAGES[ROOT / "docs/audit-checks.md"]).items()}
     assert severities == {check: check.severity for check in Check}
 
 

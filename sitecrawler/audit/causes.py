@@ -1,11 +1,20 @@
 """One cause is one entry, however many pages show it."""
 
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from sitecrawler.audit.findings import Check, Finding
+from sitecrawler.policy.urls import readable
 
 SEVERITIES = ("error", "warning", "notice")
+
+_OF_COPIES = (Check.DUPLICATE, Check.NEAR_DUPLICATE)
+_FEWEST_MIRRORED = 3  # pages that two folders share
+_FEWEST_IN_FURNITURE = 3
+_FEWEST_UNPLACED = 10  # pages that name one asset, whose place in them we don't know
+_FOLDERS_NAMED = 12
 
 
 class Cause(NamedTuple):
@@ -20,8 +29,80 @@ class Cause(NamedTuple):
 
 def causes_of(findings: Iterable[Finding]) -> list[Cause]:
     """Worst first, and then by how much a fix removes."""
-    groups: dict[tuple[Check, str | None], list[Finding]] = {}
+    by_check: dict[Check, list[Finding]] = defaultdict(list)
     for finding in findings:
-        groups.setdefault((finding.check, finding.target), []).append(finding)
-    causes = [Cause(check, subject, some[0].detail, some) for (check, subject), some in groups.items()]
+        by_check[finding.check].append(finding)
+    originals = {copy.url: copy.target for copy in by_check.get(Check.DUPLICATE, ()) if copy.target}
+    causes: list[Cause] = []
+    for check, some in by_check.items():
+        mirrors, some = _mirrors(check, some) if check in _OF_COPIES else ([], some)
+        causes += [*mirrors, *_by_subject(check, some, originals)]
     return sorted(causes, key=lambda cause: (SEVERITIES.index(cause.check.severity), -len(cause.findings)))
+
+
+def _by_subject(check: Check, findings: list[Finding], originals: dict[str, str]) -> Iterator[Cause]:
+    """A fault that a copy has from its original belongs with the original's."""
+    held = {(finding.url, finding.target) for finding in findings} if originals else ()
+    groups: dict[str | None, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        subject, original = finding.subject or finding.target, originals.get(finding.url)
+        if subject and original and (folders := _folders(finding.url, original)):
+            counterpart = subject.replace(*folders, 1)
+            subject = counterpart if (original, counterpart) in held else subject
+        groups[subject].append(finding)
+    for subject, some in groups.items():
+        details = Counter(finding.detail for finding in some)
+        detail = details.most_common(1)[0][0] + (", and the like" if len(details) > 1 else "")
+        yield Cause(check, subject, detail, some, _is_in_template(check, some))
+
+
+def _is_in_template(check: Check, findings: list[Finding]) -> bool:
+    places = Counter(finding.in_furniture for finding in findings)
+    is_of_markup = check in (Check.BROKEN_ASSET, Check.BROKEN_FRAGMENT, Check.MIXED_CONTENT, Check.MISSING_ALT)
+    if is_of_markup and len({_name(one.url) for one in findings if one.in_furniture is None}) >= _FEWEST_UNPLACED:
+        return True
+    return places[True] >= max(_FEWEST_IN_FURNITURE, len(findings) / 2)
+
+
+def _name(url: str) -> str:
+    """A page's translations and mirrors share it, and share their content's faults too."""
+    return url.removesuffix("/index.html").rstrip("/").rpartition("/")[2]
+
+
+def _mirrors(check: Check, findings: list[Finding]) -> tuple[list[Cause], list[Finding]]:
+    """A cause for each set of folders that hold the same pages under the same names, and the other findings."""
+    pairs = [_folders(finding.url, finding.target or "") for finding in findings]
+    sets: dict[str, set[str]] = {}
+    for pair, count in Counter(pairs).items():
+        if pair and count >= _FEWEST_MIRRORED:
+            smaller, larger = sorted((sets.setdefault(folder, {folder}) for folder in pair), key=len)
+            larger |= smaller
+            sets.update(dict.fromkeys(smaller, larger))
+    groups: dict[int, list[tuple[Finding, str]]] = defaultdict(list)
+    others = []
+    for finding, pair in zip(findings, pairs, strict=True):
+        if pair and pair[1] in sets.get(pair[0], ()):
+            groups[id(sets[pair[0]])].append((finding, pair[1]))
+        else:
+            others.append(finding)
+    causes = []
+    for group in groups.values():
+        original = Counter(folder for _, folder in group).most_common(1)[0][0]
+        detail = _mirror_detail(check, original, sorted(sets[original] - {original}))
+        causes.append(Cause(check, original, detail, [finding for finding, _ in group]))
+    return causes, others
+
+
+def _folders(url: str, other: str) -> tuple[str, str] | None:
+    """What is left of each without the end that they share. None if they share none."""
+    ours, theirs = url.split("/"), other.split("/")
+    shared = sum(takewhile(bool, map(str.__eq__, ours[:2:-1], theirs[:2:-1])))  # the host is never shared
+    return ("/".join(ours[:-shared]) + "/", "/".join(theirs[:-shared]) + "/") if shared else None
+
+
+def _mirror_detail(check: Check, original: str, mirrors: list[str]) -> str:
+    origin = "/".join(original.split("/")[:3])
+    names = [readable(one.removeprefix(origin) if one.startswith(f"{origin}/") else one) for one in mirrors]
+    more = f" and {len(names) - _FOLDERS_NAMED:,} more" if len(names) > _FOLDERS_NAMED else ""
+    same = "the same" if check is Check.DUPLICATE else "nearly the same"
+    return f"{same} pages are under {', '.join(names[:_FOLDERS_NAMED])}{more}"

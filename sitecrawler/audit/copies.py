@@ -5,10 +5,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sitecrawler.audit.findings import Check, Finding
-from sitecrawler.audit.near_duplicates import boilerplate_of, near_copies, shingles
+from sitecrawler.audit.history import Upgrade
+from sitecrawler.audit.near_duplicates import boilerplate_of, near_copies, own_part, shingles, suspects
+from sitecrawler.policy.scope import is_loopback
+from sitecrawler.policy.urls import host_of, name_of
 from sitecrawler.store.database import Database
 
 _SAMPLE = 300
+_TEXT = (
+    "SELECT CAST(coalesce(main_text, substr(text, main_start, main_length), text) AS BLOB) FROM contents WHERE id = ?"
+)
 
 
 class _Page(NamedTuple):
@@ -52,11 +58,13 @@ def _exact_copy(page: _Page, original: _Page) -> Finding:
 
 
 def _near_copies(db: Database, pages: dict[int, _Page]) -> Iterator[Finding]:
-    def text_of(id: int) -> str:
-        return str(db.value("SELECT coalesce(main_text, text) FROM stored_pages WHERE id = ?", id))
+    boilerplate = boilerplate_of([db.value(_TEXT, id) for id in list(pages)[:: len(pages) // _SAMPLE + 1]])
 
-    boilerplate = boilerplate_of([text_of(id) for id in list(pages)[:: len(pages) // _SAMPLE + 1]])
-    for id, other, similarity in near_copies(pages, lambda id: shingles(text_of(id), boilerplate)):
+    def text_of(id: int) -> bytes:
+        return own_part(db.value(_TEXT, id), boilerplate)
+
+    ids = suspects((id, text_of(id)) for id in pages)
+    for id, other, similarity in near_copies(ids, lambda id: shingles(text_of(id))):
         page, original = pages[id], pages[other]
         if page.stands_for != original.stands_for:
             run = max(page.added_run, original.added_run)  # old texts aren't kept, so an edit can't date it
@@ -64,13 +72,19 @@ def _near_copies(db: Database, pages: dict[int, _Page]) -> Iterator[Finding]:
 
 
 def canonical_conflicts(db: Database) -> Iterator[Finding]:
-    for url, canonical, state, noindex, onward, run in db.execute(
-        "SELECT r.url, c.canonical, t.state, t.noindex, nullif(tc.canonical, t.url),"
-        " max(c.canonical_run, t.state_run, coalesce(tc.canonical_run, 0))"
-        " FROM contents c JOIN resources r ON r.id = c.id JOIN resources t ON t.url = c.canonical"
-        " LEFT JOIN contents tc ON tc.id = t.id WHERE t.id != c.id"
+    upgrade = Upgrade(db)
+    for url, canonical, named_run, id, first_run, state, noindex, onward, run in db.execute(
+        "SELECT r.url, c.canonical, c.canonical_run, t.id, t.first_run, t.state, t.noindex,"
+        " nullif(tc.canonical, t.url), max(c.canonical_run, t.state_run, coalesce(tc.canonical_run, 0))"
+        " FROM contents c CROSS JOIN resources r ON r.id = c.id LEFT JOIN resources t ON t.url = c.canonical"
+        " LEFT JOIN contents tc ON tc.id = t.id WHERE c.canonical LIKE 'http%' AND c.canonical != r.url"
     ):
-        if state not in ("ok", "queued", "skipped") or noindex or onward:
+        if is_loopback(name_of(host := host_of(canonical))) and not is_loopback(name_of(host_of(url))):
+            detail = "its canonical is on the author's computer"
+            yield Finding(Check.CANONICAL, url, detail, upgrade.since(named_run), canonical, subject=host)
+        elif state not in (None, "ok", "queued", "skipped") or noindex or onward:
+            if upgrade.came_after(named_run) and not upgrade.came_after(first_run) and upgrade.is_first_answer(id, run):
+                run = upgrade.since(named_run)  # format 1 did not follow canonicals
             fault = "names another canonical" if onward else f"is {describe(state, noindex)}"
             yield Finding(Check.CANONICAL, url, f"its canonical {fault}", run, canonical)
 

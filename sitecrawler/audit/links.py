@@ -1,62 +1,91 @@
-"""Links and redirects."""
+"""Links, assets and redirects."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from typing import NamedTuple
 
 from sitecrawler.audit.findings import Check, Finding
-from sitecrawler.policy.codes import Reason
-from sitecrawler.policy.urls import readable, resolve
+from sitecrawler.audit.history import Upgrade
+from sitecrawler.audit.stops import Stop, Stops, failure
+from sitecrawler.policy.codes import BEFORE_THE_UPGRADE, REDIRECT_STATUSES, Reason
+from sitecrawler.policy.scope import is_loopback
+from sitecrawler.policy.urls import host_of, name_of, readable, resolve
 from sitecrawler.store.database import Database
 
-_REFUSALS = (401, 403, 429, 999)
+_TEMPORARY = (302, 303, 307)  # the address that is linked stays the right one
 
 
-class _Stop(NamedTuple):
-    """A URL that did not simply give a page."""
-
-    id: int
-    url: str
-    state: str
-    reason: str | None
-    status: int | None
-    redirect_to: str | None
+class _Reference(NamedTuple):
+    source: str
+    target: int
     run: int
+    anchor: str | None
+    in_main: int | None
+    is_link: bool
+
+    def finding(self, check: Check, detail: str, run: int, target: str) -> Finding:
+        in_furniture = None if self.in_main is None else not self.in_main
+        return Finding(check, self.source, detail, run, target, self.anchor, in_furniture=in_furniture)
 
 
-def _stops(db: Database) -> dict[str, _Stop]:
-    rows = db.execute(
-        "SELECT id, url, state, reason, status, redirect_to, state_run FROM resources"
-        " WHERE state IN ('redirect', 'gone', 'failed') AND coalesce(reason, '') NOT IN ('unreadable', 'too_complex')"
-    )
-    return {stop.url: stop for stop in map(_Stop._make, rows)}
-
-
-def _chain(start: _Stop, stops: dict[str, _Stop]) -> list[_Stop]:
-    chain = [start]
-    while chain[-1].state == "redirect" and (step := stops.get(chain[-1].redirect_to or "")) and step not in chain:
-        chain.append(step)
-    return chain
+def _references(db: Database, targets: Iterable[int]) -> Iterator[_Reference]:
+    """The links and assets that name these. A redirect is neither."""
+    if ids := ",".join(map(str, targets)):
+        for table, columns in (("edges", "anchor, in_main, 1"), ("attachments", "NULL, NULL, 0")):
+            rows = db.execute(
+                f"SELECT url, target, e.first_run, {columns} FROM {table} e CROSS JOIN resources ON id = source"
+                f" WHERE +target IN ({ids}) AND state != 'redirect' AND redirect_to IS NULL"
+            )
+            yield from map(_Reference._make, rows)
 
 
 def bad_links(db: Database) -> Iterator[Finding]:
-    stops, bad = _stops(db), {}
-    for stop in stops.values():
-        chain = _chain(stop, stops)
-        if (end := chain[-1]).state != "redirect":
-            is_plain = end.reason in (None, Reason.HTTP_ERROR)
-            cause = f"HTTP {end.status}" if is_plain else Reason(end.reason or "").meaning
-            detail = cause if end is stop else f"{cause} after a redirect to {readable(end.url)}"
-            bad[stop.id] = stop.url, detail, max(step.run for step in chain), end.status in _REFUSALS
-    ids = ",".join(map(str, bad))
-    for check, table, anchor in ((Check.BROKEN_LINK, "edges", "anchor"), (Check.BROKEN_ASSET, "attachments", "NULL")):
-        for source, target, text, linked_run in db.execute(
-            f"SELECT url, target, {anchor}, e.first_run FROM {table} e CROSS JOIN resources ON id = source"
-            f" WHERE +target IN ({ids}) AND state != 'redirect' AND redirect_to IS NULL"
-        ):
-            url, detail, run, is_refused = bad[target]
-            yield Finding(Check.REFUSED_LINK if is_refused else check, source, detail, max(run, linked_run), url, text)
+    stops, upgrade, local = Stops(db), Upgrade(db), _on_localhost(db)
+    chains = {stop.id: stops.chain(url) for url, stop in stops.by_url.items()}
+    failures = {id: cause for id, chain in chains.items() if (cause := failure(chain))}
+    moved = {id for id, chain in chains.items() if id not in failures and _has_moved(chain[0])}
+    for one in _references(db, {*failures, *moved, *local}):
+        if one.target in local and not is_loopback(name_of(host_of(one.source))):
+            url = local[one.target]
+            if name_of(host_of(url)) not in (one.anchor or ""):  # or it is meant, as in a tutorial
+                check = Check.MALFORMED_LINK if one.is_link else Check.BROKEN_ASSET
+                yield one.finding(check, "an address on the author's computer", upgrade.since(one.run), url)
+        elif one.target in failures:
+            chain = chains[one.target]
+            broken = Check.BROKEN_LINK if one.is_link else Check.BROKEN_ASSET
+            check = Check.REFUSED_LINK if chain[-1].is_refusal else broken
+            yield one.finding(check, failures[one.target], _broken_since(one, chain, upgrade), chain[0].url)
+        elif one.target in moved and one.is_link:
+            first, last = chains[one.target][0], chains[one.target][-1]
+            # Format 1 took a meta refresh for a page.
+            is_newly_seen = first.status not in REDIRECT_STATUSES or _is_newly_asked(one, [first], 0, upgrade)
+            run = upgrade.since(one.run, one.run if is_newly_seen and upgrade.came_after(one.run) else first.run)
+            detail = f"it redirects to {readable(last.redirect_to or '')}"
+            yield one.finding(Check.LINK_TO_REDIRECT, detail, run, first.url)
+
+
+def _has_moved(stop: Stop) -> bool:
+    return stop.is_ours and stop.status not in _TEMPORARY
+
+
+def _broken_since(reference: _Reference, chain: list[Stop], upgrade: Upgrade) -> int:
+    runs = [step.run for at, step in enumerate(chain) if not _is_newly_asked(reference, chain, at, upgrade)]
+    run = max([reference.run, *runs])
+    return run if len(runs) == len(chain) else upgrade.since(run)
+
+
+def _is_newly_asked(reference: _Reference, chain: list[Stop], at: int, upgrade: Upgrade) -> bool:
+    """Whether only the upgrade has made us ask for this step."""
+    step = chain[at]
+    was_beyond_reach = reference.run == BEFORE_THE_UPGRADE or not step.followed or (at > 0 and chain[at - 1].is_check)
+    return was_beyond_reach and upgrade.came_after(reference.run) and upgrade.is_first_answer(step.id, step.run)
+
+
+def _on_localhost(db: Database) -> dict[int, str]:
+    sites = db.execute("SELECT id, host FROM sites WHERE crawled_run IS NULL")
+    ids = ",".join(str(id) for id, host in sites if is_loopback(name_of(host)))
+    return dict(db.execute(f"SELECT id, url FROM resources WHERE site IN ({ids})")) if ids else {}
 
 
 def _flaw(href: str) -> str | None:
@@ -81,20 +110,21 @@ def malformed_links(db: Database) -> Iterator[Finding]:
         " WHERE kind = 'malformed' OR site IN (SELECT id FROM sites WHERE host IN ('http', 'https'))"
     )
     bad = {id: (href, flaw) for id, href in suspects if (flaw := _flaw(href))}
-    for source, target, anchor, run in db.execute(
-        "SELECT url, target, anchor, e.first_run FROM edges e CROSS JOIN resources ON id = source"
-        f" WHERE +target IN ({','.join(map(str, bad))})"
-    ):
-        yield Finding(Check.MALFORMED_LINK, source, bad[target][1], run, bad[target][0], anchor)
+    for one in _references(db, bad):
+        if one.is_link:
+            href, flaw = bad[one.target]
+            yield one.finding(Check.MALFORMED_LINK, flaw, one.run, href)
 
 
 def redirects(db: Database) -> Iterator[Finding]:
-    stops = _stops(db)
-    later_hops = {stop.redirect_to for stop in stops.values() if stop.state == "redirect"}
-    for stop in stops.values():
+    """Of the pages. A loop behind an outside link or an asset is reported where it is named."""
+    stops = Stops(db)
+    ours = [stop for stop in stops.by_url.values() if not stop.is_check]
+    later_hops = {stop.redirect_to for stop in ours if stop.state == "redirect"}
+    for stop in ours:
         if stop.url in later_hops and stop.reason != Reason.REDIRECT_LOOP:
             continue
-        hops = [step for step in _chain(stop, stops) if step.redirect_to]
+        hops = [step for step in stops.chain(stop.url) if step.redirect_to and not step.is_check]
         run = max((hop.run for hop in hops), default=0)
         if stop.reason == Reason.REDIRECT_LOOP:
             yield Finding(Check.REDIRECT_LOOP, stop.url, Reason.REDIRECT_LOOP.meaning, run, stop.redirect_to)

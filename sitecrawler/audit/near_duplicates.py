@@ -1,10 +1,12 @@
 """Finding texts that are nearly the same, without comparing every pair."""
 
+import re
 from array import array
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from itertools import filterfalse
 from zlib import crc32
 
 THRESHOLD = 0.8  # the share of three-word sequences that two texts have in common
@@ -13,16 +15,41 @@ _FEWEST = 20
 _WORD_ENDS = [mark.encode() for mark in "、。のはをにが"]
 _BANDS = [-(2**63) + band * 2**61 for band in range(8)]
 _BAND_KEY, _BAND_SKETCH = 3, 6
+# Two letters, a digit and some of UTF-8's later bytes: in any script, one comes every few words.
+_MARKS = bytes.maketrans(b"m7\x8b\x97\x9c\xab\xbb", b"l" * 7)
+_PASSAGE = re.compile(rb"l.{32}")  # about five words. Shorter ones recur by chance
+_SAMPLED, _FEWEST_SHARED = 12, 3
 
 
-def boilerplate_of(sample: list[str]) -> frozenset[str]:
+def boilerplate_of(sample: list[bytes]) -> frozenset[bytes]:
     """The lines of menus and footers, which would make all short pages alike."""
-    counts = Counter(line for text in sample for line in set(text.split("\n")))
+    counts = Counter(line for text in sample for line in set(text.split(b"\n")))
     return frozenset(line for line, count in counts.items() if count >= max(5, 0.3 * len(sample)))
 
 
-def shingles(text: str, boilerplate: frozenset[str]) -> set[int]:
-    data = " ".join([line for line in text.split("\n") if line not in boilerplate]).encode()
+def own_part(text: bytes, boilerplate: frozenset[bytes]) -> bytes:
+    return b" ".join(filterfalse(boilerplate.__contains__, text.split(b"\n")))
+
+
+def suspects(texts: Iterable[tuple[int, bytes]]) -> list[int]:
+    """Those that share some passages with others. This costs a fraction of their shingles, and leaves few."""
+    samples: dict[int, array[int]] = {}
+    seen: set[int] = set()
+    repeated: set[int] = set()
+    for id, text in texts:
+        sample = sorted(map(crc32, _PASSAGE.findall(text.translate(_MARKS))))[:_SAMPLED]
+        repeated |= seen.intersection(sample)
+        seen.update(sample)
+        samples[id] = array("I", sample)
+    # A text with few passages can't be cleared by them.
+    return [
+        id
+        for id, sample in samples.items()
+        if len(sample) < _SAMPLED or sum(map(repeated.__contains__, sample)) >= _FEWEST_SHARED
+    ]
+
+
+def shingles(data: bytes) -> set[int]:
     for mark in () if data.isascii() else _WORD_ENDS:
         data = data.replace(mark, b" ")
     words = list(map(crc32, data.split()))  # unlike hash(), the same in every process

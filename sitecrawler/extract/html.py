@@ -5,7 +5,9 @@ from itertools import starmap
 from sitecrawler.extract.content import read_content
 from sitecrawler.extract.dates import published_at
 from sitecrawler.extract.encoding import decode
+from sitecrawler.extract.flaws import Inspection
 from sitecrawler.extract.links import Resolver
+from sitecrawler.extract.markup.assets import other_assets, plain_assets
 from sitecrawler.extract.markup.elements import Elements
 from sitecrawler.extract.markup.head import LinkTags, MetaTags, Refresh, embedded_documents
 from sitecrawler.extract.markup.images import media_sources
@@ -37,9 +39,11 @@ def read_html(
     canonicals = resolver.web_urls(link_tags.canonicals)[:1]
     embeds = embedded_documents(found.attributes("embed", "object"))
     media = found.attributes("img", "video", "audio", "source", "iframe", "embed", "object")
-    assets = (
-        [*found.values("img", "src"), *found.values("script", "src"), *link_tags.stylesheets] if options.assets else []
-    )
+    inspection, is_secure = Inspection(tree, found, link_tags, resolver, url), url.startswith("https:")
+    assets = plain_assets(found, link_tags) if options.assets or is_secure else []
+    others = other_assets(tree, source, found, link_tags) if options.assets or is_secure else []
+    if is_secure:
+        inspection.note_insecure([*assets, *others, *embeds, *found.values("iframe", "src")], meta)
     redirect = _take_refreshes(meta.refreshes, found, url, resolver)
     published = published_at(tree, source, found, meta, (url, *canonicals))
     content = read_content(tree, found.in_order, title, url)  # last, since it changes the tree
@@ -63,7 +67,9 @@ def read_html(
         is_listing=content.is_listing,
         unquotable=content.unquotable,
         feeds=tuple([Link(feed, None) for feed in resolver.web_urls(link_tags.feeds)]),
-        assets=resolver.web_urls(assets),
+        assets=resolver.web_urls(assets) if options.assets else (),
+        other_assets=resolver.web_urls(others) if options.assets else (),
+        markup=inspection.markup(page, content.hrefs),
         images=media_sources(media, url) if media else (),
         meta=tuple(meta.named),
         encoding=encoding,

@@ -60,6 +60,24 @@ class Weight(NamedTuple):
     offsets: dict[str, int]  # of the elements that search engines look for, if they arrived
 
 
+class Flaw(NamedTuple):
+    """A fault that a page shows by itself."""
+
+    code: str  # of the audit's check
+    target: str | None = None
+    detail: str | None = None
+    in_furniture: bool | None = None  # outside the main content, if that is known
+
+
+class Markup(NamedTuple):
+    """What the audit needs from a page. It holds none of the page's text."""
+
+    anchors: bytes | None  # see policy/fragments.py. None unless all of them are known
+    fragments: dict[str, list[str]]  # that its links name on other pages
+    alternates: tuple[str, ...] | None  # under hreflang. None unless all of them are known
+    flaws: tuple[Flaw, ...]
+
+
 class Document(NamedTuple):
     """All that was read from one body."""
 
@@ -72,12 +90,14 @@ class Document(NamedTuple):
     is_listing: bool = False
     unquotable: tuple[str, ...] = ()  # stretches of the main text under data-nosnippet
     feeds: tuple[Link, ...] = ()
-    assets: tuple[str, ...] = ()
+    assets: tuple[str, ...] = ()  # images, scripts and stylesheets
+    other_assets: tuple[str, ...] = ()  # in srcset, media, icons and CSS, which format 1 did not hold
     images: tuple[str, ...] = ()  # the media shown, as written, less cache busters
     meta: tuple[tuple[str, str], ...] = ()
     encoding: str | None = None  # None unless it is HTML
     has_scripts: bool = False
     weight: Weight | None = None
+    markup: Markup | None = None
     problem: Reason | None = None
 
     @classmethod

@@ -15,6 +15,7 @@ from sitecrawler.frontier.hosts import Hosts
 from sitecrawler.frontier.jobs import Jobs
 from sitecrawler.frontier.lessons import Lessons
 from sitecrawler.frontier.links import Links
+from sitecrawler.frontier.markups import Markups
 from sitecrawler.frontier.outcomes import Outcomes
 from sitecrawler.frontier.pages import Pages
 from sitecrawler.frontier.patterns import Patterns
@@ -72,7 +73,7 @@ class Frontier:
             db, run, params, reading, rows, hosts, seedings, robots, queue, admission, contents
         )
         self._discovery = discovery = Discovery(db, run, rows, hosts, robots, patterns, queue, admission, normalizer)
-        links = Links(db, run, hosts, discovery, obeys_nofollow=params.directives == "obey")
+        links = Links(db, run, hosts, discovery, Markups(db, run), obeys_nofollow=params.directives == "obey")
         self.sitemaps = sitemaps = Sitemaps(db, run, params, rows, hosts, robots, queue, discovery, normalizer)
         self._redirects = redirects = Redirects(db, run, rows, hosts, queue, admission, review, discovery, links)
         pages = Pages(run, contents, Findings(db, run), links, patterns, Hints(db, run, rows, queue))
@@ -138,6 +139,7 @@ class Frontier:
 
     def refetch(self, seeds: Iterable[Address], urls: Mapping[Address, str]) -> None:
         """Make these due, and nothing else. Each comes with the seed's host that it was crawled under."""
+        self._run.mark_as_refetch()
         self.review.records_seedings = False
         self._join(seeds)
         self.queue.only = set()

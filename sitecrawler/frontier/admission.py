@@ -70,7 +70,11 @@ class Admission:
             robots_allow=allowed is not False,
             forgotten_as=self._forgotten.target_for(row.url),
         )
-        state, reason, _ = admit(candidate, self._site_rules[site.seed_host] if site else self._run_rules)
+        rules = self._site_rules[site.seed_host] if site else self._run_rules
+        state, reason, _ = admit(candidate, rules)
+        if reason == Reason.NOFOLLOW and row.kind == Kind.PAGE and "external" in rules.check and row.digest is None:
+            self.change_kind(row, Kind.EXTERNAL)  # it is checked like an outside link, and not read
+            state, reason, _ = admit(candidate._replace(kind=row.kind, is_trap=False, is_fruitless=False), rules)
         if state == State.QUEUED:
             if row.state == State.SKIPPED or (allowed and row.reason == Reason.ROBOTS_TXT):
                 row.state, row.reason = State.QUEUED if row.digest is None else State.OK, None

@@ -27,7 +27,9 @@ _UPDATE = (
     f"UPDATE contents SET revision = :revision, ({_COLUMNS}) = ({_VALUES}),"
     " text_run = CASE WHEN :has_new_text THEN :run ELSE text_run END,"
     " previous_text_digest = CASE WHEN :has_new_text THEN text_digest ELSE previous_text_digest END,"
-    " canonical_run = CASE WHEN :has_new_canonical THEN :run ELSE canonical_run END"
+    " canonical_run = CASE WHEN :has_new_canonical THEN :run ELSE canonical_run END,"
+    " title_run = CASE WHEN :has_new_title THEN :run ELSE title_run END,"
+    " description_run = CASE WHEN :has_new_description THEN :run ELSE description_run END"
     f" WHERE id = :id AND ({_COLUMNS}) IS NOT ({_VALUES})"
 )
 
@@ -61,7 +63,8 @@ class Contents:
         elif before.main_text not in (None, copy.page.main_text):
             versions.save(self._db, row.id, self._run.id, before.main_text or "", copy.page.main_text)
         has_new_text = "title" in changed or "text" in changed
-        self._write(_UPDATE, row, copy, has_new_text=has_new_text, has_new_canonical="canonical" in changed)
+        news = {f"has_new_{part}": part in changed for part in ("title", "description", "canonical")}
+        self._write(_UPDATE, row, copy, has_new_text=has_new_text, **news)
         if (before.text is None) != (copy.page.text is None):  # noarchive came or went
             changed = [*changed, "text"]
         if changed:
@@ -123,6 +126,7 @@ class Contents:
         """For a page that we may no longer read."""
         if row.digest is not None or row.good_at is not None:
             drop_links(self._db, row.id, self._run.id)
+            self._db.execute("DELETE FROM markups WHERE id = ?", (row.id,))
         self.remove(row, why)
 
     def erase_versions(self, row: Row) -> None:

@@ -80,7 +80,8 @@ class Discovery:
         if row.kind == Kind.PAGE:
             self.run.new_urls += 1
             self.patterns.claim_session(row)
-        elif row.kind == Kind.EXTERNAL:  # if that host is crawled again, its rows need another look
+        elif row.kind == Kind.EXTERNAL and site not in self.hosts.sites:
+            # If that host is crawled again, its rows need another look.
             self.db.execute("UPDATE sites SET rules = '{}' WHERE id = ? AND rules != '{}'", (site,))
         return row
 

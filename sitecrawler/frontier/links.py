@@ -1,25 +1,30 @@
 """What each page links to, and its feeds and assets."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 
 from sitecrawler.extract.values import Document, Link
 from sitecrawler.frontier.discovery import Discovery, Mention
 from sitecrawler.frontier.hosts import Hosts
+from sitecrawler.frontier.markups import Markups
 from sitecrawler.frontier.rows import Row
-from sitecrawler.policy.codes import Kind
+from sitecrawler.items import Visit
+from sitecrawler.policy.codes import BEFORE_THE_UPGRADE, CHECK_KINDS, Kind
 from sitecrawler.policy.urls import Address
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
 
 _MAX_KNOWN = 16_000
+_MAX_IMPORTS = 4  # stylesheets and redirects in a row, which could otherwise go on for ever
 _UNLINK = "UPDATE resources SET unlinked_run = ? WHERE id = ?"
 _Edges = dict[int, tuple[str | None, int, int]]  # by target: the anchor text, nofollow and in_main
 
 
 class Links:
-    def __init__(self, db: Database, run: RunLog, hosts: Hosts, discovery: Discovery, obeys_nofollow: bool) -> None:
+    def __init__(
+        self, db: Database, run: RunLog, hosts: Hosts, discovery: Discovery, markups: Markups, obeys_nofollow: bool
+    ) -> None:
         self._db, self._run, self._hosts, self._discovery = db, run, hosts, discovery
-        self._obeys_nofollow = obeys_nofollow
+        self._markups, self._obeys_nofollow = markups, obeys_nofollow
         # By spelling: id, depth and provenance. Most links are known, and this spares them any SQL.
         # It is asked for every link of every page, where a cache class would cost too much.
         self._known: dict[str, tuple[int, int, int]] = {}
@@ -35,16 +40,54 @@ class Links:
         feeds = {
             meet(addresses[feed.target], Mention.on(page, Kind.FEED, not feed.nofollow)).id for feed in document.feeds
         }
-        assets = {meet(addresses[asset], Mention.on(page, Kind.ASSET)).id for asset in document.assets}
-        self._set_attachments(page, feeds | assets)
+        assets = self._assets(page, document.assets, addresses)
+        self._set_attachments(page, feeds | assets, self._assets(page, document.other_assets, addresses))
         return altered
 
-    def replace_by_redirect(self, page: Row, target: Row) -> None:
-        self._set_edges(page, {target.id: (None, 0, 0)})
+    def save_markup(self, page: Row, visit: Visit) -> None:
+        """Call once its links are replaced."""
+        addresses = visit.addresses or {}
+
+        def id_of(target: str) -> int | None:
+            if target not in addresses or self._hosts.id_of(addresses[target].host) not in self._hosts.sites:
+                return None
+            known = self._known.get(target)
+            return (
+                known[0] if known else self._db.value("SELECT id FROM resources WHERE url = ?", addresses[target].url)
+            )
+
+        self._markups.save(page, visit, id_of)
+
+    def replace_of_check(self, row: Row, visit: Visit) -> None:
+        """An outside link or an asset has answered. It names others only if it is a stylesheet."""
+        urls = visit.stylesheet_assets if visit.stylesheet_assets and not self._is_deeply_imported(row) else ()
+        self._set_attachments(row, set(), self._assets(row, urls, visit.addresses or {}))
+        if visit.stylesheet_assets is not None:
+            self._markups.save_without_facts(row)
+
+    def _is_deeply_imported(self, row: Row) -> bool:
+        id = row.found_on
+        for _ in range(_MAX_IMPORTS):
+            id = self._db.value("SELECT found_on FROM resources WHERE id = ? AND kind = 'asset'", id)
+        return id is not None
+
+    def _assets(self, page: Row, urls: Iterable[str], addresses: Mapping[str, Address]) -> set[int]:
+        return {self._discovery.meet(addresses[url], Mention.on(page, Kind.ASSET)).id for url in urls}
+
+    def replace_by_redirect(self, page: Row, target: Row, has_fragment: bool) -> None:
+        if page.kind in CHECK_KINDS:  # what is only checked has no rows in `links`
+            self._set_attachments(page, {target.id})
+        else:
+            self._set_edges(page, {target.id: (None, 0, 0)})
+        if has_fragment:
+            self._markups.save_without_facts(page)
+        else:
+            self._markups.clear(page)
 
     def clear(self, page: Row) -> None:
         self._set_edges(page, {})
         self._set_attachments(page, set())
+        self._markups.clear(page)
 
     def _edges(
         self, page: Row, links: Iterable[Link], addresses: Mapping[str, Address], main: set[str], is_list: bool = False
@@ -97,14 +140,19 @@ class Links:
         )
         return [*dropped, *edges]
 
-    def _set_attachments(self, page: Row, ids: set[int]) -> None:
+    def _set_attachments(self, page: Row, ids: set[int], others: Set[int] = frozenset()) -> None:
+        """`others` are of the kinds that format 1 did not hold."""
+        others, ids = others - ids, ids | others
         if ids or page.fetched_at is not None:
             old = set(self._db.column("SELECT target FROM attachments WHERE source = ?", page.id))
             self._db.executemany(
                 "DELETE FROM attachments WHERE source = ? AND target = ?", [(page.id, id) for id in old - ids]
             )
             self._db.executemany(_UNLINK, [(self._run.id, id) for id in old - ids])
+            run = self._markups.run_of_new_facts(page)
             self._db.executemany(
                 "INSERT INTO attachments (source, target, first_run) VALUES (?, ?, ?)",
-                [(page.id, id, self._run.id) for id in ids - old],
+                [(page.id, id, run if id in others else self._run.id) for id in ids - old],
             )
+            if run == BEFORE_THE_UPGRADE:
+                self._markups.mark_unread(others)

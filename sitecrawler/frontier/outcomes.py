@@ -81,8 +81,8 @@ class Outcomes:
             return self._ask_again(row, chain)
 
         is_alarming, had_copy, changed_at = self.sitewide.before(row, visit), row.digest is not None, row.changed_at
-        if target and next_chain:
-            result = self.redirects.follow(row, next_chain, target)
+        if visit.redirect and target and next_chain:
+            result = self.redirects.follow(row, next_chain, target, visit.redirect)
         else:
             result = Result(seeds=chain.seeds, seed_failure=_seed_failure(visit, fetch))
         had_its_answer = row.fetched_run == self.run.id and row.state == State.OK
@@ -186,6 +186,8 @@ class Outcomes:
         elif row.kind == Kind.PAGE:
             changed = self.pages.take(row, visit, previous_reason)
             self.sitemaps.check_dates(row, changed)
+        elif row.kind in CHECK_KINDS:
+            self.links.replace_of_check(row, visit)
         elif row.state != State.OK:
             row.etag = row.last_modified = None
         if row.kind == Kind.SITEMAP:

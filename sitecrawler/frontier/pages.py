@@ -70,6 +70,7 @@ class Pages:
             self.patterns.judge(row, document, text_digest)
         addresses = visit.addresses or {}
         altered_links = self.links.replace(row, document, addresses)
+        self.links.save_markup(row, visit)
         if visit.obeyed.noarchive:
             self.contents.erase_versions(row)
         if visit.page is None:

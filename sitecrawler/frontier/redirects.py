@@ -65,9 +65,10 @@ class Redirects:
         row.fetch_url, row.hops = address.fetch_url, row.hops + 1
         self.queue.now(row, Priority.FIRST)
 
-    def follow(self, row: Row, chain: Chain, address: Address) -> Result:
+    def follow(self, row: Row, chain: Chain, address: Address, redirect: Redirect) -> Result:
         """Record the hop. The result names the seeds that end here."""
         if row.kind in CHECK_KINDS:
+            self._check_next(row, chain, address)
             return Result()
         host = host_of(row.url)
         if chain.seeds:
@@ -77,7 +78,7 @@ class Redirects:
             self.review.new_sites()
         mention = Mention(row, row.depth, row.provenance, Kind(row.kind))
         target = self.discovery.meet(address, mention, may_be_elsewhere=address.host == host)
-        self.links.replace_by_redirect(row, target)
+        self.links.replace_by_redirect(row, target, has_fragment="#" in (redirect.target or ""))
         if target.site != row.site and target.site not in self.hosts.sites:
             failure = f"it redirects to another site; to crawl that, use seed={address.fetch_url}"
             return Result(seeds=chain.seeds, seed_failure=failure)
@@ -93,8 +94,21 @@ class Redirects:
             return Result(seeds=chain.seeds)
         return Result(seeds=chain.seeds, seed_failure=f"it redirects to {address.fetch_url}, which is {target.state}")
 
+    def _check_next(self, row: Row, chain: Chain, address: Address) -> None:
+        """The next hop is only checked too, even if it is on our own site."""
+        mention = Mention(row, row.depth, row.provenance, Kind(row.kind), followed=False)
+        target = self.discovery.meet(address, mention)
+        self.links.replace_by_redirect(row, target, has_fragment=False)
+        if target is not row and target.kind in CHECK_KINDS and self._goes_on(row, chain, target):
+            self.chains[target.id] = chain
+            target.fetch_url, target.hops = address.fetch_url, row.hops + 1
+            self.queue.now(target)
+            self.rows.save(target)
+
     def _goes_on(self, row: Row, chain: Chain, target: Row) -> bool:
-        if target.ready_at is None or target.state == State.BLOCKED or target.kind in CHECK_KINDS:
+        if target.ready_at is None or target.state == State.BLOCKED:
+            return False
+        if target.kind in CHECK_KINDS and row.kind not in CHECK_KINDS:
             return False
         facts = Target(
             target.state,

@@ -55,7 +55,7 @@ class Review:
             return
         bounds_moved = any(before.get(name) != now[name] for name in ("revisit_min", "revisit_max"))
         for row in self.rows.sweep(site.id, site.host):
-            if row.kind == Kind.EXTERNAL:
+            if row.kind == Kind.EXTERNAL and (row.followed or "external" not in self.params.check):
                 self.admission.change_kind(row, Kind.PAGE)
                 self.run.new_urls += 1
             elif bounds_moved:

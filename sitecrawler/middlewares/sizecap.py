@@ -13,7 +13,7 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.responsetypes import responsetypes
 
 from sitecrawler.extract.inflate import DamagedBody, Inflater
-from sitecrawler.extract.media import HEAD_BYTES, Media, actual_media, declared_media
+from sitecrawler.extract.media import HEAD_BYTES, Media, actual_media, declared_media, media_type
 from sitecrawler.extract.sitemaps import MAX_SITEMAP_BYTES
 from sitecrawler.middlewares.base import Middleware, web_host
 from sitecrawler.middlewares.documents import type_headers
@@ -180,7 +180,8 @@ class SizeCapMiddleware(Middleware):
         """None for a body that is not worth downloading."""
         purpose, politeness = RequestOptions.of(request).purpose, self.politeness
         if purpose is Purpose.CHECK:
-            return None
+            is_read = RequestOptions.of(request).reading.assets and media_type(content_type) == "text/css"
+            return politeness.max_bytes if is_read else None
         if purpose is Purpose.ROBOTS:
             return MAX_ROBOTS_BYTES + 1
         if purpose is Purpose.RESOURCE:

@@ -76,7 +76,7 @@ def admit(candidate: Candidate, rules: Rules) -> Decision:
         return Decision(State.SKIPPED, Reason.EXCLUDED, f"it does not match include={rules.include.pattern}")
     if rules.max_depth is not None and depth > rules.max_depth and kind not in CHECK_KINDS:
         return Decision(State.SKIPPED, Reason.MAX_DEPTH, f"max_depth={rules.max_depth}, and its depth is {depth}")
-    if not candidate.followed:
+    if not candidate.followed and kind not in CHECK_KINDS:  # asking for its status does not follow it
         return Decision(State.SKIPPED, Reason.NOFOLLOW)
     if candidate.is_trap:
         return Decision(State.SKIPPED, Reason.TRAP)

@@ -98,6 +98,8 @@ TRANSIENT_ERRORS = frozenset(
 #: True of a stored copy for as long as it is current.
 REMARKS = (Reason.TOO_MANY_LINKS, Reason.PARTLY_READ)
 OUT_OF_SCOPE = (Reason.EXCLUDED, Reason.MAX_DEPTH)
+#: In place of a run, for what may have been true before this release looked for it.
+BEFORE_THE_UPGRADE = 0
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 GONE_STATUSES = frozenset({404, 410})
 #: Successes that are not the page: accepted for later, no content, or a part that we did not ask for.

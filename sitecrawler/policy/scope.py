@@ -36,3 +36,9 @@ def is_private(name: str) -> bool:
         return ("." + name.rstrip(".")).endswith(".localhost")
     address = getattr(address, "ipv4_mapped", None) or address
     return not address.is_global or address.is_multicast
+
+
+def is_loopback(name: str) -> bool:
+    """Whether it is each visitor's own machine. The name must come from a resolved URL."""
+    is_address = name.startswith("127.") and name.replace(".", "").isdigit()
+    return is_address or name in ("localhost", "::1", "0.0.0.0") or name.endswith(".localhost")

@@ -44,4 +44,10 @@ def with_pointers(document: Document, response: Response) -> Document:
         named = read_link_headers(values, response.url)
         page = replace(document.page, canonical=document.page.canonical or named.canonical)
         document = document._replace(page=page, related=(*document.related, *named.related))
+    if markup := document.markup:
+        if any("hreflang" in value.lower() for value in values):
+            markup = markup._replace(alternates=None)
+        if b"upgrade-insecure-requests" in b"".join(response.headers.getlist(b"Content-Security-Policy")).lower():
+            markup = markup._replace(flaws=tuple(flaw for flaw in markup.flaws if flaw.code != "mixed_content"))
+        document = document if markup is document.markup else document._replace(markup=markup)
     return document

@@ -12,6 +12,7 @@ from scrapy.utils.defer import ensure_awaitable
 from twisted.python.failure import Failure
 
 from sitecrawler import clock
+from sitecrawler.extract.css import stylesheet_assets
 from sitecrawler.extract.media import media_type
 from sitecrawler.extract.sitemaps import format_of
 from sitecrawler.extract.values import Document, Page, ReadOptions
@@ -23,10 +24,18 @@ from sitecrawler.middlewares.headers import header, tags_to_match, validator
 from sitecrawler.middlewares.options import Purpose, RequestOptions
 from sitecrawler.middlewares.redirects import redirect_target
 from sitecrawler.params import Params
-from sitecrawler.policy.codes import CHECK_KINDS, NO_PAGE_STATUSES, REDIRECT_STATUSES, SITEMAP_KINDS, TRANSIENT_ERRORS
+from sitecrawler.policy.codes import (
+    CHECK_KINDS,
+    NO_PAGE_STATUSES,
+    REDIRECT_STATUSES,
+    SITEMAP_KINDS,
+    TRANSIENT_ERRORS,
+    Kind,
+)
 from sitecrawler.policy.directives import Directives
 from sitecrawler.policy.forgotten import Forgotten
 from sitecrawler.policy.reading import Reading
+from sitecrawler.policy.scope import is_subdomain, is_www_twin
 from sitecrawler.policy.urls import WEB_SCHEMES
 from sitecrawler.spiders import arguments, components, stock_settings
 from sitecrawler.spiders.pointers import instant_refresh, redirect_to, with_pointers
@@ -117,7 +126,14 @@ class SiteSpider(Spider):
         )
 
     def _options(self, job: Job) -> ReadOptions:
-        return ReadOptions(assets="assets" in self.params.check, selectors=self.params.of_site(job.named_by).extract)
+        assets = "assets" in self.params.check and (job.kind not in CHECK_KINDS or self._is_our_asset(job))
+        return ReadOptions(assets=assets, selectors=self.params.of_site(job.named_by).extract)
+
+    def _is_our_asset(self, job: Job) -> bool:
+        """What another site's stylesheet names is not ours to mend."""
+        host, site = job.host, job.named_by or ""
+        is_ours = site in self.params.sites and (host == site or is_www_twin(host, site) or is_subdomain(host, site))
+        return is_ours and job.kind == Kind.ASSET
 
     def _purpose(self, job: Job) -> Purpose:
         if job.kind in CHECK_KINDS:
@@ -198,6 +214,9 @@ class SiteSpider(Spider):
             visit.redirect = redirect_to(redirect_target(response), job, request, response)
         elif 200 <= response.status < 300 and response.status not in NO_PAGE_STATUSES and job.kind not in CHECK_KINDS:
             await self._read(visit, request, response)
+        elif response.status == 200 and visit.content_type == "text/css" and self._options(job).assets:
+            body = response.body.rpartition(b"}")[0] if visit.truncated else response.body  # not half an address
+            visit.stylesheet_assets = stylesheet_assets(body, response.url)
         if self.params.warc and job.kind not in CHECK_KINDS:
             pairs = state.raw_headers or [(name, value) for name, values in headers.items() for value in values]
             visit.capture = Capture(pairs, response.body, {"truncated", "unread"}.isdisjoint(response.flags))

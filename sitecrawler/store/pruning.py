@@ -17,6 +17,7 @@ OF_A_URL = {
     "siblings": "resource",
     "weights": "id",
     "renderings": "id",
+    "markups": "id",
 }
 # Of those that lost a link: not seeds, stored pages, pages that await a first visit, or rows of the history.
 _MAY_GO = (

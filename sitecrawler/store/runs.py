@@ -40,6 +40,7 @@ class RunLog:
         self._db = db
         self.started_at = db.now
         self.fetched = self.new_urls = 0
+        self.follows_format_1 = bool(db.meta("last_run_of_format_1"))
         sql = "UPDATE run_log SET outcome = ?, finished_at = alive_at WHERE outcome IS NULL"
         self.follows_crash = db.execute(sql, (Outcome.CRASHED,)).rowcount > 0
         previous = db.value("SELECT alive_at FROM run_log ORDER BY id DESC LIMIT 1") or db.now
@@ -69,6 +70,9 @@ class RunLog:
         sql = "UPDATE sites SET not_before = not_before - (last_start - ?1), last_start = ?1 WHERE last_start > ?1"
         db.execute(sql, (db.now,))
         return f"The last run's clock said {format_time(previous)}, so the visits that it planned are brought forward"
+
+    def mark_as_refetch(self) -> None:
+        self._db.execute("UPDATE run_log SET is_refetch = 1 WHERE id = ?", (self.id,))
 
     def mark_alive(self) -> None:
         self._db.execute(

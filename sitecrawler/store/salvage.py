@@ -6,7 +6,7 @@ _LOST = "NOT IN (SELECT id FROM resources)"
 _REFERENCES = ("edges", "attachments", "entries")
 _OWNERS = (
     *((table, column) for table in _REFERENCES for column in ("source", "target")),
-    *((table, "id") for table in ("contents", "weights", "renderings")),
+    *((table, "id") for table in ("contents", "weights", "renderings", "markups")),
     *((table, "resource") for table in ("fetch_log", "change_log", "versions", "siblings")),
 )
 _WITHOUT_COPY = "digest IS NOT NULL AND id NOT IN (SELECT id FROM contents)"

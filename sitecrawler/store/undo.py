@@ -12,6 +12,7 @@ _OF_A_URL = (
     "entries WHERE source = :id",
     "weights WHERE id = :id",
     "renderings WHERE id = :id",
+    "markups WHERE id = :id",
     "versions WHERE resource = :id",
     "change_log WHERE run = :run AND resource = :id",
     "lastmod_trust WHERE site = :site",

@@ -4,6 +4,7 @@ from tests.harness import free_port
 from tests.server import Reply, page, plain, prose, redirect
 
 NOINDEX = '<meta name="robots" content="noindex">'
+OF_BARE_PAGES = ("missing_description", "missing_h1", "duplicate_title")  # which every page() has
 
 
 def findings(crawl, site, *options, status=0):
@@ -15,7 +16,7 @@ def findings(crawl, site, *options, status=0):
 
 
 def summary(found):
-    return {check: set(some) for check, some in found.items()}
+    return {check: set(some) for check, some in found.items() if check not in OF_BARE_PAGES}
 
 
 def canonical(path, text):
@@ -40,6 +41,7 @@ def test_links_and_redirects(serve, crawl):
     assert summary(found) == {
         "broken_link": {("/", "/gone"), ("/", "/to-gone"), ("/", "/loop")},
         "malformed_link": {("/", "httpis://a.test"), ("/", "http://[")},
+        "link_to_redirect": {("/", "/hop1"), ("/", "/once")},
         "redirect_chain": {("/hop1", "/")},
         "redirect_loop": {("/loop", "/loop")},
         "refused_link": {("/", "/members")},
@@ -91,7 +93,7 @@ def test_one_slow_answer_is_timed_again(serve, crawl):
     crawl(site)
     site.pages["/"].wait = 0
     crawl(site)
-    assert findings(crawl, site) == {}
+    assert summary(findings(crawl, site)) == {}
 
 
 def test_what_a_2_mb_crawler_misses(serve, crawl):
@@ -128,10 +130,10 @@ def test_outside_links_and_assets_are_checked_once_and_politely(serve, crawl):
     crawl(site)
     assert not other.log
     crawl(site, check="external,assets", delay=0.2)
-    assert sorted(other.paths) == ["/go", "/gone", "/ok"]
+    assert sorted(other.paths) == ["/go", "/gone", "/no", "/ok"]
     assert min(other.gaps) > 0.18
     assert len(site.hits("/app.js")) == 1
     assert summary(findings(crawl, site)) == {
-        "broken_link": {("/", other.url + "/gone"), ("/", dead)},
+        "broken_link": {("/", other.url + "/gone"), ("/", other.url + "/go"), ("/", dead)},
         "broken_asset": {("/", "/lost.css"), ("/a", "/lost.css")},
     }

@@ -10,7 +10,8 @@ from sitecrawler.extract.text import SHAPING_TAGS, tag_ids
 
 _ANCHORS = tag_ids("a area")
 _FRAMES = tag_ids("frame iframe")
-_OTHERS = _FRAMES | tag_ids("meta link base title script time img video audio source embed object")
+_OTHERS = _FRAMES | tag_ids("meta link base title script time img video audio source track embed object style h1")
+_SCRIPT_HOOKS = frozenset({"onclick", "data-toggle", "data-bs-toggle", "aria-controls"})
 _WANTED = frozenset(_ANCHORS | _OTHERS | SHAPING_TAGS)
 
 
@@ -20,11 +21,17 @@ class Elements:
         self.by_tag: defaultdict[str, list[LexborNode]] = defaultdict(list)
         self.hrefs: dict[str, tuple[str, str | None, bool]] = {}  # href, anchor text and nofollow
         self.has_more_links = False
+        self.names: list[str] = []  # of anchors
+        self.fragments: defaultdict[str, dict[str, None]] = defaultdict(dict)  # by href, each once
         for node in self.in_order:
             tag = node.tag_id
             if tag in _ANCHORS:
                 attributes = node.attributes
-                href, mark, _ = (attributes.get("href") or "").partition("#")
+                href, mark, fragment = (attributes.get("href") or "").partition("#")
+                if "name" in attributes:
+                    self.names.append(attributes["name"] or "")
+                if fragment and (href or not _is_a_button(attributes)):
+                    self.fragments[href][fragment] = None
                 if href or (not mark and "href" in attributes):  # a bare fragment stays on this page
                     rel = attributes.get("rel")
                     self.add_link(href, node, rel is not None and "nofollow" in rel.lower().replace(",", " ").split())
@@ -54,3 +61,8 @@ class Elements:
             if node.parent and node.parent.tag not in ("svg", "g", "symbol"):
                 return node.text()
         return None
+
+
+def _is_a_button(attributes: dict[str, str | None]) -> bool:
+    """A script acts on it, so its fragment needs no anchor."""
+    return attributes.get("role") in ("button", "tab") or not _SCRIPT_HOOKS.isdisjoint(attributes)

@@ -10,6 +10,7 @@ from sitecrawler.extract.markup.tags import written_head
 from sitecrawler.extract.media import media_type
 
 _FEED_TYPES = {"application/rss+xml", "application/atom+xml", "application/rdf+xml", "application/feed+json"}
+_ASSET_RELS = {"icon", "apple-touch-icon", "mask-icon", "manifest", "preload", "modulepreload"}
 _MAX_REFRESHES = 10
 _PLAYED_TYPE = re.compile(r"video/|audio/|image/|flash|shockwave|futuresplash|mplayer|realmedia|silverlight|ogg|java")
 _PLAYED_FILE = re.compile(
@@ -31,6 +32,7 @@ class MetaTags:
         self.refreshes: list[Refresh] = []
         self.description: str | None = None
         self.language: str | None = None
+        self.upgrades_requests = False  # browsers load its http assets over https
         for node in nodes:
             attributes = node.attributes
             content = attributes.get("content") or ""
@@ -47,6 +49,8 @@ class MetaTags:
                     self.refreshes.append(Refresh(content, _is_inside(node, "noscript")))
                 elif name == "content-language" and self.language is None:
                     self.language = content
+                elif name == "content-security-policy":
+                    self.upgrades_requests |= "upgrade-insecure-requests" in content.lower()
 
 
 class LinkTags:
@@ -57,6 +61,8 @@ class LinkTags:
         self.followed: list[str] = []
         self.feeds: list[str] = []
         self.stylesheets: list[str] = []
+        self.other_assets: list[str] = []
+        self.alternates: list[tuple[str, str]] = []  # hreflang and href
         has_stray_canonical = False
         for node in nodes:
             attributes = node.attributes
@@ -70,6 +76,10 @@ class LinkTags:
                 self.feeds.append(href)
             elif is_followed(rels, attributes.get("hreflang")):
                 self.followed.append(href)
+                if "alternate" in rels and (language := attributes.get("hreflang")):
+                    self.alternates.append((language, href))
+            elif not _ASSET_RELS.isdisjoint(rels) and attributes.get("as") != "fetch":
+                self.other_assets.append(href)
             if "canonical" in rels:
                 if node.parent and node.parent.tag == "head":
                     self.canonicals.append(href)

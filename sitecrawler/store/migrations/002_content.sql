@@ -169,3 +169,23 @@ CREATE TABLE seedings (
 
 -- See store/pruning.py.
 CREATE INDEX unlinked ON resources (unlinked_run) WHERE unlinked_run IS NOT NULL;
+
+-- What the audit needs from a page's markup. It holds addresses and checksums, and none of the page's text.
+CREATE TABLE markups (
+    id INTEGER PRIMARY KEY,
+    first_run INTEGER NOT NULL,
+    anchors BLOB,  -- see policy/fragments.py. Null unless all of them are known
+    lost_anchors BLOB,  -- those that went in anchors_run
+    anchors_run INTEGER NOT NULL DEFAULT 0,
+    fragments BLOB,  -- JSON under zlib: {id of a link's target: {fragment: first run}}
+    alternates TEXT,  -- JSON: {URL under hreflang: first run}. Null unless all of them are known
+    alternates_run INTEGER NOT NULL DEFAULT 0,  -- in which it last dropped one
+    flaws TEXT  -- JSON: [code, target, detail, in furniture, first run] for each. Null until it has been read
+);
+INSERT INTO markups (id, first_run) SELECT id, 0 FROM resources
+WHERE good_at IS NOT NULL AND (kind = 'page' OR content_type = 'text/css');
+INSERT INTO meta SELECT 'last_run_of_format_1', coalesce(max(id), 0) FROM run_log;
+DELETE FROM meta WHERE key = 'check_rules';  -- so that outside links are judged again, since nofollow ones now count
+ALTER TABLE contents ADD COLUMN title_run INTEGER;  -- null until it has changed
+ALTER TABLE contents ADD COLUMN description_run INTEGER;
+ALTER TABLE run_log ADD COLUMN is_refetch INTEGER;

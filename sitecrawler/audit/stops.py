@@ -1,0 +1,65 @@
+"""The URLs that did not simply give a page, and where their redirects end."""
+
+from typing import NamedTuple
+
+from sitecrawler.policy.codes import CHECK_KINDS, Reason, State
+from sitecrawler.policy.urls import readable
+from sitecrawler.store.database import Database
+
+_REFUSALS = (401, 403, 429, 999)
+_OUTSIDE_REFUSALS = (400, 405, 406, 418, 451, 503)  # which large sites give to robots, and not to browsers
+
+
+class Stop(NamedTuple):
+    id: int
+    url: str
+    state: str
+    reason: str | None
+    status: int | None
+    redirect_to: str | None
+    run: int
+    kind: str
+    followed: bool
+    is_ours: bool
+
+    @property
+    def is_check(self) -> bool:
+        return self.kind in CHECK_KINDS
+
+    @property
+    def is_refusal(self) -> bool:
+        """It may well work in a browser."""
+        is_turned_away = self.status in _OUTSIDE_REFUSALS or self.reason == Reason.ROBOTS_UNAVAILABLE
+        return self.status in _REFUSALS or (is_turned_away and not self.is_ours)
+
+
+class Stops:
+    def __init__(self, db: Database) -> None:
+        rows = db.execute(
+            "SELECT id, url, state, reason, status, redirect_to, state_run, kind, followed,"
+            " site IN (SELECT id FROM sites WHERE crawled_run IS NOT NULL) FROM resources"
+            " WHERE state IN ('redirect', 'gone', 'failed')"
+            " AND coalesce(reason, '') NOT IN ('unreadable', 'too_complex')"
+        )
+        self.by_url = {stop.url: stop for stop in map(Stop._make, rows)}
+
+    def chain(self, url: str) -> list[Stop]:
+        """Empty for a URL that is no stop."""
+        chain: list[Stop] = []
+        step = self.by_url.get(url)
+        while step and step not in chain:
+            chain.append(step)
+            step = self.by_url.get(step.redirect_to or "") if step.state == State.REDIRECT else None
+        return chain
+
+    def destination(self, url: str) -> str:
+        chain = self.chain(url)
+        return (chain[-1].redirect_to or chain[-1].url) if chain else url
+
+
+def failure(chain: list[Stop]) -> str | None:
+    """Why it ends in an error, if it does."""
+    if not chain or (end := chain[-1]).state == State.REDIRECT:
+        return None
+    cause = f"HTTP {end.status}" if end.reason in (None, Reason.HTTP_ERROR) else Reason(end.reason or "").meaning
+    return cause if len(chain) == 1 else f"{cause} after a redirect to {readable(end.url)}"

@@ -1,0 +1,36 @@
+"""Whether a link's #fragment leads anywhere. A page's anchors are kept as checksums, which are small and no text."""
+
+import struct
+from collections.abc import Collection, Container
+from urllib.parse import quote
+from zlib import crc32
+
+from sitecrawler.policy.urls import decoded_forms
+
+_UNESCAPED = "!#$%&'()*+,/:;=?@[\\]^{|}"  # in a fragment, by the URL standard
+
+
+def anchor_named(fragment: str) -> str | None:
+    """None for one that needs no anchor: the top, a text fragment, or a script's route or parameters."""
+    name = fragment.partition(":~:")[0].rstrip()
+    return None if not name or name[0] in "!/?" or "=" in name or name.lower() == "top" else name
+
+
+def checksums(names: Collection[str]) -> set[int]:
+    return set(map(crc32, map(str.encode, names)))
+
+
+def leads_to_one_of(name: str, anchors: Container[int]) -> bool:
+    """A browser tries it with its escapes, and then without. GitHub's scripts try it with a prefix."""
+    if crc32(name.encode()) in anchors:
+        return True
+    forms = decoded_forms(name) | {quote(name, _UNESCAPED)}
+    return any(crc32((prefix + form).encode()) in anchors for form in forms for prefix in ("", "user-content-"))
+
+
+def pack(anchors: Collection[int]) -> bytes:
+    return struct.pack(f"<{len(anchors)}I", *sorted(anchors))
+
+
+def unpack(packed: bytes) -> frozenset[int]:
+    return frozenset(struct.unpack(f"<{len(packed) // 4}I", packed))

@@ -1,0 +1,84 @@
+import pytest
+
+from sitecrawler.extract.css import css_hrefs
+from sitecrawler.extract.html import read_html
+from sitecrawler.extract.values import ReadOptions
+from sitecrawler.policy.soft_404 import says_not_found
+
+
+def read(html):
+    return read_html(html.encode(), "text/html", "https://a.test/", ReadOptions(assets=True))
+
+
+def json_ld(text):
+    return f'<script type="application/ld+json">{text}</script>'
+
+
+@pytest.mark.parametrize(
+    ("css", "hrefs"),
+    [
+        ("a { b: URL( a.png ), url('b(1).png'), url(c\\ d.png) }", ["a.png", "b(1).png", "c d.png"]),
+        ('@import "a.css"; @import url(b.css) print;', ["a.css", "b.css"]),
+        ('/* url(a) */ a { content: "url(b)"; c: url(#c); d: url() } @namespace url(http://d);', []),
+        ("""a { b: url("data:image/svg+xml,<a fill='url(x)'/>"); c: url(e) }""", ["e"]),
+    ],
+)
+def test_css(css, hrefs):
+    assert css_hrefs(css) == hrefs
+
+
+def test_srcset_with_commas():
+    html = '<img srcset="/w_1,h_2/a.png 1x,b.png, c.png 300w, data:image/gif;base64,AA 2x">'
+    assert read(html).other_assets == ("https://a.test/w_1,h_2/a.png", "https://a.test/b.png", "https://a.test/c.png")
+
+
+@pytest.mark.parametrize(
+    ("code", "html", "is_found"),
+    [
+        ("mixed_content", '<script src="http://b.test/a.js"></script>', True),
+        ("mixed_content", '<iframe src="HTTP://b.test/"></iframe>', True),
+        ("mixed_content", "<style>a { b: url(http://b.test/a) }</style>", True),
+        ("mixed_content", '<base href="http://b.test/"><img src="a">', True),
+        (
+            "mixed_content",
+            '<a href="http://b.test/">a</a><img src="//b.test/a"><link rel=profile href=http://b>',
+            False,
+        ),
+        (
+            "mixed_content",
+            "<meta http-equiv=Content-Security-Policy content=upgrade-insecure-requests><img src=http://b>",
+            False,
+        ),
+        ("bad_structured_data", json_ld('{"a": 1,}'), True),
+        ("bad_structured_data", json_ld('//<![CDATA[\n{"a": "b\nc"}\n//]]>') + json_ld(" "), False),
+        ("missing_alt", "<img src=a>", True),
+        ("missing_alt", "<img src=a alt><img src=b role=presentation><img src=c width=1 height=1>", False),
+        ("hreflang", "<link rel=alternate hreflang=en_GB href=a>", True),
+        ("hreflang", "<link rel=alternate hreflang=en-UK href=a>", True),
+        (
+            "hreflang",
+            "<link rel=alternate hreflang=zh-Hant-TW href=a><link rel=alternate hreflang=es-419 href=b>",
+            False,
+        ),
+        ("broken_fragment", "<a href=#a>a</a><input name=a>", True),
+        ("broken_fragment", '<a href="#a b">a</a><a href=#c>c</a><b id="a%20b"></b><svg><g id=c /></svg>', False),
+        ("broken_fragment", "<base href=/other><a href=#a>a</a>", False),
+    ],
+)
+def test_flaws(code, html, is_found):
+    assert (code in {flaw.code for flaw in read(html).markup.flaws}) == is_found
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "is_soft"),
+    [
+        ("404 Not Found", "", True),
+        ("Shop - Sorry, the page you are looking for can't be found.", "", True),
+        ("お探しのページは見つかりませんでした｜店", "", True),
+        ("404 Not Found - HTTP", "An article. " * 100, False),
+        ("Fixing command not found", "", False),
+        ("Room 404", "", False),
+    ],
+)
+def test_soft_404(title, text, is_soft):
+    assert says_not_found(title, None, text) == is_soft
