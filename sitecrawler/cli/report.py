@@ -4,7 +4,6 @@ from pathlib import Path
 import click
 
 from sitecrawler.cli.output import database_argument, json_option, say, say_json, written_whole
-from sitecrawler.report.page import Report
 from sitecrawler.store.database import open_for_reading
 
 
@@ -16,6 +15,8 @@ from sitecrawler.store.database import open_for_reading
 @json_option
 def report(path: Path, output: Path, as_json: bool) -> None:
     """The audit and the changes as one self-contained HTML page."""
+    from sitecrawler.report.page import Report  # the other commands start without Jinja
+
     with open_for_reading(path) as db, written_whole(output, path) as file:
         made = Report(db, time.time())
         file.write(made.html())

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from sitecrawler.exceptions import BadArgument
-from sitecrawler.policy.urls import host_of, origin_of
+from sitecrawler.policy.urls import host_of
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer
 
@@ -36,21 +36,3 @@ def sitemap_entries(db: Database, host: str | None) -> Iterator[tuple[str, str |
     ):
         if host in (None, host_of(url)):
             yield url if has_noise(fetch_url) else fetch_url, modified
-
-
-def only_origin(db: Database) -> str | None:
-    """The scheme and host of all stored pages, if they share one."""
-    ends = db.execute("SELECT min(url), max(url) FROM resources WHERE digest IS NOT NULL").fetchone()
-    return origin_of(ends[0]) if ends[0] and origin_of(ends[0]) == origin_of(ends[1]) else None
-
-
-def distributions(db: Database) -> dict[str, list[tuple[Any, ...]]]:
-    """The counts behind the report's charts."""
-    questions = {
-        "statuses": "SELECT coalesce(status, state), count(*) FROM resources WHERE kind = 'page' GROUP BY 1 ORDER BY 1",
-        "depths": "SELECT min(depth, 10), count(*) FROM resources WHERE kind = 'page' AND state = 'ok' GROUP BY 1",
-        "times": "SELECT (seconds >= 0.05) + (seconds >= 0.1) + (seconds >= 0.25) + (seconds >= 0.5) + (seconds >= 1)"
-        " + (seconds >= 3), count(*) FROM resources WHERE kind = 'page' AND seconds IS NOT NULL GROUP BY 1",
-        "runs": "SELECT id, started_at, outcome, fetched FROM runs ORDER BY id DESC LIMIT 10",
-    }
-    return {name: db.execute(sql).fetchall() for name, sql in questions.items()}

@@ -1,22 +1,32 @@
 """Puts the page together. Crawled text enters it only escaped, or as JSON that the script sets as text."""
 
+import json
 from base64 import b64encode
 from hashlib import sha256
-from html import escape
 from importlib import resources
+from itertools import chain
 from typing import NamedTuple
+
+from jinja2 import Environment, StrictUndefined
 
 from sitecrawler import __version__
 from sitecrawler.audit import audit
-from sitecrawler.policy.text import to_json
+from sitecrawler.audit.causes import causes_of
 from sitecrawler.policy.units import counted, format_time
-from sitecrawler.queries import tables
-from sitecrawler.queries.changes import changes
-from sitecrawler.queries.status import status
-from sitecrawler.report.charts import charts
+from sitecrawler.queries import overview
+from sitecrawler.report import words
+from sitecrawler.report.changes import Changes
+from sitecrawler.report.charts import page_charts, run_chart
+from sitecrawler.report.findings import SEVERITIES, Findings
 from sitecrawler.store.database import Database
 
-MAX_ROWS = 100_000  # of each kind of finding, and of changes
+_SCRIPTS = ("data.js", "text.js", "rows.js", "views.js", "report.js")
+_ENDINGS = {
+    "budget": "stopped at its budget",
+    "running": "is still running",
+    "deferred": "was deferred",
+    "interrupted": "was interrupted",
+}
 
 
 class Verdict(NamedTuple):
@@ -27,93 +37,77 @@ class Verdict(NamedTuple):
 class Report:
     def __init__(self, db: Database, now: float) -> None:
         self._now = now
-        self._status, self._audit, self._counts = status(db, now), audit(db), tables.distributions(db)
-        self._run = self._status["last_run"] or {"id": 0, "outcome": "failed", "cause": None}
-        self._origin = tables.only_origin(db)
-        self._changes = list(changes(db))
-
-    def _count(self, severity: str) -> int:
-        return sum(len(some) for check, some in self._audit.findings.items() if check.severity == severity)
+        self._audit = audit(db)
+        causes = causes_of(chain.from_iterable(self._audit.findings.values()))
+        self._findings = Findings(causes, overview.page_rows(db))
+        self._run = overview.run_record(db, self._audit.run) or {"id": 0, "outcome": "failed", "cause": None}
+        self._hosts, self._runs = overview.crawled_hosts(db), overview.recent_runs(db)
+        self._skipped = overview.skipped_pages(db)
+        self._changes = Changes(db, self._run["id"])
 
     @property
     def verdict(self) -> Verdict:
-        errors, warnings = self._count("error"), self._count("warning")
+        errors, warnings = self._findings.total("error"), self._findings.total("warning")
         if self._run["outcome"] == "failed":
             return Verdict("error", "The last crawl failed, so this may be out of date.")
         if errors:
             return Verdict("error", f"{counted(errors, 'error')} to fix.")
         if warnings:
             return Verdict("warning", f"No errors, and {counted(warnings, 'warning')} worth a look.")
-        if self._audit.queued or not self._status["pages"]:
+        if self._audit.queued or not any(page.state == "ok" for page in self._findings.pages):
             return Verdict("warning", "No errors in the part that has been crawled.")
         return Verdict("good", "No errors or warnings.")
 
     def html(self) -> str:
-        style, script = _asset("report.css"), _asset("report.js")
-        hosts = [host["host"] for host in self._status["hosts"]]
-        name = escape(", ".join(hosts[:3]) + (f" and {len(hosts) - 3:,} more" if len(hosts) > 3 else ""))
-        return f"""<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="robots" content="noindex, nofollow">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src {_hash(style)};
- script-src {_hash(script)}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-<title>Site report: {name}</title>
-<style>{style}</style>
-<main>
-<p class="quiet">Site report for <b>{name}</b> · {format_time(self._now)[:16].replace("T", " ")} UTC</p>
-<header class="{self.verdict.tone}"><h1>{self.verdict.text}</h1><p>{escape(self._about_the_run())}</p></header>
-<dl>{self._figures()}</dl>
-<div class="charts">{charts(self._counts)}</div>
-<h2>Findings</h2>
-{self._overview()}
-<section id="findings"></section>
-<h2>Changes in run {self._run["id"]}</h2>
-<section id="changes"></section>
-<noscript><p>The full tables need JavaScript.</p></noscript>
-<p class="quiet">Made by sitecrawler {__version__}. Tables hold up to {MAX_ROWS:,} rows of a kind.</p>
-</main>
-<script type="application/json" id="data">{self._data()}</script>
-<script>{script}</script>
-"""
+        environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+        environment.filters.update(counted=counted, number="{:,}".format, hash=_hash)
+        return environment.from_string(_asset("page.html")).render(
+            style=_asset("report.css"),
+            script="\n".join(map(_asset, _SCRIPTS)),
+            data=self._data(),
+            version=__version__,
+            made_at=format_time(self._now)[:16].replace("T", " "),
+            hosts=self._hosts,
+            verdict=self.verdict,
+            lead=self._lead(),
+            about_the_run=self._about_the_run(),
+            findings=self._findings,
+            kinds=self._findings.kinds,
+            changes=self._changes,
+            change_counts=self._changes.counts,
+            skipped=self._skipped,
+            charts=page_charts(self._findings.pages),
+            run_chart=run_chart(self._runs),
+            words=words,
+        )
+
+    def _lead(self) -> str:
+        """How few fixes the worst findings need, and what else there is."""
+        totals = {severity: total for severity in SEVERITIES if (total := self._findings.total(severity))}
+        if not totals:
+            return ""
+        worst, *others = totals
+        sizes = [len(cause.findings) for cause in self._findings.causes if cause.check.severity == worst]
+        lead = f"The {worst}{' has' if totals[worst] == 1 else 's have'} {counted(len(sizes), 'cause')}"
+        lead += f", and one fix removes {counted(max(sizes), worst)}." if len(sizes) > 1 and max(sizes) > 1 else "."
+        rest = " and ".join(counted(totals[severity], severity) for severity in others)
+        return f"{lead} The audit also found {rest}." if rest else lead
 
     def _about_the_run(self) -> str:
         outcome, queued = self._run["outcome"], self._audit.queued
-        ending = {"budget": "stopped at its budget", "running": "is still running"}.get(outcome, outcome)
-        parts = [f"Run {self._run['id']} {'was ' * (outcome in ('deferred', 'interrupted'))}{ending}."]
-        parts += [self._run["cause"], f"{counted(queued, 'URL')} still queued." if queued else ""]
-        return " ".join(filter(None, parts))
-
-    def _figures(self) -> str:
-        new = sum(sum(map(self._audit.is_new, some)) for some in self._audit.findings.values())
-        figures = {
-            "pages": self._status["pages"],
-            "errors": self._count("error"),
-            "warnings": self._count("warning"),
-            "new findings": new,
-            "page changes": len(self._changes),
-        }
-        return "".join(f"<div><dt>{label}<dd>{count:,}</div>" for label, count in figures.items())
-
-    def _overview(self) -> str:
-        rows = "".join(
-            f'<tr><td><span class="pill {check.severity}">{check.severity}</span>'
-            f'<td><a href="#findings" data-kind="{check.heading}">{check.heading}</a>'
-            f'<td class="number">{len(some):,}<td class="quiet">{check.advice}'
-            for check, some in self._audit.findings.items()
-        )
-        return f'<table class="overview">{rows}</table>' if rows else ""
+        parts = [f"Run {self._run['id']} {_ENDINGS.get(outcome, outcome)}.", self._run["cause"]]
+        return " ".join(filter(None, [*parts, f"{counted(queued, 'URL')} still queued." if queued else ""]))
 
     def _data(self) -> str:
-        findings = [
-            [check.heading, one.url, one.detail, one.target, one.anchor, "new" if self._audit.is_new(one) else None]
-            for check, some in self._audit.findings.items()
-            for one in some[:MAX_ROWS]
-        ]
-        changes = [[one.change, one.url, one.title, one.moved_to] for one in self._changes[:MAX_ROWS]]
-        return to_json({"origin": self._origin, "findings": findings, "changes": changes}).replace("<", "\\u003c")
+        is_first = self._changes.is_first_crawl  # then everything is new, which tells nothing
+        data = {
+            "origin": overview.only_origin(self._findings.pages),
+            "states": {name: word._asdict() for name, word in words.STATES.items()},
+            "changeKinds": {name: word._asdict() for name, word in words.CHANGES.items()},
+            "changes": self._changes.packed(),
+            **self._findings.packed(lambda one: not is_first and self._audit.is_new(one)),
+        }
+        return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
 
 
 def _asset(name: str) -> str:
@@ -121,4 +115,4 @@ def _asset(name: str) -> str:
 
 
 def _hash(source: str) -> str:
-    return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
+    return f"sha256-{b64encode(sha256(source.encode()).digest()).decode()}"

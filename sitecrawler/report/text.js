@@ -1,0 +1,50 @@
+// Showing and matching crawled text.
+
+// Strings become text nodes, so crawled text can never be markup.
+function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  made.append(...children.filter(Boolean));
+  return made;
+}
+
+const number = new Intl.NumberFormat("en").format;
+const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const capitalized = (text) => text[0].toUpperCase() + text.slice(1);
+
+// What is invisible or turns the text around stays escaped. A full-width space is part of many Japanese file names.
+function readable(text) {
+  return text.replace(/(%[89a-f][0-9a-f])+/gi, (escapes) => {
+    try {
+      return decodeURIComponent(escapes).replace(/(?!\u3000)[\p{C}\p{Z}]/gu, encodeURIComponent);
+    } catch {
+      return escapes;
+    }
+  });
+}
+
+// A report on one site shows its URLs as paths.
+function brief(url) {
+  const rest = data.origin && url.startsWith(data.origin) ? url.slice(data.origin.length) : null;
+  return readable(rest === null || !/^($|[/?#])/.test(rest) ? url : rest[0] === "/" ? rest : `/${rest}`);
+}
+
+function link(url, text = brief(url)) {
+  if (!/^https?:\/\//.test(url)) return element("bdi", "", text);
+  return Object.assign(element("a", "", element("bdi", "", text)), { href: spellingOf(url), rel: "noreferrer" });
+}
+
+// Width and case make no difference, so ﾘﾝｸ finds リンク.
+const folded = remembered((text) => brief(text).replaceAll("%20", " ").normalize("NFKC").toLowerCase());
+
+// "/docs/" also finds that folder's own page, which is stored as "/docs".
+function addressTest(query) {
+  const wanted = folded(query.trim());
+  return wanted ? (url) => `${folded(url)}/`.includes(wanted) : () => true;
+}
+
+// Each word must be in one of the texts.
+function wordsTest(query) {
+  const words = query.split(/\s+/).filter(Boolean).map(folded);
+  return (...texts) => words.every((word) => texts.some((text) => text && folded(text).includes(word)));
+}
