@@ -1,5 +1,6 @@
 """The `sitecrawler` command. Each of its commands has a file."""
 
+import gc
 import io
 import os
 import sys
@@ -49,6 +50,7 @@ def group() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # an audit makes millions of small objects, and next to no cycles
     if isinstance(sys.stdout, io.TextIOWrapper):
         is_bare = sys.stdout.encoding.lower() in ("ascii", "ansi_x3.4-1968")  # as under cron
         sys.stdout.reconfigure(encoding="utf-8" if is_bare else None, errors="backslashreplace")

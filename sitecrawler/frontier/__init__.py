@@ -62,7 +62,7 @@ class Frontier:
         self.robots = robots = RobotsFiles(db, run, params)
         self.contents = contents = Contents(db, run, rows, ChangeLog(db, run, stats))
         self.patterns = patterns = Patterns(db, rows, contents, normalizer, params, hosts)
-        self.yields = yields = Yields(db, patterns)
+        self.yields = yields = Yields(db, patterns, checks_links=bool(params.check))
         rates = ChangeRates(db)
         self.queue = queue = Queue(db, run, params, hosts, patterns, yields, rates)
         self.admission = admission = Admission(

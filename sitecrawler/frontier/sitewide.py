@@ -114,11 +114,16 @@ class Sitewide:
             self._worked.setdefault(row.site, row.id)
             if doubt and not self._is_the_wall(row, doubt):
                 self._believe(row.site)
-        elif doubt:
+        elif doubt or self._is_ahead_of_any_proof(row):
+            doubt = self._doubt_on(row.site)
             doubt.new_pages += is_sound
             doubt.undo.save(row.id)
             if doubt.new_pages > _MOST_NEW_PAGES:
                 self._believe(row.site)
+
+    def _is_ahead_of_any_proof(self, row: Row) -> bool:
+        """A retry or a redirect that the last run left over may be answered before the seed."""
+        return self.run.id > 1 and row.site not in self._worked and row.priority in (Priority.FIRST, Priority.RETRY)
 
     def _is_the_wall(self, row: Row, doubt: _Doubt) -> bool:
         """A stored login page works on a bad day too."""

@@ -43,8 +43,8 @@ class _SiteFamilies:
 
 
 class Yields:
-    def __init__(self, db: Database, patterns: Patterns) -> None:
-        self._db, self._patterns = db, patterns
+    def __init__(self, db: Database, patterns: Patterns, checks_links: bool) -> None:
+        self._db, self._patterns, self._checks_links = db, patterns, checks_links
         self._trials: Counter[Family | tuple[Family, int]] = Counter()  # in this run, in all and by their source
         self._sites: dict[int, _SiteFamilies] = defaultdict(_SiteFamilies)
         self._recent: LRUCache[tuple[int, str], deque[tuple[Template, str, Answer]]] = LRUCache(500)
@@ -67,7 +67,9 @@ class Yields:
         return any(family.gives_little for family in self._judging(row))
 
     def is_left(self, row: Row) -> bool:
-        return any(family.left_at is not None for family in self._judging(row))
+        left = (family for family in self._judging(row) if family.left_at is not None)
+        # A crawl that checks links wants to know of each dead one.
+        return any(not (self._checks_links and Answer.ERROR in family.evidence) for family in left)
 
     def earns_a_trial(self, row: Row, source: Row, is_featured: bool) -> bool:
         """A member of a family that was left may be unlike the samples, if a list or another member names it."""

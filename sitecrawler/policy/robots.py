@@ -27,7 +27,7 @@ _LINE = re.compile(
     "(?:" + "|".join(f"(?P<{name}>{pattern})" for name, pattern in _FIELDS.items()) + r")(?:\s*:|\s|$)", re.IGNORECASE
 )
 _TOKEN = re.compile(r"\*(?=\s|$)|[A-Za-z0-9_-]*")
-_NUMBER = re.compile(r"(?:\d+\.?\d*|\.\d+)(?:e\+?\d+)?", re.IGNORECASE)
+_NUMBER = re.compile(r"(?:\d++\.?\d*+|\.\d+)(?:e\+?\d+)?", re.IGNORECASE)
 _HIGH_BYTE = re.compile(rb"[\x80-\xff]")
 _HIGH_ESCAPE = re.compile(r"%([89A-Fa-f])([0-9A-Fa-f])")
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from ipaddress import ip_address
 from pathlib import Path
 
 from sitecrawler.policy.urls import WEB_SCHEMES, host_of, name_of, origin_of, resolve, split
@@ -11,14 +10,6 @@ from sitecrawler.policy.urls import WEB_SCHEMES, host_of, name_of, origin_of, re
 def site_name(host: str) -> str:
     """What a host, its www twin and their spellings with a final dot have in common."""
     return host.removeprefix("www.").replace(".:", ":").removesuffix(".")
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        address = ip_address(name_of(host))
-    except ValueError:
-        return name_of(host) == "localhost"
-    return address.is_loopback or address.is_unspecified
 
 
 @dataclass(frozen=True)
@@ -63,4 +54,4 @@ def with_origin(origin: str, url: str) -> str:
 def _are_one_server(host: str, other: str) -> bool:
     """A server that is asked as 127.0.0.1 may call itself localhost."""
     same_port = host.rpartition(":")[2] == other.rpartition(":")[2]
-    return host == other or (same_port and is_loopback(host) and is_loopback(other))
+    return host == other or (same_port and is_loopback(name_of(host)) and is_loopback(name_of(other)))

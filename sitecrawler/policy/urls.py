@@ -28,7 +28,7 @@ _NON_ASCII_ESCAPES = re.compile(r"(?:%[89A-Fa-f][0-9A-Fa-f])+")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")  # RFC 3986 section 2.3
 _TABS_AND_BREAKS = re.compile(r"[\t\r\n]")
 _PARTS = re.compile(r"(https?://)(?:[^/]*@)?([^/?#]*)([^?#]*)(\?[^#]*)?")
-_PASSWORD = re.compile(r"(^|[\s/])[^\s/:]*:(?!//)\S*@")
+_PASSWORD = re.compile(r"(^|[\s/])[^\s/:]*:(?!//)\S{0,2000}@")
 
 
 class Address(NamedTuple):

@@ -9,8 +9,8 @@ from tests.benchmarks.measure import measure, measure_crawl, scratch
 QUESTIONS = [
     (["status"], 1),
     (["why", "/page/99999"], 1),
-    (["audit"], 30),
-    (["report"], 30),
+    (["audit"], 10),
+    (["report"], 10),
     (["export", "pages"], None),
     (["export", "links", "--json"], None),
     (["export", "-o", "sitemap.xml"], None),

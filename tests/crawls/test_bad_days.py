@@ -179,3 +179,17 @@ def test_a_robots_header_that_is_lifted_is_noticed(serve, crawl):
     del site.pages["/"].headers["X-Robots-Tag"]
     crawl(site)
     assert crawl.pages("text") == {"/": "Words\nlink", "/a": ""}
+
+
+def test_a_new_page_that_is_answered_before_the_seed_is_taken_back_too(serve, crawl):
+    site = serve(healthy() | {"/": page(*PATHS, "/new", title="Home", text=prose("home"))}, leaf)
+    crawl(site, exclude="/new")
+    crawl(site, max_pages=1)
+    crawl.sql("UPDATE resources SET priority = 0, ready_at = 0 WHERE url LIKE '%/new'")  # as a redirect leaves it
+    good, site.pages, site.fallback = site.pages, {}, login
+    site.log.clear()
+    crawl(site, status=1)
+    assert site.paths[0] == "/new"
+    site.pages, site.fallback = good, leaf
+    crawl(site)
+    assert crawl.pages()["/new"] == "/new"

@@ -169,3 +169,11 @@ def test_a_sitemap_of_the_other_spelling_of_the_host_is_reported(proxy, crawl):
     log = crawl("http://www.shop.test/")
     assert "All 2 URLs of http://www.shop.test/sitemap.xml are on shop.test" in log
     assert "seed=http://shop.test" in log
+
+
+def test_a_crawl_that_checks_links_asks_for_every_dead_one(serve, crawl):
+    site = serve({"/": page(*(f"/old/{prose(n, 1)}" for n in range(100)))})
+    crawl(site)
+    assert list(crawl.urls().values()).count("gone") < 100
+    crawl(site, check="assets")
+    assert list(crawl.urls().values()).count("gone") == 100
