@@ -15,6 +15,8 @@ from pathlib import Path
 
 from warcio.archiveiterator import ArchiveIterator
 
+from tests import forkserver
+
 ROOT = Path(__file__).parent.parent
 
 
@@ -78,6 +80,12 @@ def spellings(secret):
     return [raw, raw.hex().encode(), *shifted]
 
 
+def _checked(done, status, traceback):
+    assert done.returncode == status, done.stderr
+    assert ("Traceback" in done.stderr) == traceback, done.stderr
+    return done
+
+
 class Crawls:
     """Crawls into one database. `crawl(seed, name=value)` is `scrapy crawl site -a seed=... -a name=value`."""
 
@@ -89,13 +97,16 @@ class Crawls:
         )
         self._started = []
 
-    def start(self, seed, *options, before=None, spider="site", **arguments):
+    def start(self, seed, *options, before=None, **arguments):
+        return self.spawn(self._command(seed, *options, **arguments), preexec_fn=before)
+
+    def _command(self, seed, *options, spider="site", **arguments):
         arguments = {"seed": getattr(seed, "url", seed), "db": self.db, "delay": 0, **arguments}
         verb = "runspider" if spider.endswith(".py") else "crawl"
         command = [sys.executable, "-m", "scrapy", verb, spider, *map(str, options)]
         for name, value in arguments.items():
             command += ["-a", f"{name}={value}"] if value is not None else []
-        return self.spawn(command, preexec_fn=before)
+        return command
 
     def spawn(self, command, **more):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
@@ -104,14 +115,16 @@ class Crawls:
         return self._started[-1]
 
     def finish(self, process, status=0, traceback=False):
-        out, err = process.communicate(timeout=180)
-        assert process.returncode == status, err
-        assert ("Traceback" in err) == traceback, err
-        return subprocess.CompletedProcess(process.args, status, out, err)
+        out, err = process.communicate(timeout=forkserver.TIMEOUT)
+        return _checked(subprocess.CompletedProcess(process.args, process.returncode, out, err), status, traceback)
 
     def __call__(self, seed, *options, status=0, traceback=False, **arguments):
         """Returns what it wrote to stderr."""
-        return self.finish(self.start(seed, *options, **arguments), status, traceback).stderr
+        if "before" in arguments or self.environment.get("PYTHONPATH") != str(ROOT):
+            return self.finish(self.start(seed, *options, **arguments), status, traceback).stderr
+        environment = {name: str(value) for name, value in self.environment.items()}
+        done = forkserver.run(self._command(seed, *options, **arguments), self.folder, environment)
+        return _checked(done, status, traceback).stderr
 
     def run(self, program, *arguments, status=0):
         """Any command of `scrapy` or `sitecrawler`."""

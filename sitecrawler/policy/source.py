@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from sitecrawler.policy.scope import is_loopback
 from sitecrawler.policy.urls import WEB_SCHEMES, host_of, name_of, origin_of, resolve, split
 
 
