@@ -1,4 +1,4 @@
-"""Runs `python -m scrapy ...` in a fork of a process that has done the imports, which take most of a small crawl."""
+"""Runs `python -m ...` in a fork of a process that has done the imports, which take most of a small crawl."""
 
 import atexit
 import gc
@@ -19,7 +19,7 @@ scrapy.cmdline scrapy.core.engine scrapy.extensions.feedexport scrapy.extensions
 twisted.internet.asyncioreactor
 sitecrawler.commands.crawl sitecrawler.commands.runspider
 sitecrawler.extensions.summary sitecrawler.extensions.progress
-sitecrawler.extract.html sitecrawler.handler sitecrawler.pipelines
+sitecrawler.cli sitecrawler.extract.html sitecrawler.handler sitecrawler.pipelines
 """
 
 
@@ -35,12 +35,12 @@ def run(command, folder, environment):
     """As subprocess.run does."""
     server = _server(environment["PYTHONPATH"])
     with tempfile.TemporaryDirectory() as outputs:
-        print(json.dumps([command[3:], str(folder), environment, outputs]), file=server.stdin, flush=True)
+        print(json.dumps([command[2:], str(folder), environment, outputs]), file=server.stdin, flush=True)
         status = int(server.stdout.readline())
         return subprocess.CompletedProcess(command, status, *(Path(outputs, name).read_text() for name in "12"))
 
 
-def _become_scrapy(arguments, folder, environment, outputs):
+def _become(arguments, folder, environment, outputs):
     os.setsid()
     signal.alarm(TIMEOUT)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -49,8 +49,8 @@ def _become_scrapy(arguments, folder, environment, outputs):
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
-    sys.argv[1:], sys.path[0] = arguments, folder
-    runpy.run_module("scrapy", run_name="__main__", alter_sys=True)
+    sys.argv[:], sys.path[0] = arguments, folder
+    runpy.run_module(arguments[0], run_name="__main__", alter_sys=True)
     sys.exit()
 
 
@@ -60,5 +60,5 @@ if __name__ == "__main__":
     gc.freeze()
     while order := sys.stdin.readline():
         if not (child := os.fork()):
-            _become_scrapy(*json.loads(order))
+            _become(*json.loads(order))
         print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)

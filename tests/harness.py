@@ -118,17 +118,19 @@ class Crawls:
         out, err = process.communicate(timeout=forkserver.TIMEOUT)
         return _checked(subprocess.CompletedProcess(process.args, process.returncode, out, err), status, traceback)
 
-    def __call__(self, seed, *options, status=0, traceback=False, **arguments):
+    def __call__(self, seed, *options, status=0, traceback=False, before=None, **arguments):
         """Returns what it wrote to stderr."""
-        if "before" in arguments or self.environment.get("PYTHONPATH") != str(ROOT):
-            return self.finish(self.start(seed, *options, **arguments), status, traceback).stderr
-        environment = {name: str(value) for name, value in self.environment.items()}
-        done = forkserver.run(self._command(seed, *options, **arguments), self.folder, environment)
-        return _checked(done, status, traceback).stderr
+        return self._complete(self._command(seed, *options, **arguments), status, traceback, before).stderr
 
     def run(self, program, *arguments, status=0):
         """Any command of `scrapy` or `sitecrawler`."""
-        return self.finish(self.spawn([sys.executable, "-m", program, *arguments]), status)
+        return self._complete([sys.executable, "-m", program, *map(str, arguments)], status)
+
+    def _complete(self, command, status, traceback=False, before=None):
+        if before or self.environment.get("PYTHONPATH") != str(ROOT):  # a test's own modules may have to load first
+            return self.finish(self.spawn(command, preexec_fn=before), status, traceback)
+        environment = {name: str(value) for name, value in self.environment.items()}
+        return _checked(forkserver.run(command, self.folder, environment), status, traceback)
 
     def ask(self, command, *arguments, status=0):
         """Runs `sitecrawler COMMAND DB ...`, and returns what it printed: its stderr, if it is to fail."""

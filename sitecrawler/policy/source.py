@@ -45,7 +45,7 @@ class Source:
         """Whether secrets that are meant for https alone would cross a network in the clear."""
         schemes = {split(origin)[0] for origin in origins_with_secrets}
         is_plain = isinstance(self.place, str) and self.place.startswith("http:")
-        return is_plain and schemes == {"https://"} and not is_loopback(host_of(str(self.place)))
+        return is_plain and schemes == {"https://"} and not is_loopback(name_of(host_of(str(self.place))))
 
 
 def with_origin(origin: str, url: str) -> str:

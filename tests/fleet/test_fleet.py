@@ -43,7 +43,8 @@ def test_fleet_slices_share_a_worker_and_their_files_can_be_read(serve, crawl, f
     assert crawl.json("status")["last_run"]["id"] > 2
     assert crawl.json("search", "title")["total"] == 25
     assert len(list(crawl.db.parent.iterdir())) == 2
-    assert "error" not in {finding["severity"] for finding in crawl.json("audit")["findings"]}
+    errors = [one["check"] for one in crawl.json("audit")["findings"] if one["severity"] == "error"]
+    assert errors == ["broken_seed"]  # its sitemap
 
 
 def test_fleet_add_updates_and_remove_keeps_the_file(serve, fleet):
