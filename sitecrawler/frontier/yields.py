@@ -12,7 +12,7 @@ from sitecrawler.store.database import Database
 from sitecrawler.traps.families import Provenance
 from sitecrawler.traps.known import known_view
 from sitecrawler.traps.templates import Template, template_of, templates_shared
-from sitecrawler.traps.yields import TRIALS_FOR_A_PAGE, Answer, Family
+from sitecrawler.traps.yields import TRIALS_FOR_A_PAGE, Answer, Family, is_untranslated
 
 _RECENT = 40  # URLs of one form that are compared for a template
 _HOPS = 3  # as from an index, through a list and a redirect
@@ -121,10 +121,10 @@ class Yields:
             return Answer.LISTING if self._is_page_of_a_list(row) else Answer.NOINDEX
         if row.digest is None:
             return None
-        if self._db.value("SELECT copy_of FROM stored_pages WHERE id = ?", row.id):
+        if original := self._db.value("SELECT copy_of FROM stored_pages WHERE id = ?", row.id):
             # The pages of a gallery or a long article often all name the first as their canonical.
             has_its_own = self._patterns.was_novel(row) or self._is_page_of_a_list(row)
-            return Answer.LISTING if has_its_own else Answer.COPY
+            return Answer.LISTING if has_its_own or is_untranslated(row.url, original) else Answer.COPY
         return Answer.LISTING if row.is_listing else Answer.CONTENT
 
     def _is_page_of_a_list(self, row: Row) -> bool:

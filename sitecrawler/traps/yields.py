@@ -1,9 +1,11 @@
 """What a family of URLs has given, and whether its other members are worth asking for."""
 
+import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 from sitecrawler.policy.units import DAY
+from sitecrawler.policy.urls import split
 from sitecrawler.traps.templates import Template, template_of
 
 #: A family that has been left is sampled again at least this often.
@@ -21,6 +23,7 @@ _LEAST_VARIETY = 8  # so that ?action=* is not judged by a few of its actions
 _EXAMPLES = 32
 _MOST_TURNS = 5  # each has the queue sorted again. After an odd number a family is not doubtful
 _FADING, _UNPROMISING, _PROMISING, _SOUND = 0.1, 0.15, 0.4, 0.9
+_LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?", re.IGNORECASE)
 
 
 class Answer(StrEnum):
@@ -105,6 +108,12 @@ class Family:
     @property
     def _has_a_fixed_parameter(self) -> bool:
         return any("*" not in pair for pair in self.name.partition("?")[2].split("&"))
+
+
+def is_untranslated(copy: str, original: str) -> bool:
+    """Whether only a language in the path tells them apart. The next page in that language may well be translated."""
+    ours, theirs = (set(re.split(r"[/.]", split(url)[2])) for url in (copy, original))
+    return ours != theirs and split(copy)[3] == split(original)[3] and all(map(_LANGUAGE.fullmatch, ours ^ theirs))
 
 
 def describe_evidence(evidence: dict[str, int]) -> str:

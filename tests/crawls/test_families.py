@@ -177,3 +177,13 @@ def test_a_crawl_that_checks_links_asks_for_every_dead_one(serve, crawl):
     assert list(crawl.urls().values()).count("gone") < 100
     crawl(site, check="assets")
     assert list(crawl.urls().values()).count("gone") == 100
+
+
+def test_a_language_whose_pages_are_mostly_untranslated_is_crawled_whole(serve, crawl):
+    names = [prose(n, 1) for n in range(60)]
+    pages = {
+        f"/{lang}/mod/{name}.html": page(title=name, text=prose(name)) for lang in ("en", "pt-br") for name in names
+    }
+    site = serve({"/": page(*pages), **pages})
+    crawl(site)
+    assert len(crawl.pages()) == 121
