@@ -12,9 +12,7 @@ from sitecrawler.policy.urls import host_of, name_of
 from sitecrawler.store.database import Database
 
 _SAMPLE = 300
-_TEXT = (
-    "SELECT CAST(coalesce(main_text, substr(text, main_start, main_length), text) AS BLOB) FROM contents WHERE id = ?"
-)
+_TEXT = "SELECT CAST(coalesce(main_text, text) AS BLOB) FROM stored_pages WHERE id = ?"
 
 
 class _Page(NamedTuple):

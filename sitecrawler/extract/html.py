@@ -46,7 +46,7 @@ def read_html(
         inspection.note_insecure([*assets, *others, *embeds, *found.values("iframe", "src")], meta)
     redirect = _take_refreshes(meta.refreshes, found, url, resolver)
     published = published_at(tree, source, found, meta, (url, *canonicals))
-    content = read_content(tree, found.in_order, title, url)  # last, since it changes the tree
+    content = read_content(tree, found, title, url)  # last, since it changes the tree
     page = Page(
         title=title,
         description=one_line(meta.description),

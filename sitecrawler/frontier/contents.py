@@ -16,6 +16,7 @@ from sitecrawler.store.pruning import drop_links
 from sitecrawler.store.runs import RunLog
 from sitecrawler.store.undo import Undo
 
+_MOST_FIRST_LINES = 4  # a title and a subtitle, which a menu or a byline often parts from the text
 _OF_THE_TEXT = ("main_start", "main_length", "sections", "max_snippet", "unquotable")
 _NAMES = ("text_digest", "expires_at", "is_rendered", "original", "preference", *_OF_THE_TEXT, *PAGE_FIELDS)
 _COLUMNS, _VALUES = ", ".join(_NAMES), ", ".join(f":{name}" for name in _NAMES)
@@ -187,11 +188,14 @@ class Contents:
 
 
 def _main_text_columns(page: Page) -> dict[str, Any]:
-    """Where it is one stretch of the text, only its place is stored."""
+    """Most often it is one stretch of the text, or its first lines and then one. Only that one's place is stored."""
     text, main = page.text, page.main_text
-    start = text.find(main) if text and main and "\0" not in text else -1  # substr() stops at a NUL
-    if main and start >= 0:
-        return {"main_text": None, "main_start": start + 1, "main_length": len(main)}
+    if text and main and "\0" not in text:  # substr() stops at a NUL
+        rest = main
+        for _ in range(_MOST_FIRST_LINES):
+            if rest and (start := text.find(rest)) >= 0:
+                return {"main_text": main.removesuffix(rest), "main_start": start + 1, "main_length": len(rest)}
+            rest = rest.partition("\n")[2]
     return {"main_start": None, "main_length": None}
 
 

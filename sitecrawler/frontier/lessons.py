@@ -51,7 +51,9 @@ class Lessons:
                 self.queue.place(row, Priority.HEAVY, row.ready_at)
 
     def _by_yield(self, site: Site, family: Family) -> None:
-        for row in self._members(site, family, "(ready_at IS NOT NULL OR reason = 'fruitless')"):
+        # A page of content is revisited by its own history, whatever its family gives.
+        is_judged = "(fetched_run IS NULL OR digest IS NULL OR is_listing)"
+        for row in self._members(site, family, f"{is_judged} AND (ready_at IS NOT NULL OR reason = 'fruitless')"):
             if row.fetched_run is None:
                 was_queued = row.state == State.QUEUED
                 self.admission.apply(row)

@@ -23,14 +23,21 @@ class _SiteFamilies:
     def __init__(self) -> None:
         self.known: dict[str, Family] = {}
         self.by_form: dict[str, list[Family]] = {}
+        self._last: tuple[str, list[Family]] = "", []  # each URL is asked about several times in a row
 
     def add(self, family: Family) -> None:
+        self._last = "", []
         if family.template:
             self.by_form.setdefault(family.template.form, []).append(family)
         else:
             self.known[family.name] = family
 
     def of(self, url: str) -> list[Family]:
+        if url != self._last[0]:
+            self._last = url, self._covering(url)
+        return self._last[1]
+
+    def _covering(self, url: str) -> list[Family]:
         if name := known_view(url):
             return [self.known.setdefault(name, Family(name, None))]
         if not self.by_form:
@@ -175,21 +182,22 @@ class Yields:
     def _look_for_families(self, row: Row, answer: Answer) -> None:
         own, site = template_of(row.url), self._sites[row.site]
         recent = self._recent.setdefault((row.site, own.form), deque(maxlen=_RECENT))
-        shared = templates_shared(own, [template for template, _, _ in recent])
+        earlier = [template for template, _, _ in recent]
         recent.append((own, row.url, answer))
         existing = {family.template for family in site.by_form.get(own.form, ())}
-        for template in shared:
-            if template not in existing and len(existing) < _MOST_FAMILIES:
-                family = Family(template.name, template)
-                for member, url, its_answer in recent:
-                    if template.covers(member):
-                        family.note(url, its_answer)
-                if self._holds_a_page(row.site, family, "NOT is_listing"):
-                    family.note(row.url, Answer.CONTENT)
-                site.add(family)
-                families.save(self._db, row.site, family)
-                if family.is_doubtful:
-                    self._news[family] = row.site
+        if len(existing) >= _MOST_FAMILIES:
+            return
+        for template in templates_shared(own, earlier, existing):
+            family = Family(template.name, template)
+            for member, url, its_answer in recent:
+                if template.covers(member):
+                    family.note(url, its_answer)
+            if self._holds_a_page(row.site, family, "NOT is_listing"):
+                family.note(row.url, Answer.CONTENT)
+            site.add(family)
+            families.save(self._db, row.site, family)
+            if family.is_doubtful:
+                self._news[family] = row.site
 
     def _holds_a_page(self, site: int, family: Family, condition: str) -> bool:
         """Whenever it was fetched, and by what is known now of copies."""

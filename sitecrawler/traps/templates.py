@@ -1,8 +1,9 @@
 """Templates such as /wiki/*?action=edit, which are found by comparing URLs and need no knowledge of the application."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from sitecrawler.policy.urls import readable, split
@@ -17,18 +18,23 @@ _NAMESPACE = re.compile(r"(.+?)(:|%3A)(.+)")  # Talk:Tea
 _NUMBERED = re.compile(r"([A-Za-z_-]+)()(\d+(?:\.\w+)?)")  # print_12.html
 _EXTENSION = re.compile(r"(.+)(\.)([A-Za-z]\w{0,4})")
 _GLOB_SPECIAL = re.compile(r"[*?[]")
+_CACHED = 4096
+
+
+Words = tuple[str | None, ...]
 
 
 class Template(NamedTuple):
     """A URL's path and query, cut into its punctuation and its words. None stands for any word."""
 
     form: str
-    words: tuple[str | None, ...]
+    words: Words
 
     def covers(self, other: "Template") -> bool:
         if self.form != other.form:
             return False
-        return all(mine in (None, theirs) for mine, theirs in zip(self.words, other.words, strict=True))
+        fixed = _fixed_words(self.words)
+        return fixed(self.words) == fixed(other.words)
 
     def variety(self, members: Sequence["Template"]) -> int:
         """The fewest different words that these have in any one open place."""
@@ -51,11 +57,18 @@ class Template(NamedTuple):
         return first + "".join(("*" if word is None else word) + text for word, text in zip(words, rest, strict=True))
 
 
+@lru_cache(maxsize=_CACHED)
+def _fixed_words(words: Words) -> Callable[[Words], object]:
+    """Picks, from any words of that form, those in the places where these are not open."""
+    places = [place for place, word in enumerate(words) if word is not None]
+    return itemgetter(*places) if places else len
+
+
 def _escaped(text: str) -> str:
     return _GLOB_SPECIAL.sub(r"[\g<0>]", text)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=_CACHED)
 def template_of(url: str) -> Template:
     """The narrowest one: only a date, and a number that ends the path, are open."""
     _, _, path, query = split(url)
@@ -83,11 +96,15 @@ def template_of(url: str) -> Template:
     return Template((form or "/") + ("?" if query else "") + "&".join(parameters), tuple(words))
 
 
-def templates_shared(newest: Template, earlier: Sequence[Template]) -> list[Template]:
-    """Those that cover the newest and enough of the others, which differ in every open place. All have one form."""
+def templates_shared(newest: Template, earlier: Sequence[Template], known: Container[object] = ()) -> list[Template]:
+    """The unknown ones that cover the newest and enough of the others, which differ in every open place.
+
+    All have one form.
+    """
     members, found = [*earlier, newest], []
     for template in dict.fromkeys(_common(newest, other) for other in earlier):
-        if template.variety([one for one in members if template.covers(one)]) >= LEAST_MEMBERS:
+        covered = [] if template in known else list(filter(template.covers, members))
+        if len(covered) >= LEAST_MEMBERS and template.variety(covered) >= LEAST_MEMBERS:
             found.append(template)
     return found
 

@@ -5,7 +5,7 @@ The page is laid out once as runs of text in boxes. A selection begins as all of
 
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 
 from sitecrawler.extract.content.analysis import Analysis
 from sitecrawler.extract.content.clues import read_clues
@@ -20,6 +20,7 @@ from sitecrawler.extract.content.sections import text_and_sections
 from sitecrawler.extract.content.selection import Selection
 from sitecrawler.extract.content.unquotable import marked_pieces, unquotable
 from sitecrawler.extract.content.visible import remove_unseen
+from sitecrawler.extract.markup.elements import Elements
 from sitecrawler.extract.values import Section
 
 
@@ -32,13 +33,13 @@ class Content(NamedTuple):
     unquotable: tuple[str, ...] = ()
 
 
-def read_content(tree: LexborHTMLParser, elements: list[LexborNode], title: str | None, url: str) -> Content:
-    """Changes the tree. `elements` holds at least those of SHAPING_TAGS, in document order."""
+def read_content(tree: LexborHTMLParser, found: Elements, title: str | None, url: str) -> Content:
+    """Changes the tree."""
     body = tree.body
     if body is None:
         return Content()
-    clues = read_clues(tree, body, url)
-    remove_unseen(body, elements)
+    clues = read_clues(tree, body, found.by_tag["script"], url)
+    remove_unseen(body, found.in_order)
     marked = marked_pieces(body)
     layout = Layout(body)
     selection = Selection(layout)

@@ -6,6 +6,8 @@ from urllib.parse import unquote, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from sitecrawler.extract.markup.tree import with_attribute
+
 _SCHEMA_TYPE = re.compile(r'"@type"\s{0,9}:\s{0,9}\[?\s{0,9}"(\w{1,40})"')
 _ARTICLE_TYPES = {"Article", "NewsArticle", "BlogPosting", "ReportageNewsArticle"}
 _THREAD_TYPES = {"DiscussionForumPosting", "QAPage"}
@@ -35,12 +37,12 @@ class Clues(NamedTuple):
     has_listing_address: bool
 
 
-def read_clues(tree: LexborHTMLParser, body: LexborNode, url: str) -> Clues:
+def read_clues(tree: LexborHTMLParser, body: LexborNode, scripts: list[LexborNode], url: str) -> Clues:
     types: set[str] = set()
-    for script in tree.tags("script"):
+    for script in scripts:
         if script.attrs.get("type") == "application/ld+json":
             types.update(_SCHEMA_TYPE.findall(script.text_lexbor()))
-    for node in body.css("[itemtype]"):
+    for node in with_attribute(body, "itemtype"):
         types.add((node.attrs.get("itemtype") or "").rpartition("/")[2])
     open_graph = tree.head.css_first('meta[property="og:type"]') if tree.head else None
     og_type = open_graph.attrs.get("content") if open_graph else None

@@ -13,6 +13,7 @@ _LONG_TEXT = 1000  # more prose than a sidebar's profile or a footer's notice ha
 _MENU_LINK_SHARE = 0.3  # the rest is its heading, dates and counts
 _COMMAND_SIZE = 30  # "Add to cart" or "Copy". A button that says more opens an answer
 _NEVER_FURNITURE = HEADING_TAGS | {"pre", "dt", "th", "summary", "caption"}
+_SPECIAL_TAGS = _NEVER_FURNITURE | {"table", "button", "select"}
 _OPENER = re.compile(r"accordion|collapsible|faq|question", re.I)
 _PRODUCT_OPTION = re.compile(
     r"(?<!font.)(?<!page.)(?<![a-z])size|colou?r|variant|variation|attribute|classcategory", re.I
@@ -38,29 +39,33 @@ def drop_named(page: Analysis, root: Box) -> None:
 def _drop_certain(page: Analysis, root: Box) -> list[Box]:
     """Notes each box's kind on the way. Returns the boxes that may be furniture, in document order."""
     doubtful = []
-    stack = [(root.children, index) for index in reversed(range(len(root.children)))]
+    stack = [(root.children, enumerate(root.children))]
     while stack:
-        siblings, index = stack.pop()
-        box = siblings[index]
-        if box.tag in _NEVER_FURNITURE or (box.tag == "table" and page.is_data_table(box) and not _is_layout(box)):
-            continue
-        if box.tag in ("button", "select") and _is_control(page, box):
-            page.selection.drop(box)
-            continue
-        if kind := kind_of(box):
-            page.kinds[box] = kind
-            if kind == Kind.FURNITURE and box.holds(page.title) and _is_lesser_part(page, box, root):
-                page.title = None  # it was the site's name, at the top of a sidebar
-            if Kind.HEADER <= kind <= Kind.FURNITURE and not box.holds(page.title):
-                if kind >= Kind.SUSPECT and is_content(page, box, siblings, index):
-                    del page.kinds[box]
+        siblings, rest = stack[-1]
+        for index, box in rest:
+            if box.tag in _SPECIAL_TAGS:
+                if box.tag in _NEVER_FURNITURE or (box.tag == "table" and _is_data(page, box)):
                     continue
-                if kind == Kind.FURNITURE and not _is_misnamed(page, box, root):
+                if box.tag != "table" and _is_control(page, box):
                     page.selection.drop(box)
                     continue
-                doubtful.append(box)
-        if children := box.children:
-            stack += [(children, index) for index in range(len(children) - 1, -1, -1)]
+            if kind := kind_of(box):
+                page.kinds[box] = kind
+                if kind == Kind.FURNITURE and box.holds(page.title) and _is_lesser_part(page, box, root):
+                    page.title = None  # it was the site's name, at the top of a sidebar
+                if Kind.HEADER <= kind <= Kind.FURNITURE and not box.holds(page.title):
+                    if kind >= Kind.SUSPECT and is_content(page, box, siblings, index):
+                        del page.kinds[box]
+                        continue
+                    if kind == Kind.FURNITURE and not _is_misnamed(page, box, root):
+                        page.selection.drop(box)
+                        continue
+                    doubtful.append(box)
+            if box.children:
+                stack.append((box.children, enumerate(box.children)))
+                break
+        else:
+            stack.pop()
     return doubtful
 
 
@@ -72,9 +77,9 @@ def _note_article(page: Analysis) -> None:
         page.text = bodies[0]
 
 
-def _is_layout(table: Box) -> bool:
-    """With no header cells its names may be those of a page's parts. With them they are its columns' ("author")."""
-    return not any(cell.tag == "th" for row in table.children for cell in row.children)
+def _is_data(page: Analysis, table: Box) -> bool:
+    """With header cells its names are its columns' ("author"). Without them they may be those of a page's parts."""
+    return any(cell.tag == "th" for row in table.children for cell in row.children) and page.is_data_table(table)
 
 
 def _is_control(page: Analysis, box: Box) -> bool:

@@ -63,7 +63,8 @@ class Box:
         while stack:
             box = stack.pop()
             yield box
-            stack += reversed(box.children)
+            if box.children:
+                stack += box.children[::-1]
 
 
 class Layout:
@@ -109,8 +110,11 @@ class Layout:
                     line += 1
             elif mark == _BREAK and box.tag not in HEADING_TAGS:
                 line += 1
-            if not piece.isspace():
+            if _LINK in piece or self._open_link is not None:
                 self._add(piece, line)
+            elif words := piece.split():  # as _add would, which is slow to call for each line of each page
+                text = " ".join(words)
+                runs.append(Run(text, line, len(text.encode()), 0, ()))
 
     def _add(self, text: str, line: int, is_code: bool = False) -> None:
         hrefs: tuple[str, ...] = ()
@@ -167,7 +171,7 @@ def _mark(body: LexborNode) -> tuple[list[Box], list[str]]:
             node.insert_after(_CLOSE_MARK)
             boxes.append(Box(node, _BOXES[tag], 0, 0, []))
         elif tag in _LINKS:
-            if (href := node.attrs.get("href")) is not None:
+            if (href := node.attributes.get("href")) is not None:
                 node.insert_before(_LINK_OPEN_MARK)
                 node.insert_after(_LINK_CLOSE_MARK)
                 hrefs.append(href)

@@ -86,6 +86,8 @@ _CACHED_NAMES = 4096  # a site uses the same few hundred on every page
 
 def kind_of(box: Box) -> Kind:
     attributes = box.node.attributes
+    if not attributes:
+        return _TAGS.get(box.tag, Kind.UNKNOWN)
     classes, name = (attributes.get("class") or "")[:_MAX_LETTERS], attributes.get("id")
     if attributes.get("itemprop") == "articleBody":
         return Kind.BODY

@@ -97,8 +97,7 @@ def _is_article(page: Analysis, path: list[Box], total: float) -> bool:
     # Many sites call every page an article. Text under a heading of its own is one section among others.
     start = path[-1].start
     is_section = any(box.start in (start - 1, start) for box in page.layout.headings if box is not page.title)
-    has_teasers = sum(map(page.is_teaser_heading, path[-1].walk())) >= _TEASERS
-    return clues.is_article and not is_section and not has_teasers
+    return clues.is_article and not is_section and sum(map(page.is_teaser_heading, path[-1].walk())) < _TEASERS
 
 
 def _path_to_content(page: Analysis, root: Box) -> list[Box]:

@@ -17,21 +17,24 @@ class Selection:
     def __init__(self, layout: Layout) -> None:
         self.runs = runs = layout.runs
         self.kept = [True] * len(runs)
-        self._sizes = [run.size for run in runs]
-        self._links = [run.link_size for run in runs]
-        self._plain = [run.size - run.link_size if run.link_size * 2 < run.size else 0 for run in runs]
-        self._prose = [
-            plain if plain and (plain >= _SENTENCE_SIZE or run.text.endswith(_SENTENCE_ENDS)) else 0
-            for plain, run in zip(self._plain, runs, strict=True)
+        self._counted = self.kept.copy()
+        plain = [run.size - run.link_size if run.link_size * 2 < run.size else 0 for run in runs]
+        prose = [
+            size if size and (size >= _SENTENCE_SIZE or run.text.endswith(_SENTENCE_ENDS)) else 0
+            for size, run in zip(plain, runs, strict=True)
         ]
-        self.recount()
-
-    def recount(self) -> None:
+        self._measures = [run.size for run in runs], [run.link_size for run in runs], plain, prose
         # Running totals make each measure a subtraction, however much the box holds.
         self._size_to, self._links_to, self._plain_to, self._prose_to = (
-            list(accumulate(map(mul, values, self.kept), initial=0))
-            for values in (self._sizes, self._links, self._plain, self._prose)
+            list(accumulate(values, initial=0)) for values in self._measures
         )
+
+    def recount(self) -> None:
+        if self.kept != self._counted:
+            self._counted = self.kept.copy()
+            self._size_to, self._links_to, self._plain_to, self._prose_to = (
+                list(accumulate(map(mul, values, self.kept), initial=0)) for values in self._measures
+            )
 
     def size(self, box: Box) -> int:
         return self._size_to[box.end] - self._size_to[box.start]
@@ -49,8 +52,8 @@ class Selection:
 
     def weight(self, box: Box) -> float:
         """How much content the box seems to hold."""
-        prose = self.prose(box)
-        return prose + (self.plain(box) - prose) * _LABEL_WEIGHT
+        prose = self._prose_to[box.end] - self._prose_to[box.start]
+        return prose + (self._plain_to[box.end] - self._plain_to[box.start] - prose) * _LABEL_WEIGHT
 
     def is_links(self, box: Box) -> bool:
         return self.links(box) * 2 > self.size(box)

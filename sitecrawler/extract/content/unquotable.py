@@ -2,12 +2,14 @@
 
 from selectolax.lexbor import LexborNode
 
+from sitecrawler.extract.markup.tree import with_attribute
+
 _MOST_PIECES = 500
 
 
 def marked_pieces(body: LexborNode) -> list[list[str]] | None:
     """Each marked element's runs of text, without white space. None if there are too many to look for."""
-    elements = body.css("[data-nosnippet]")
+    elements = with_attribute(body, "data-nosnippet")
     if len(elements) > _MOST_PIECES:
         return None
     pieces: list[list[str]] = []

@@ -5,6 +5,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from sitecrawler.extract.markup.tree import with_attribute
 from sitecrawler.extract.text import HEADINGS, UNSEEN, tag_ids
 
 MAX_HEADING_NODES = 50  # an unclosed heading holds the rest of the page, and perhaps more such headings
@@ -12,6 +13,7 @@ _MAX_FALLBACKS = 10  # looked at. The rest are those of images
 _NOTICE_SIZE = 400  # a plea to turn scripts on is shorter
 
 _NOSCRIPT, _CODE = tag_ids("noscript"), tag_ids("pre")
+_LOOKED_AT = UNSEEN | HEADINGS | _CODE
 _FOLDED = re.compile(r"accordion|collaps|answer|faq|panel|\btabs?(?:\b|_)", re.I)
 _QUESTION = re.compile(r"accordion|faq|\bqa\b", re.I)
 _LINE_NUMBERS = "span.linenos, span.lineno, pre span.ln"  # as Pygments and Chroma write them
@@ -19,13 +21,13 @@ _EDIT_LINK = re.compile(r"\[ ?(?:edit|編集) ?\]", re.I)
 
 
 def remove_unseen(body: LexborNode, elements: list[LexborNode]) -> None:
-    hidden = [node for node in body.css("[hidden]") if node.tag != "body"]
+    hidden = [node for node in with_attribute(body, "hidden") if node.tag != "body"]
     if hidden:
         controls = (node.attributes["aria-controls"] or "" for node in body.css("[aria-controls]"))
         controlled = set(" ".join(controls).split())
         hidden = [node for node in hidden if not _is_folded(node, controlled)]
     headings, fallbacks, has_code = [], [], False
-    for node in elements:
+    for node in [node for node in elements if node.tag_id in _LOOKED_AT]:
         tag = node.tag_id
         if tag in _NOSCRIPT:
             fallbacks.append(node)

@@ -20,7 +20,7 @@ ALTER TABLE resources ADD COLUMN published_in_feed REAL;
 ALTER TABLE contents ADD COLUMN is_rendered INTEGER;
 UPDATE contents SET is_rendered = 1 WHERE id IN (SELECT id FROM renderings WHERE finding NOT LIKE '%"render!_%' ESCAPE '!');
 
--- The main text is either a stretch of `text`, or stored by itself.
+-- The main text is `main_text`, followed by this stretch of `text` if there is one.
 ALTER TABLE contents ADD COLUMN main_start INTEGER;
 ALTER TABLE contents ADD COLUMN main_length INTEGER;
 ALTER TABLE contents ADD COLUMN main_text TEXT;
@@ -111,7 +111,7 @@ CREATE VIEW stored_pages AS
 SELECT c.id, c.revision, c.expires_at, c.sections, c.max_snippet, c.unquotable, r.is_listing,
     r.url, r.fetch_url, r.site, r.good_at, r.changed_at,
     c.title, c.description, c.lang, c.canonical, c.text, c.fields,
-    coalesce(c.main_text, substr(c.text, c.main_start, c.main_length)) AS main_text,
+    c.main_text || coalesce(substr(c.text, c.main_start, c.main_length), '') AS main_text,
     coalesce(c.published_at, strftime('%Y-%m-%dT%H:%M:%SZ', r.published_in_feed, 'unixepoch')) AS published_at,
     coalesce(
         (
