@@ -9,12 +9,11 @@ def peak(fan_out):
     with scratch() as folder, generated_site(10**9, fan_out) as seed:
         cost = measure_crawl(folder, seed=seed, max_pages=1_020_000 // fan_out)
         (queued,) = query(folder / "site.db", "SELECT count(*) FROM urls WHERE state = 'queued'")
-    print(f"{fan_out:>6,} links a page: {cost.megabytes:.0f} MB with {queued:,} URLs queued ({cost.wall:.0f} s)")
+    memory = f"{cost.megabytes:.0f} MB ({cost.main_megabytes:.0f} in the main process)"
+    print(f"{fan_out:>6,} links a page: {memory} with {queued:,} URLs queued, in {cost.wall:.0f} s")
     assert queued >= 1_000_000
     return cost.megabytes
 
 
 def main():
-    ordinary = peak(100)
-    peak(10_000)  # for comparison: pages this large also start the parser's child process
-    return ordinary <= 150
+    return max(peak(100), peak(10_000)) <= 150  # the larger pages also start the parser's child process
