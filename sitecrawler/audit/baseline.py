@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from urllib.parse import quote, unquote
 
 from sitecrawler.audit.causes import causes_of
-from sitecrawler.audit.findings import Check, Finding
+from sitecrawler.audit.findings import UNDER_ANOTHER_CANONICAL, Check, Finding
 from sitecrawler.policy.source import site_name
 from sitecrawler.policy.urls import WEB_SCHEMES, readable
 
@@ -13,6 +13,8 @@ _HEADING = "# Findings that `sitecrawler audit --baseline` accepts: check, page 
 _ANY_PAGE = "*"
 _LINE = re.compile(r"[a-z][a-z0-9_]* \S+( \S+)?")
 _URL = re.compile(r"https?://([^/?#]*)(.*)", re.DOTALL)
+_OF_ASSETS = (Check.BROKEN_ASSET, Check.MIXED_CONTENT, Check.MISSING_ALT)
+_VERSIONED = re.compile(r"([^?]*\.(?:css|m?js|png|jpe?g|gif|webp|avif|svg|ico|woff2?|[ot]tf|eot))\?.*", re.I)
 
 
 def parse(text: str) -> set[str]:
@@ -37,7 +39,8 @@ class Baseline:
         lines: set[str] = set()
         for cause in causes_of(findings):
             for finding in cause.findings:
-                is_anywhere = cause.in_template and finding.target and finding.target == cause.subject
+                is_shared = cause.in_template and finding.target and cause.subject in (finding.target, _target(finding))
+                is_anywhere = is_shared or _is_in_a_stylesheet(finding)
                 lines.update([self._anywhere(finding)] if is_anywhere else self._lines(finding))
         return _HEADING + "".join(line + "\n" for line in sorted(lines))
 
@@ -45,13 +48,14 @@ class Baseline:
         return _plain(self._anywhere(finding)) in entries or entries.issuperset(map(_plain, self._lines(finding)))
 
     def _lines(self, finding: Finding) -> list[str]:
-        words = [self._word(url) for url in (finding.url, finding.target) if url]
+        words = [self._word(url) for url in (finding.url, _target(finding)) if url]
         if _is_mutual(finding):
             return [f"{finding.check} {word}" for word in words]
         return [" ".join([finding.check, *words])]
 
     def _anywhere(self, finding: Finding) -> str:
-        return " ".join([finding.check, _ANY_PAGE, *([self._word(finding.target)] if finding.target else ())])
+        target = _target(finding)
+        return " ".join([finding.check, _ANY_PAGE, *([self._word(target)] if target else ())])
 
     def _word(self, url: str) -> str:
         if url.startswith(WEB_SCHEMES) and (parts := _URL.fullmatch(url)) and site_name(parts[1]) == self._site:
@@ -63,9 +67,23 @@ class Baseline:
         )
 
 
+def _target(finding: Finding) -> str | None:
+    """A fragment within its own page is written alone, so that one line can stand for every page."""
+    if finding.check is Check.BROKEN_FRAGMENT and finding.subject:
+        return finding.subject
+    if finding.check in _OF_ASSETS and (file := _VERSIONED.fullmatch(finding.target or "")):
+        return file[1]  # without a query such as ?v=3f2a, which the next build changes
+    return finding.target
+
+
+def _is_in_a_stylesheet(finding: Finding) -> bool:
+    """Its name often holds a hash of its content, which any edit changes."""
+    return finding.check is Check.BROKEN_ASSET and finding.url.partition("?")[0].endswith(".css")
+
+
 def _is_mutual(finding: Finding) -> bool:
     """Which of two copies counts as the original can depend on the crawl's order, so each has a line of its own."""
-    return "duplicate" in finding.check or (finding.check is Check.CANONICAL and "same text" in finding.detail)
+    return "duplicate" in finding.check or finding.detail == UNDER_ANOTHER_CANONICAL
 
 
 def _plain(line: str) -> str:

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from sitecrawler.audit.findings import Check, Finding
+from sitecrawler.audit.findings import UNDER_ANOTHER_CANONICAL, Check, Finding
 from sitecrawler.policy.urls import readable
 
 SEVERITIES = ("error", "warning", "notice")
 
-_OF_COPIES = (Check.DUPLICATE, Check.NEAR_DUPLICATE)
+_OF_COPIES = (Check.DUPLICATE, Check.NEAR_DUPLICATE, Check.CANONICAL)
 _FEWEST_MIRRORED = 3  # pages that two folders share
 _FEWEST_IN_FURNITURE = 3
 _FEWEST_UNPLACED = 10  # pages that name one asset, whose place in them we don't know
@@ -71,7 +71,12 @@ def _name(url: str) -> str:
 
 def _mirrors(check: Check, findings: list[Finding]) -> tuple[list[Cause], list[Finding]]:
     """A cause for each set of folders that hold the same pages under the same names, and the other findings."""
-    pairs = [_folders(finding.url, finding.target or "") for finding in findings]
+    pairs = [
+        _folders(one.url, one.target or "")
+        if check is not Check.CANONICAL or one.detail == UNDER_ANOTHER_CANONICAL
+        else None
+        for one in findings
+    ]
     sets: dict[str, set[str]] = {}
     for pair, count in Counter(pairs).items():
         if pair and count >= _FEWEST_MIRRORED:
@@ -104,5 +109,5 @@ def _mirror_detail(check: Check, original: str, mirrors: list[str]) -> str:
     origin = "/".join(original.split("/")[:3])
     names = [readable(one.removeprefix(origin) if one.startswith(f"{origin}/") else one) for one in mirrors]
     more = f" and {len(names) - _FOLDERS_NAMED:,} more" if len(names) > _FOLDERS_NAMED else ""
-    same = "the same" if check is Check.DUPLICATE else "nearly the same"
+    same = "nearly the same" if check is Check.NEAR_DUPLICATE else "the same"
     return f"{same} pages are under {', '.join(names[:_FOLDERS_NAMED])}{more}"

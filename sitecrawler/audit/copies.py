@@ -1,10 +1,11 @@
 """Pages that repeat one another, and their canonicals."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sitecrawler.audit.findings import Check, Finding
+from sitecrawler.audit.findings import UNDER_ANOTHER_CANONICAL, Check, Finding
 from sitecrawler.audit.history import Upgrade
 from sitecrawler.audit.near_duplicates import boilerplate_of, near_copies, own_part, shingles, suspects
 from sitecrawler.policy.scope import is_loopback
@@ -33,19 +34,29 @@ class _Page(NamedTuple):
 
 
 def duplicates(db: Database) -> Iterator[Finding]:
-    sites: dict[int, list[_Page]] = defaultdict(list)
-    for site, *values in db.execute(
-        "SELECT site, id, url, canonical, text_digest, previous_text_digest, added_run, text_run, canonical_run"
+    """Text files are compared only with one another, since generators publish a page's source beside it."""
+    sites: dict[tuple[int, bool], list[_Page]] = defaultdict(list)
+    for site, is_source, *values in db.execute(
+        "SELECT site, content_type IN ('text/plain', 'text/markdown'),"
+        " id, url, canonical, text_digest, previous_text_digest, added_run, text_run, canonical_run"
         " FROM contents JOIN resources USING (id) WHERE text != '' ORDER BY id"
     ):
-        sites[site].append(_Page(*values))
+        sites[site, bool(is_source)].append(_Page(*values))
     for pages in sites.values():
         originals: dict[bytes, _Page] = {}
         for page in pages:
             original = originals.setdefault(page.digest, page)
-            if page.stands_for != original.stands_for:
+            if _are_rivals(db, page, original):
                 yield _exact_copy(page, original)
         yield from _near_copies(db, {page.id: page for page in originals.values()})
+
+
+def _are_rivals(db: Database, page: _Page, original: _Page) -> bool:
+    """Not if they share a canonical, or if hreflang declares them versions of one page, as for en-US and en-GB."""
+    if page.stands_for == original.stands_for:
+        return False
+    alternates = db.value("SELECT alternates FROM markups WHERE id = ?", page.id)
+    return not alternates or {original.url, original.stands_for}.isdisjoint(json.loads(alternates))
 
 
 def _exact_copy(page: _Page, original: _Page) -> Finding:
@@ -53,7 +64,7 @@ def _exact_copy(page: _Page, original: _Page) -> Finding:
     if page.previous_digest != original.previous_digest:  # or they have merely changed together
         runs += [page.text_run, original.text_run]
     if page.canonical and original.canonical:
-        return Finding(Check.CANONICAL, page.url, "the same text under another canonical", max(runs), original.url)
+        return Finding(Check.CANONICAL, page.url, UNDER_ANOTHER_CANONICAL, max(runs), original.url)
     return Finding(Check.DUPLICATE, page.url, "the same title and text", max(runs), original.url)
 
 
@@ -66,7 +77,7 @@ def _near_copies(db: Database, pages: dict[int, _Page]) -> Iterator[Finding]:
     ids = suspects((id, text_of(id)) for id in pages)
     for id, other, similarity in near_copies(ids, lambda id: shingles(text_of(id))):
         page, original = pages[id], pages[other]
-        if page.stands_for != original.stands_for:
+        if _are_rivals(db, page, original):
             run = max(page.added_run, original.added_run)  # old texts aren't kept, so an edit can't date it
             yield Finding(Check.NEAR_DUPLICATE, page.url, f"{similarity:.0%} the same text", run, original.url)
 

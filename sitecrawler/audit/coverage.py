@@ -5,11 +5,13 @@ from typing import NamedTuple
 from sitecrawler.policy.codes import Outcome, Reason
 from sitecrawler.store.database import Database
 
+_BLANK = "The site has neither text nor links. If scripts fill its pages, use --render auto"
+
 
 class Coverage(NamedTuple):
     checked: int  # pages
     left_out: dict[str, int]  # by reason, the pages that were not asked for though no argument rules them out
-    failure: str | None  # of the last run
+    failure: str | None  # why the last run failed, or gave nothing to check
 
 
 def coverage(db: Database, run: int) -> Coverage:
@@ -21,12 +23,21 @@ def coverage(db: Database, run: int) -> Coverage:
         " AND (digest IS NOT NULL OR noindex AND NOT nofollow)",
         run if has_failed else 0,  # what earlier runs stored says nothing about a site that is now down
     )
+    is_blank = _is_blank(db)
     left_out = db.execute(
         "SELECT reason, count(*) FROM resources WHERE kind = 'page' AND state IN ('blocked', 'skipped')"
         " AND reason IN (?, ?, ?, ?) GROUP BY reason",
         (Reason.ROBOTS_TXT, Reason.NOFOLLOW, Reason.TRAP, Reason.FRUITLESS),
     )
-    return Coverage(checked, dict(left_out), cause if has_failed else None)
+    failure = cause if has_failed else _BLANK if checked and is_blank else None
+    return Coverage(0 if is_blank else checked, dict(left_out), failure)
+
+
+def _is_blank(db: Database) -> bool:
+    """As after a build that wrote an empty index.html. The text of a noindex or noarchive page is not known."""
+    return not db.value("SELECT 1 FROM edges") and not db.value(
+        "SELECT 1 FROM resources LEFT JOIN contents USING (id) WHERE kind = 'page' AND state = 'ok' AND text IS NOT ''"
+    )
 
 
 def site_origins(db: Database) -> dict[str, str]:

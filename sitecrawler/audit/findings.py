@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 NO_ANCHOR = "the page has no such anchor"
+UNDER_ANOTHER_CANONICAL = "the same text under another canonical"
 
 
 class Check(StrEnum):

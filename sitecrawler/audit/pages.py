@@ -1,6 +1,7 @@
 """What a page lacks or gets wrong by itself, and the titles and descriptions that it shares."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
@@ -27,6 +28,7 @@ _DETAILS = {
 }
 _OF_ANY_PAGE = (Check.BROKEN_FRAGMENT, Check.MIXED_CONTENT, Check.MISSING_ALT)  # the others concern search engines
 _NEARLY_ALL = 0.9  # of a site's pages
+_NUMBERED = re.compile(r"(.*?)(\d{1,9})(\.html?)")
 
 
 @lru_cache(maxsize=1000)  # most pages of a site have the same
@@ -92,11 +94,22 @@ def shared_metadata(db: Database) -> Iterator[Finding]:
             """ AND coalesce(flaws, '') NOT LIKE '%["soft_404"%' ORDER BY id"""
         ):
             if not is_later_page(url):
-                groups[site, lang, text].setdefault(digest, _Holder(run, url))
-        for (_, _, text), holders in groups.items():
+                groups[site, (lang or "").lower(), text].setdefault(digest, _Holder(run, url))
+        for (_, _, text), group in groups.items():
+            urls = {one.url for one in group.values()}
+            holders = [one for one in group.values() if urls.isdisjoint(_unnumbered(one.url))]
             if len(holders) > 1:
-                first, second, *_ = sorted(holders.values())
-                for one in holders.values():
+                first, second, *_ = sorted(holders)
+                for one in holders:
                     other = second if one is first else first
                     run = upgrade.since(one.run, other.run)
                     yield Finding(check, one.url, f"the same {column}, “{text}”", run, other.url, subject=text)
+
+
+def _unnumbered(url: str) -> Iterator[str]:
+    """The lists that it could continue. Pelican follows /tag/a.html with /tag/a2.html, and / with /index2.html."""
+    if numbered := _NUMBERED.fullmatch(url):
+        stem, digits, suffix = numbered.groups()
+        for length in range(len(digits)):  # the list's own name may end in digits
+            first = stem + digits[:length] + suffix
+            yield from (first, first.removesuffix("/index" + suffix))

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -74,7 +74,8 @@ class _Alternate(NamedTuple):
 def hreflang(db: Database) -> Iterator[Finding]:
     """Search engines heed only an indexable page's, and only if it is its own canonical."""
     stops, upgrade = Stops(db), Upgrade(db)
-    alternate_at = lru_cache(_PAGES_IN_MEMORY)(partial(_alternate, db, stops))
+    page_at = lru_cache(_PAGES_IN_MEMORY)(partial(_page_at, db, stops))
+    alternate_at = lru_cache(_PAGES_IN_MEMORY)(partial(_alternate, db, page_at))
     for url, alternates in db.execute(
         "SELECT url, alternates FROM markups CROSS JOIN resources USING (id) CROSS JOIN contents USING (id)"
         " WHERE alternates != '{}' AND state = 'ok' AND NOT noindex AND coalesce(canonical, url) = url"
@@ -96,12 +97,18 @@ def hreflang(db: Database) -> Iterator[Finding]:
             yield Finding(Check.HREFLANG, url, detail, upgrade.since(run, since), target)
 
 
-def _alternate(db: Database, stops: Stops, url: str) -> _Alternate | None:
+def _alternate(db: Database, page_at: Callable[[str], str], url: str) -> _Alternate | None:
     for noindex, state_run, alternates, run in db.execute(
         "SELECT noindex, state_run, alternates, max(m.first_run, alternates_run)"
         " FROM resources JOIN markups m USING (id) WHERE url = ? AND state = 'ok'",
         (url,),
     ):
-        names = frozenset(map(stops.destination, json.loads(alternates))) if alternates else None
+        names = frozenset(map(page_at, json.loads(alternates))) if alternates else None
         return _Alternate(noindex, state_run, names, run)
     return None
+
+
+def _page_at(db: Database, stops: Stops, url: str) -> str:
+    """After its redirects. A copy, such as /en/index.html, stands for its canonical."""
+    url = stops.destination(url)
+    return db.value("SELECT canonical FROM resources JOIN contents USING (id) WHERE url = ?", url) or url

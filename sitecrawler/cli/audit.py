@@ -129,16 +129,18 @@ def _audit(
             everything = [*(one for one in everything if (one.check, one.url) not in known), *lost]
     kept = [one for one in everything if not names.accepts(accepted, one)] if accepted else everything
     failure = _failure(seen, is_sound)
+    baseline_to_write = options.write_baseline if is_sound and seen.checked else None
+    if baseline_to_write:  # first, since a pipe into `head` ends us while we print
+        with written_whole(baseline_to_write, path) as file:
+            file.write(names.text(everything))
     _show(_with_findings(found, kept), kept, options, seen, len(everything) - len(kept), unasked, failure)
     is_gate = options.fail_on or options.fail_on_new or options.write_baseline
     if failure and (is_gate or not is_sound):
         note(failure)
     if is_gate and not seen.checked:
         return FINDINGS_STATUS
-    if options.write_baseline and is_sound:
-        with written_whole(options.write_baseline, path) as file:
-            file.write(names.text(everything))
-        note(f"{options.write_baseline} accepts {counted(len(everything), 'finding')}")
+    if baseline_to_write:
+        note(f"{baseline_to_write} accepts {counted(len(everything), 'finding')}")
         return 0
     if any(one.check.severity in options.failing or (options.fail_on_new and found.is_new(one)) for one in kept):
         return FINDINGS_STATUS

@@ -22,6 +22,7 @@ from sitecrawler.policy.urls import readable
 
 CAUSES_SHOWN, _PAGES_SHOWN = 10, 3  # of each kind, and of each cause
 _COLORS = {"error": "red", "warning": "yellow", "notice": "cyan"}
+_TELLS_OF_A_REDIRECT = re.compile(r"after a redirect to |^it redirects to \S+$")
 _NOT_IN_XML = re.compile("[\ufffe\uffff]")  # beside what terminal_safe takes out
 
 
@@ -111,8 +112,7 @@ def _lines(cause: Cause, audit: Audit, most: int | None) -> Iterator[str]:
     anchor = anchors.pop() if len(anchors) == 1 else None
     is_shared = bool(cause.subject) or all(one.detail == cause.detail for one in cause.findings)
     if is_shared:
-        subject = f": {readable(cause.subject)}" if cause.subject and f"“{cause.subject}”" not in cause.detail else ""
-        yield f"Why  {cause.detail}{subject}{_quoted(anchor)}"
+        yield f"Why  {_why(cause, anchor)}"
     for finding in cause.findings[:most]:
         mark = "  [new]" if audit.is_new(finding) and audit.run > 1 else ""
         yield f"On   {readable(finding.url)}{_own_part(finding, cause, is_shared, anchor)}{mark}"
@@ -121,9 +121,17 @@ def _lines(cause: Cause, audit: Audit, most: int | None) -> Iterator[str]:
     yield f"Fix  {cause.check.advice}"
 
 
+def _why(cause: Cause, anchor: str | None) -> str:
+    if not cause.subject or f"“{cause.subject}”" in cause.detail:
+        return cause.detail + _quoted(anchor)
+    subject = readable(cause.subject) + _quoted(anchor)
+    # After "it redirects to /new", the address that is linked would read as where it leads.
+    return f"{subject}: {cause.detail}" if _TELLS_OF_A_REDIRECT.search(cause.detail) else f"{cause.detail}: {subject}"
+
+
 def _own_part(finding: Finding, cause: Cause, is_shared: bool, anchor: str | None) -> str:
     parts = [] if is_shared and finding.detail == cause.detail else [finding.detail]
-    if finding.target not in (None, cause.subject):
+    if finding.target not in (None, cause.subject, f"{finding.url}{cause.subject}"):
         parts.append(readable(finding.target or ""))
     return (f"  ({': '.join(parts)})" if parts else "") + _quoted(None if anchor else finding.anchor)
 

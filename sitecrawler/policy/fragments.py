@@ -1,5 +1,6 @@
 """Whether a link's #fragment leads anywhere. A page's anchors are kept as checksums, which are small and no text."""
 
+import re
 import struct
 from collections.abc import Collection, Container
 from urllib.parse import quote
@@ -8,12 +9,14 @@ from zlib import crc32
 from sitecrawler.policy.urls import decoded_forms
 
 _UNESCAPED = "!#$%&'()*+,/:;=?@[\\]^{|}"  # in a fragment, by the URL standard
+_GO_NOWHERE = ("", "top", "0", "_")  # the last two are written for a link that must not scroll
+_LINES = re.compile(r"(L?\d+)-(L?\d+)")
 
 
 def anchor_named(fragment: str) -> str | None:
-    """None for one that needs no anchor: the top, a text fragment, or a script's route or parameters."""
+    """None for one that needs no anchor: the top, a placeholder, a text fragment, or a script's route or parameters."""
     name = fragment.partition(":~:")[0].rstrip()
-    return None if not name or name[0] in "!/?" or "=" in name or name.lower() == "top" else name
+    return None if name.lower() in _GO_NOWHERE or name[0] in "!/?" or "=" in name else name
 
 
 def checksums(names: Collection[str]) -> set[int]:
@@ -24,6 +27,8 @@ def leads_to_one_of(name: str, anchors: Container[int]) -> bool:
     """A browser tries it with its escapes, and then without. GitHub's scripts try it with a prefix."""
     if crc32(name.encode()) in anchors:
         return True
+    if (lines := _LINES.fullmatch(name)) and all(crc32(line.encode()) in anchors for line in lines.groups()):
+        return True  # a source listing's script marks the range
     forms = decoded_forms(name) | {quote(name, _UNESCAPED)}
     return any(crc32((prefix + form).encode()) in anchors for form in forms for prefix in ("", "user-content-"))
 

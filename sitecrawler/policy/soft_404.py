@@ -16,17 +16,27 @@ _NOT_FOUND = re.compile(
     r"\W*(?:(?:error )?404\W*)?",
     re.IGNORECASE,
 )
-_ERROR_PAGES_ADDRESS = re.compile(r"404|not[-_]?found", re.IGNORECASE)
+_OF_THE_WEB = re.compile(r"\b404\b|page|seite|página|ページ|页面", re.IGNORECASE)
+_ERROR_PAGES_ADDRESS = re.compile(r"(?:error[-_]?)?404(?:[-_]?error)?|.*not[-_]?found", re.IGNORECASE)
 
 
 def says_not_found(title: str | None, heading: str | None, main_text: str) -> bool:
     if len(main_text) > _LONGEST:
         return False
-    parts = [" ".join(part.split()) for text in (title, heading) if text for part in _BETWEEN_PARTS.split(text[:200])]
-    return any(map(_NOT_FOUND.fullmatch, parts)) or (title or "").strip() == "404"
+    if "404" in ((title or "").strip(), (heading or "").strip()):
+        return True
+    in_heading = _parts(heading)
+    if any(map(_NOT_FOUND.fullmatch, in_heading)):
+        # A heading seldom holds the site's name, so "E1001: File not found" is a manual's page about that error.
+        return bool(_NOT_FOUND.fullmatch(" ".join(in_heading)) or _OF_THE_WEB.search(" ".join(in_heading)))
+    return any(map(_NOT_FOUND.fullmatch, _parts(title)))
+
+
+def _parts(text: str | None) -> list[str]:
+    return [" ".join(part.split()) for part in _BETWEEN_PARTS.split(text[:200])] if text else []
 
 
 def is_named_for_the_error(path: str) -> bool:
-    """Such as /404.html, which rightly answers with success when it is asked for by name."""
+    """Such as /404.html or /errors/file-not-found, which rightly answers with success when it is asked for by name."""
     words = re.split(r"[/.]", path)
     return any(map(_ERROR_PAGES_ADDRESS.fullmatch, words))

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from sitecrawler.audit import audit
 from sitecrawler.audit.causes import causes_of
+from sitecrawler.audit.findings import UNDER_ANOTHER_CANONICAL, Check, Finding
 from sitecrawler.store.database import open_for_reading
 from tests.harness import path_of
 from tests.server import Reply, page, plain, prose, redirect
@@ -144,6 +145,39 @@ def test_metadata_and_hreflang(serve, crawl):
         "soft_404": {("/soft", None), ("/sent-away", "/404.html")},
         "hreflang": {("/en", "/one"), ("/en", "/ja")},
     }
+
+
+def test_what_generators_write_on_purpose(serve, crawl):
+    def regional(language, name, folder):
+        head = alternate("en-US", "/us/") + alternate("en-GB", "/gb/index.html") + alternate("de", "/de/")
+        html = sound(name, head=f'{head}<link rel="canonical" href="{folder}">')
+        return html.replace("<html>", f'<html lang="{language}">')
+
+    lists = {f"/{name}.html": sound(name, title="Tag") for name in ("tag/py3", "tag/py32", "tag/py310")}
+    pages = {
+        **lists,
+        "/index2.html": sound("older", title="home"),
+        "/step2.html": sound("step 2", title="Step"),
+        "/step3.html": sound("step 3", title="Step"),
+        "/us/": regional("en-US", "prices", "/us/"),
+        **dict.fromkeys(("/gb/", "/gb/index.html"), regional("en-GB", "prices", "/gb/")),
+        "/de/": regional("de", "Preise", "/de/"),
+        "/long": sound("long", body=" " + prose(1, 200)),
+        "/_sources/long.rst.txt": plain(f"long\n{prose('long')} {prose(1, 200)}"),
+        "/errors/file-not-found": sound("File not found"),
+    }
+    crawl(serve({"/": sound("home", *pages, "com.example.app://open", "example.com:80/a"), **pages}))
+    result = found(crawl)
+    assert len(result.pop("malformed_link")) == 1
+    assert result == {"duplicate_title": {("/step2.html", "/step3.html"), ("/step3.html", "/step2.html")}}
+
+
+def test_folders_of_copies_under_their_own_canonicals_are_one_cause():
+    def conflict(name, detail):
+        return Finding(Check.CANONICAL, f"https://a.test/v1/{name}", detail, 1, f"https://a.test/v2/{name}")
+
+    findings = [*(conflict(name, UNDER_ANOTHER_CANONICAL) for name in "abc"), conflict("d", "its canonical is gone")]
+    assert [cause.detail for cause in causes_of(findings)] == ["the same pages are under /v1/", "its canonical is gone"]
 
 
 def test_dead_seeds_and_sitemaps(serve, crawl):

@@ -69,6 +69,11 @@ def test_an_audit_that_checked_nothing_never_passes(crawl, audit, proxy, files):
     assert not (crawl.folder / "known.txt").exists()
 
 
+def test_a_blank_site_never_passes(crawl, audit, proxy):
+    public = build(crawl.folder / "public", {"index.html": ""})
+    assert "neither text nor links" in audit(HOME, "--source", public, "--fail-on=error", status=3).stderr
+
+
 def test_pages_from_an_earlier_run_do_not_pass_a_site_that_is_down(serve, crawl, audit):
     site = serve({"/": page()})
     audit(site.url, "--delay=0", "--db", crawl.db, "--fail-on=error")
@@ -163,6 +168,27 @@ def test_a_fault_in_the_template_is_accepted_on_a_new_page_too(monkeypatch):
     assert (entries := baseline.parse(names.text(old))) == {"broken_link * /dead"}
     new = [finding(Check.BROKEN_LINK, HOME + "/new", HOME + target) for target in ("/dead", "/other")]
     assert [names.accepts(entries, one) for one in new] == [True, False]
+
+
+def test_a_baseline_outlasts_a_rebuild():
+    def findings(build, pages):
+        yield finding(Check.BROKEN_ASSET, f"{HOME}/main.{build}.css", HOME + "/font.woff")
+        yield finding(Check.BROKEN_ASSET, HOME, f"{HOME}/a.js?v={build}")
+        yield finding(Check.BROKEN_ASSET, HOME, f"{HOME}/image.php?id={build}")
+        for url in (f"{HOME}/{number}" for number in range(pages)):
+            yield Finding(Check.BROKEN_FRAGMENT, url, "", 1, url + "#skip", subject="#skip", in_furniture=True)
+
+    names = baseline.Baseline(["docs.example"])
+    entries = baseline.parse(names.text(findings("3f2a", 3)))
+    assert "broken_fragment * #skip" in entries
+    left = [one.target for one in findings("9c1b", 4) if not names.accepts(entries, one)]
+    assert left == [HOME + "/image.php?id=9c1b"]
+
+
+def test_text_names_the_link_before_where_it_leads(capsys):
+    moved = finding(Check.LINK_TO_REDIRECT, HOME, HOME + "/old", f"it redirects to {HOME}/new")
+    audit_formats.print_text(audit_formats.Shown(Audit(1, 0, {}), causes_of([moved]), [], None), False)
+    assert f"Why  {HOME}/old: it redirects to {HOME}/new\n" in capsys.readouterr().out
 
 
 def test_crawled_text_stays_text_in_every_format(capsys):

@@ -62,6 +62,8 @@ def test_srcset_with_commas():
         ),
         ("broken_fragment", "<a href=#a>a</a><input name=a>", True),
         ("broken_fragment", '<a href="#a b">a</a><a href=#c>c</a><b id="a%20b"></b><svg><g id=c /></svg>', False),
+        ("broken_fragment", "<a href=#0>a</a><a href=#_>a</a><a href=#1-2>a</a><b id=1></b><b id=2></b>", False),
+        ("broken_fragment", "<a href=#L1-L3>a</a><b id=L1></b><b id=L2></b>", True),
         ("broken_fragment", "<base href=/other><a href=#a>a</a>", False),
     ],
 )
@@ -82,3 +84,18 @@ def test_flaws(code, html, is_found):
 )
 def test_soft_404(title, text, is_soft):
     assert says_not_found(title, None, text) == is_soft
+
+
+@pytest.mark.parametrize(
+    ("heading", "is_soft"),
+    [
+        ("404", True),
+        ("404 - Not found", True),
+        ("Error: product not found", True),
+        ("Shop - Page not found", True),
+        ("E1001: File not found", False),
+        ("ENOENT: does not exist", False),
+    ],
+)
+def test_soft_404_by_its_heading(heading, is_soft):
+    assert says_not_found(f"{heading} | Manual", heading, "") == is_soft
