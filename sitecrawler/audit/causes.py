@@ -71,12 +71,7 @@ def _name(url: str) -> str:
 
 def _mirrors(check: Check, findings: list[Finding]) -> tuple[list[Cause], list[Finding]]:
     """A cause for each set of folders that hold the same pages under the same names, and the other findings."""
-    pairs = [
-        _folders(one.url, one.target or "")
-        if check is not Check.CANONICAL or one.detail == UNDER_ANOTHER_CANONICAL
-        else None
-        for one in findings
-    ]
+    pairs = [_folders(one.url, one.target or "") if _is_of_a_copy(one) else None for one in findings]
     sets: dict[str, set[str]] = {}
     for pair, count in Counter(pairs).items():
         if pair and count >= _FEWEST_MIRRORED:
@@ -96,6 +91,10 @@ def _mirrors(check: Check, findings: list[Finding]) -> tuple[list[Cause], list[F
         detail = _mirror_detail(check, original, sorted(sets[original] - {original}))
         causes.append(Cause(check, original, detail, [finding for finding, _ in group]))
     return causes, others
+
+
+def _is_of_a_copy(finding: Finding) -> bool:
+    return finding.check is not Check.CANONICAL or finding.detail == UNDER_ANOTHER_CANONICAL
 
 
 def _folders(url: str, other: str) -> tuple[str, str] | None:

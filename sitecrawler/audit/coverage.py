@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sitecrawler.policy.codes import Outcome, Reason
 from sitecrawler.store.database import Database
 
-_BLANK = "The site has neither text nor links. If scripts fill its pages, use --render auto"
+_BLANK = "The site is blank: it has no title, text or link."
 
 
 class Coverage(NamedTuple):
@@ -36,7 +36,8 @@ def coverage(db: Database, run: int) -> Coverage:
 def _is_blank(db: Database) -> bool:
     """As after a build that wrote an empty index.html. The text of a noindex or noarchive page is not known."""
     return not db.value("SELECT 1 FROM edges") and not db.value(
-        "SELECT 1 FROM resources LEFT JOIN contents USING (id) WHERE kind = 'page' AND state = 'ok' AND text IS NOT ''"
+        "SELECT 1 FROM resources LEFT JOIN contents USING (id) WHERE kind = 'page' AND state = 'ok'"
+        " AND (text IS NOT '' OR title != '')"
     )
 
 

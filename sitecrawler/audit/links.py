@@ -98,9 +98,7 @@ def _flaw(href: str) -> str | None:
         return "the scheme is written twice"
     if scheme == "file" or len(scheme) == 1:
         return "a file on the author's computer"
-    if ("." in scheme or scheme == "localhost") and not url.startswith(
-        f"{scheme}://"
-    ):  # com.example.app:// is an app's
+    if ("." in scheme or scheme == "localhost") and not url.startswith(f"{scheme}://"):  # unlike com.example.app://
         return "http:// or https:// is missing"
     meant = get_close_matches(scheme, ("https", "http", "mailto"), 1, 0.72)
     return f"a mistyped scheme, probably for {meant[0]}" if meant else None

@@ -71,7 +71,7 @@ def test_an_audit_that_checked_nothing_never_passes(crawl, audit, proxy, files):
 
 def test_a_blank_site_never_passes(crawl, audit, proxy):
     public = build(crawl.folder / "public", {"index.html": ""})
-    assert "neither text nor links" in audit(HOME, "--source", public, "--fail-on=error", status=3).stderr
+    assert "The site is blank" in audit(HOME, "--source", public, "--fail-on=error", status=3).stderr
 
 
 def test_pages_from_an_earlier_run_do_not_pass_a_site_that_is_down(serve, crawl, audit):
