@@ -1,6 +1,6 @@
 import click
 
-from sitecrawler.cli.options import crawl_options, given_arguments
+from sitecrawler.cli.options import crawl_options, given_arguments, settings_option
 from sitecrawler.launch import run_scrapy
 from sitecrawler.params import parse_argument
 
@@ -13,7 +13,7 @@ from sitecrawler.params import parse_argument
 @click.option("--logfile", metavar="FILE", help="Write the log here instead of to stderr.")
 @click.option("-o", "--output", metavar="FILE", multiple=True, help="Append this run's pages to a .jsonl or .csv file.")
 @click.option("-O", "--overwrite-output", metavar="FILE", multiple=True, help="The same, replacing the file.")
-@click.option("-s", "--set", "settings", metavar="NAME=VALUE", multiple=True, help="A Scrapy setting.")
+@settings_option
 def crawl(
     urls: tuple[str, ...],
     quiet: bool,

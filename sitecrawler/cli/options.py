@@ -8,6 +8,7 @@ import click
 from sitecrawler.params import ARGUMENTS
 
 F = TypeVar("F", bound=Callable[..., Any])
+settings_option = click.option("-s", "--set", "settings", metavar="NAME=VALUE", multiple=True, help="A Scrapy setting.")
 
 
 def crawl_options(*left_out: str) -> Callable[[F], F]:

@@ -3,6 +3,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
+from sitecrawler.cli.options import settings_option
 from sitecrawler.cli.output import database_argument, say
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.headers import parse_headers
@@ -16,7 +17,7 @@ from sitecrawler.store.database import open_for_reading
 @database_argument
 @click.argument("urls", metavar="URL...", nargs=-1, required=True)
 @click.option("--header", metavar="'NAME: VALUE'|@FILE", multiple=True, help="One that the crawl was given.")
-@click.option("-s", "--set", "settings", metavar="NAME=VALUE", multiple=True, help="A Scrapy setting.")
+@settings_option
 def refetch(path: Path, urls: tuple[str, ...], header: tuple[str, ...], settings: tuple[str, ...]) -> int:
     """Visit these URLs now, and no others, with the arguments that their site was last crawled with."""
     try:

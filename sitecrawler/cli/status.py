@@ -10,7 +10,7 @@ from sitecrawler.policy.units import counted, format_duration, format_moment
 from sitecrawler.queries.status import status as status_of
 from sitecrawler.store.database import open_for_reading
 
-_HOSTS_SHOWN = 10
+_MOST_SHOWN = 10  # hosts, families or subdomains
 
 
 @click.command()
@@ -38,18 +38,18 @@ def _facts(found: dict[str, Any], now: float) -> Iterator[tuple[str, str | None]
     yield "To do", f"{found['queued']:,} queued, {found['due']:,} due for a revisit{left}"
     yield "Next due", found["next_due_at"] and format_moment(found["next_due_at"], now)
     hosts = sorted(found["hosts"], key=lambda host: (not host["trouble"], -host["seconds_left"]))
-    for position, host in enumerate(hosts[:_HOSTS_SHOWN]):
+    for position, host in enumerate(hosts[:_MOST_SHOWN]):
         yield "" if position else "Hosts", f"{host['host']}: {_state_of(host, now)}"
-    if len(hosts) > _HOSTS_SHOWN:
-        yield "", f"and {len(hosts) - _HOSTS_SHOWN:,} more (--json lists all)"
-    for position, family in enumerate(found["families"][:_HOSTS_SHOWN]):
+    if len(hosts) > _MOST_SHOWN:
+        yield "", f"and {len(hosts) - _MOST_SHOWN:,} more (--json lists all)"
+    for position, family in enumerate(found["families"][:_MOST_SHOWN]):
         name = family["host"] * (len(hosts) > 1) + family["family"]
         yield "" if position else "Skipped", f"{counted(family['skipped'], 'URL')} of {name}: {family['evidence']}"
-    if len(found["families"]) > _HOSTS_SHOWN:
-        yield "", f"and {len(found['families']) - _HOSTS_SHOWN:,} more families (--json lists all)"
+    if len(found["families"]) > _MOST_SHOWN:
+        yield "", f"and {len(found['families']) - _MOST_SHOWN:,} more families (--json lists all)"
     if names := found["subdomains"]:
-        more = f" and {len(names) - _HOSTS_SHOWN:,} more" if len(names) > _HOSTS_SHOWN else ""
-        yield "Subdomains", f"ready to seed: {' '.join(names[:_HOSTS_SHOWN])}{more}"
+        more = f" and {len(names) - _MOST_SHOWN:,} more" if len(names) > _MOST_SHOWN else ""
+        yield "Subdomains", f"ready to seed: {' '.join(names[:_MOST_SHOWN])}{more}"
 
 
 def _state_of(host: dict[str, Any], now: float) -> str:

@@ -13,6 +13,7 @@ from sitecrawler.policy.forgotten import Target
 from sitecrawler.policy.recipes import Recipe
 from sitecrawler.policy.scope import is_subdomain
 from sitecrawler.policy.urls import name_of
+from sitecrawler.queries.overview import crawled_hosts
 from sitecrawler.search import wipe_removed_pages
 from sitecrawler.store import forgotten
 from sitecrawler.store.database import Database, open_for_reading, open_for_writing
@@ -128,7 +129,7 @@ def _not_yet_erased(db: Database, takedown: Takedown) -> set[int]:
 def _related_hosts(db: Database, targets: list[Target]) -> dict[str, int]:
     """A www twin, a subdomain or another port, where a target would cover pages if it named that host."""
     related: dict[str, int] = {}
-    hosts = db.column("SELECT host FROM sites WHERE crawled_run IS NOT NULL ORDER BY host")
+    hosts = crawled_hosts(db)
     for target in targets:
         for host in hosts:
             is_twin = name_of(host).removeprefix("www.") == name_of(target.host).removeprefix("www.")

@@ -1,1 +1,1 @@
-"""The manners. Nothing here knows the database or our spider, so it works in any Scrapy project."""
+"""Politeness. Nothing here knows the database, and what addon.py installs works in any Scrapy project."""

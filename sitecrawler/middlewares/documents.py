@@ -14,7 +14,7 @@ from sitecrawler.extract.reader import Reader
 from sitecrawler.extract.values import Document, ReadOptions, Sitemap
 from sitecrawler.extract.worker import WorkerClosed
 from sitecrawler.middlewares.base import PerCrawler
-from sitecrawler.middlewares.faults import Postponed
+from sitecrawler.middlewares.faults import STOPPING, Postponed
 from sitecrawler.middlewares.headers import header
 from sitecrawler.middlewares.options import PolitenessSettings
 from sitecrawler.signals import aborting, crawl_failed
@@ -62,7 +62,7 @@ class Documents(PerCrawler):
         try:
             yield
         except WorkerClosed:
-            raise Postponed("the crawl is stopping") from None
+            raise Postponed(STOPPING) from None
         except OSError as error:
             failure = CrawlError(f"can't start the process that parses large pages: {error.strerror}")
             self.crawler.signals.send_catch_log(crawl_failed, error=failure)

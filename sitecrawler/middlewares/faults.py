@@ -14,6 +14,7 @@ from sitecrawler.signals import crawl_failed
 
 logger = logging.getLogger(__name__)
 
+STOPPING = "the crawl is stopping"
 PROXY_REFUSAL = "the proxy {} answered HTTP 407: it wants a user name and password, or other ones"
 _NO_FILES = {
     errno.EMFILE: "too many open files: raise the limit (ulimit -n, or LimitNOFILE under systemd)",

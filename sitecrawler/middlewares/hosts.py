@@ -11,7 +11,7 @@ from scrapy.http.request import NO_CALLBACK
 from sitecrawler import clock, signals
 from sitecrawler.engine import is_closing
 from sitecrawler.middlewares.base import PerCrawler
-from sitecrawler.middlewares.faults import Postponed
+from sitecrawler.middlewares.faults import STOPPING, Postponed
 from sitecrawler.middlewares.options import PolitenessSettings, Purpose, RequestOptions
 from sitecrawler.policy.pace import HostPace
 from sitecrawler.policy.units import format_duration
@@ -46,7 +46,6 @@ class HostPaces(PerCrawler):
         max_wait = self._max_wait + 2 * pace.delay if options.max_wait is None else options.max_wait
         while not is_closing(self.crawler):
             now = clock.now()
-            pace.last_start = min(pace.last_start, now)  # the clock may have been set back
             wait = ready_at() - now
             if wait <= 0:
                 return None
@@ -58,7 +57,7 @@ class HostPaces(PerCrawler):
             await asyncio.sleep(min(wait, _NAP))
         if options.purpose is Purpose.FOREIGN and request.callback is not NO_CALLBACK:
             return request.replace(dont_filter=True)  # for JOBDIR to keep
-        raise Postponed("the crawl is stopping")
+        raise Postponed(STOPPING)
 
     def _report_drop(self, host: str, message: str) -> None:
         self.crawler.stats.inc_value("sitecrawler/refused/max_wait")

@@ -1,4 +1,4 @@
-"""Finds what robots meta tags and X-Robots-Tag ask, and flags the response. obedience.py holds the spider to it."""
+"""Finds what robots meta tags and X-Robots-Tag ask, and flags the response. directives.py enforces it."""
 
 from scrapy import Request
 from scrapy.crawler import Crawler

@@ -9,6 +9,7 @@ from typing import Any
 from sitecrawler import clock
 from sitecrawler.policy.changes import digest_of
 from sitecrawler.policy.sections import StoredSection, section_url, stored_sections
+from sitecrawler.queries.pages import address_to_show
 from sitecrawler.queries.positions import last_run_id, position
 from sitecrawler.store.cursor import Cursor
 from sitecrawler.store.database import Database
@@ -121,10 +122,10 @@ def documents_after(db: Database, cursor: Cursor) -> Iterator[Document | Deletio
 
 
 def _read(db: Database, sql: str, values: dict[str, Any]) -> Iterator[Document]:
-    has_noise = stored_normalizer(db).has_noise
+    normalizer = stored_normalizer(db)
     for *row, max_snippet, unquotable in db.execute(sql, values):
         url, fetch_url, title, description, lang, text, published_at, changed_at, fetched_at, fields, sections = row
-        address = url if has_noise(fetch_url) else fetch_url
+        address = address_to_show(normalizer, url, fetch_url)
         yield Document(
             id=document_id(url),
             url=url,

@@ -1,4 +1,4 @@
-"""A whole crawl at a glance, for the report."""
+"""A whole crawl at a glance, mostly for the report."""
 
 from typing import Any, NamedTuple
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
+from sitecrawler.policy.urls import Normalizer
 from sitecrawler.store.database import Database
 
 
@@ -32,3 +33,8 @@ def pages(db: Database) -> Iterator[Page]:
         values = dict(zip(names, row, strict=True))
         values["fields"] = values["fields"] and json.loads(values["fields"])
         yield Page(**values)
+
+
+def address_to_show(normalizer: Normalizer, url: str, fetch_url: str) -> str:
+    """The spelling that worked, unless that would hand a visitor the crawler's session or tracking id."""
+    return url if normalizer.has_noise(fetch_url) else fetch_url

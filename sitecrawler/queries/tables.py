@@ -6,6 +6,7 @@ from typing import Any
 
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.policy.urls import host_of
+from sitecrawler.queries.pages import address_to_show
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer
 
@@ -29,10 +30,10 @@ def with_json_parsed(names: list[str], rows: Iterable[tuple[Any, ...]]) -> Itera
 
 def sitemap_entries(db: Database, host: str | None) -> Iterator[tuple[str, str | None]]:
     """The pages that are their own canonical. A date is given only for a change that we saw."""
-    has_noise = stored_normalizer(db).has_noise
+    normalizer = stored_normalizer(db)
     for url, fetch_url, modified in db.execute(
         "SELECT url, fetch_url, CASE WHEN text_run > added_run THEN strftime('%Y-%m-%dT%H:%M:%SZ', changed_at,"
         " 'unixepoch') END FROM contents JOIN resources USING (id) WHERE coalesce(canonical, url) = url"
     ):
         if host in (None, host_of(url)):
-            yield url if has_noise(fetch_url) else fetch_url, modified
+            yield address_to_show(normalizer, url, fetch_url), modified

@@ -15,7 +15,7 @@ from sitecrawler.exceptions import BadArgument
 from sitecrawler.extract.values import Document, ReadOptions
 from sitecrawler.items import Redirect, Rendering, Visit
 from sitecrawler.middlewares.documents import Documents
-from sitecrawler.middlewares.faults import Postponed
+from sitecrawler.middlewares.faults import STOPPING, Postponed
 from sitecrawler.middlewares.options import PolitenessSettings
 from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.directives import from_meta
@@ -84,7 +84,7 @@ class Renderer:
         async with self._tabs:
             outcome = await self._in_time(tab)
         if is_closing(self._crawler):  # its requests were turned away, so it may be incomplete
-            raise Postponed("the crawl is stopping")
+            raise Postponed(STOPPING)
         self._crawler.stats.inc_value("sitecrawler/render/pages")
         rendering = Rendering(blocked=tuple(sorted(tab.blocked)), cut=tuple(sorted(tab.cut)))
         if tab.navigated_to and not visit.obeyed.nofollow:

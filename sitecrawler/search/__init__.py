@@ -19,7 +19,7 @@ from sitecrawler.seeds import parse_seed
 from sitecrawler.store.database import Database, databases_in, open_for_reading
 
 
-def _unheard(pages: int) -> None:
+def _no_report(pages: int) -> None:
     pass
 
 
@@ -30,7 +30,7 @@ class Searcher:
         self._paths = list(paths)
         self.index_path = index_file.path_for(paths)
 
-    def refresh(self, rebuild: bool = False, on_indexing: Callable[[int], None] = _unheard) -> list[DatabaseError]:
+    def refresh(self, rebuild: bool = False, on_indexing: Callable[[int], None] = _no_report) -> list[DatabaseError]:
         """Bring the index up to date. Returns what is wrong with the files that are left out for now."""
         if rebuild:
             index_file.delete(self.index_path)
@@ -137,7 +137,7 @@ def wipe_removed_pages(db: Database) -> None:
         try:
             with index_file.writing(path) as index:
                 for (source,) in rows(index, "SELECT id FROM sources WHERE file_id = ?", file_id):
-                    catch_up(index, source, db, _unheard)
+                    catch_up(index, source, db, _no_report)
                 index_file.wipe_withdrawn(index)
         except DatabaseError:
             index_file.delete(path)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sitecrawler.policy.sections import section_url, stored_sections
+from sitecrawler.queries.pages import address_to_show
 from sitecrawler.search.snippets import SNIPPET, Finder
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer
@@ -36,8 +37,7 @@ def hit_for(db: Database, id: int, score: float, finder: Finder) -> Hit | None:
         id,
     ):
         snippet, line = _snippet(page, finder)
-        # A visitor must not be handed the crawler's session.
-        address = page["url"] if stored_normalizer(db).has_noise(page["fetch_url"]) else page["fetch_url"]
+        address = address_to_show(stored_normalizer(db), page["url"], page["fetch_url"])
         section = section_url(address, stored_sections(page["sections"]), -1 if line is None else line)
         return Hit(page["url"], page["fetch_url"], section, page["title"], snippet, score)
     return None
