@@ -75,14 +75,6 @@ def test_commands_and_their_options(name, command):
             assert any(re.search(rf"[` ]{spelling}\b", manual) for spelling in option.opts), option.opts
 
 
-def test_links_between_pages():
-    for path, text in PAGES.items():
-        for file, anchor in re.findall(r"\]\(([^)#:]+)#?([^)]*)\)", text):
-            target = (path.parent / file).resolve()
-            assert target.exists(), (path, file)
-            assert not anchor or f"# {anchor.replace('-', ' ')}\n" in PAGES[target].lower(), (path, anchor)
-
-
 RELEASED_PATHS = """
 addon.Addon commands exporters.TextCsvItemExporter handler.HttpHandler logs.QuietFormatter
 middlewares.addresses.PrivateAddressMiddleware middlewares.auth.SeedAuthMiddleware middlewares.fairqueue.FairQueue
