@@ -29,7 +29,7 @@ class Addon:
         add = settings.setdefault_in_component_priority_dict  # what the project has placed stays
         for path, priority in {**dict.fromkeys(_REPLACED), **MANNERS}.items():
             add("DOWNLOADER_MIDDLEWARES", load_object(path), priority)
-        add("SPIDER_MIDDLEWARES", load_object(_OURS + "obedience.DirectivesSpiderMiddleware"), 850)
+        add("SPIDER_MIDDLEWARES", load_object(_OURS + "directives.DirectivesSpiderMiddleware"), 850)
         settings.set("ROBOTSTXT_OBEY", True, "addon")
         settings.set("DOWNLOAD_DELAY_JITTER", 0, "addon")  # Scrapy's jitter also shortens a delay
         if not settings.getint("CONCURRENT_REQUESTS_PER_IP"):

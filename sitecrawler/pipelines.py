@@ -17,7 +17,7 @@ from sitecrawler.extensions.run import Run
 from sitecrawler.extract.values import PAGE_FIELDS, Page, Sitemap
 from sitecrawler.items import Job, Visit, VisitItem, is_copy
 from sitecrawler.logs import NotExported
-from sitecrawler.middlewares.obedience import obey_directives
+from sitecrawler.middlewares.directives import obey_directives
 from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.urls import Address, Normalizer
 from sitecrawler.scheduler import DatabaseScheduler

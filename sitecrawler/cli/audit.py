@@ -14,7 +14,7 @@ from sitecrawler.audit.findings import Check, Finding
 from sitecrawler.audit.results import result_of
 from sitecrawler.cli import audit_formats as formats
 from sitecrawler.cli.audit_crawls import Crawls
-from sitecrawler.cli.options import crawl_options, given_arguments
+from sitecrawler.cli.options import crawl_options, given_arguments, settings_option
 from sitecrawler.cli.output import json_option, note, say_json, written_whole
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.params import ARGUMENTS
@@ -63,7 +63,7 @@ class _Options:
 @crawl_options()
 @click.option("-L", "--loglevel", metavar="LEVEL", help="Of the crawl: DEBUG, INFO, WARNING or ERROR.")
 @click.option("--logfile", metavar="FILE", help="Write the crawl's log here instead of to stderr.")
-@click.option("-s", "--set", "settings", metavar="NAME=VALUE", multiple=True, help="A Scrapy setting.")
+@settings_option
 def audit(target: str, **values: Any) -> int:
     """Find the site's faults, in a crawl's database or by crawling a URL.
 

@@ -64,7 +64,7 @@ class Crawls:
         return {**recipes[0].run, "seeds": str(seeds), "header": header}
 
     def _run(self, arguments: Mapping[str, str], flags: Iterable[str]) -> bool:
-        status = run_scrapy_apart(arguments, [*self.flags, *flags])
+        status = run_scrapy_apart(arguments, ["--set=STATS_DUMP=0", *self.flags, *flags])
         if status < 0:
             raise CrawlError(f"the crawl was killed by signal {-status}")
         if status > 1:

@@ -273,5 +273,5 @@ class Run:
                 self.frontier.outcomes.count_denials(queue.site)
         self.frontier.sitewide.end_run()
         self.save_hosts()
-        self.frontier.seedings.end(self._monitor.verdicts)
+        self.frontier.seedings.end(self._monitor.seed_failures)
         self.log.end(self.outcome, self.cause)

@@ -7,7 +7,7 @@ from sitecrawler.extract.links import Resolver
 # Each branch takes all that it scans, closed or not, so the time is linear.
 _STRING = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
 _TOKEN = re.compile(
-    rf"/\*.*?(?:\*/|\Z)|@(?:namespace|supports|(?:-moz-)?document)\b[^;{{]*+|{_STRING}"
+    rf"\\.|/\*.*?(?:\*/|\Z)|@(?:namespace|supports|(?:-moz-)?document)\b[^;{{]*+|{_STRING}"
     rf"|(?:url\(\s*+|@import\s*+(?=[\"']))(?:({_STRING})|((?:[^)\\]|\\.)*+))",
     re.IGNORECASE | re.DOTALL,
 )

@@ -16,9 +16,13 @@ from sitecrawler.policy.scope import is_loopback
 from sitecrawler.policy.soft_404 import says_not_found
 from sitecrawler.policy.urls import host_of, name_of
 
-_MOUNT_POINTS = frozenset({"root", "app", "__next", "__nuxt", "swagger-ui", "redoc"})
+_MOUNT_POINTS = frozenset({"root", "app", "__next", "__nuxt", "___gatsby", "swagger-ui", "redoc"})
 _LITTLE_TEXT = 200  # with a mount point, the page is a shell that its scripts will fill
-_LANGUAGE = re.compile(r"x-default|[a-z]{2,3}(?:-[a-z]{4})?(?:-(?!uk)[a-z]{2}|-\d{3})?(?:-[a-z\d]{5,8})*", re.I)
+_LANGUAGE = re.compile(
+    r"x-default|(?!(?:jp|cn|dk|cz|gr|ua|us|gb|vn)\b)[a-z]{2,3}"  # those are countries, often mistaken for languages
+    r"(?:-[a-z]{4})?(?:-(?!uk|eu|un)[a-z]{2}|-\d{3})?(?:-[a-z\d]{5,8})*",
+    re.I,
+)
 _JSON_WRAPPING = re.compile(r"(?://|/\*)? ?(?:<!\[CDATA\[|\]\]>|<!--|-->)(?: ?\*/)?")
 _NAMES_AN_IMAGE = ("alt", "aria-label", "aria-labelledby", "title", "hidden")
 
@@ -84,7 +88,7 @@ class Inspection:
 def _bad_json_ld(found: Elements) -> Iterator[Flaw]:
     for script in found.by_tag["script"]:
         if "ld+json" in (script.attrs.get("type") or "").lower() and (error := _json_error(script.text())):
-            unwrapped = _JSON_WRAPPING.sub("", script.text()).strip().removesuffix(";")
+            unwrapped = _JSON_WRAPPING.sub("", script.text()).strip().removeprefix("\ufeff").removesuffix(";")
             if unwrapped and _json_error(unwrapped):
                 yield Flaw("bad_structured_data", detail=error)
 

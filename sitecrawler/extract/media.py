@@ -18,15 +18,15 @@ class Media(Enum):
     OTHER = auto()
 
 
-_OOXML = "application/vnd.openxmlformats-officedocument."
+OOXML = "application/vnd.openxmlformats-officedocument."
 _BY_TYPE = {
     "text/html": Media.HTML,
     "application/xhtml+xml": Media.HTML,
     "application/pdf": Media.PDF,
     "application/x-pdf": Media.PDF,
-    _OOXML + "wordprocessingml.document": Media.OFFICE,
-    _OOXML + "spreadsheetml.sheet": Media.OFFICE,
-    _OOXML + "presentationml.presentation": Media.OFFICE,
+    OOXML + "wordprocessingml.document": Media.OFFICE,
+    OOXML + "spreadsheetml.sheet": Media.OFFICE,
+    OOXML + "presentationml.presentation": Media.OFFICE,
     "text/markdown": Media.MARKDOWN,
     "text/x-markdown": Media.MARKDOWN,
     "text/x-web-markdown": Media.MARKDOWN,

@@ -7,9 +7,9 @@ from typing import TypeVar
 
 from sitecrawler.extract import child, sitemaps
 from sitecrawler.extract.encoding import decode
+from sitecrawler.extract.entries import SITEMAP_FORMS, read_entries
 from sitecrawler.extract.html import read_html
 from sitecrawler.extract.limits import cpu_timer
-from sitecrawler.extract.listings import SITEMAP_FORMS, read_listing
 from sitecrawler.extract.markup.formatting import may_multiply
 from sitecrawler.extract.media import Media, actual_media
 from sitecrawler.extract.text import tidy_lines
@@ -81,11 +81,11 @@ class Reader:
         arguments = body, content_type, url, form
         try:
             if form not in SITEMAP_FORMS:
-                listing = await self._worker.call(10 * _cpu_allowance(body), read_listing, *arguments)
+                listing = await self._worker.call(10 * _cpu_allowance(body), read_entries, *arguments)
             elif any(size > _SMALL_SITEMAP for size in accumulate(map(len, sitemaps.unpacked(body)))):
-                listing = await self._worker.call(_SITEMAP_SECONDS, read_listing, *arguments)
+                listing = await self._worker.call(_SITEMAP_SECONDS, read_entries, *arguments)
             else:
-                listing = read_listing(*arguments)
+                listing = read_entries(*arguments)
         except WorkerDied:
             logger.warning("Could not read %s: it takes too much time or memory", url)
             return None

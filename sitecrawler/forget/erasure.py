@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from sitecrawler.policy.changes import Removal
 from sitecrawler.policy.codes import Outcome, Reason, State
 from sitecrawler.store.database import Database
-from sitecrawler.store.pruning import OF_A_URL, delete_unreferenced, drop_links
+from sitecrawler.store.pruning import delete_unreferenced, drop_links
+from sitecrawler.store.tables import OF_A_URL
 
 _EMPTIED = (
     "ready_at due_at other_spelling status redirect_to content_type bytes fetched_at fetched_run good_at etag"

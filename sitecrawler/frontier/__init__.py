@@ -1,4 +1,4 @@
-"""The frontier: every known URL as a row, and the SQL that applies policy to rows. It decides nothing itself."""
+"""The frontier: every known URL as a row, and the SQL that applies policy to rows."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
@@ -9,13 +9,13 @@ from sitecrawler.frontier.admission import Admission
 from sitecrawler.frontier.changes import ChangeLog
 from sitecrawler.frontier.contents import Contents
 from sitecrawler.frontier.discovery import Discovery, Mention
-from sitecrawler.frontier.findings import Findings
+from sitecrawler.frontier.family_review import FamilyReview
 from sitecrawler.frontier.hints import Hints
 from sitecrawler.frontier.hosts import Hosts
 from sitecrawler.frontier.jobs import Jobs
-from sitecrawler.frontier.lessons import Lessons
 from sitecrawler.frontier.links import Links
 from sitecrawler.frontier.markups import Markups
+from sitecrawler.frontier.measurements import Measurements
 from sitecrawler.frontier.outcomes import Outcomes
 from sitecrawler.frontier.pages import Pages
 from sitecrawler.frontier.patterns import Patterns
@@ -68,7 +68,7 @@ class Frontier:
         self.admission = admission = Admission(
             params, self.forgotten, hosts, robots, patterns, yields, queue, contents, stats
         )
-        self._lessons = Lessons(db, run, rows, hosts, patterns, yields, rates, queue, admission)
+        self._family_review = FamilyReview(db, run, rows, hosts, patterns, yields, rates, queue, admission)
         self.review = review = Review(
             db, run, params, reading, rows, hosts, seedings, robots, queue, admission, contents
         )
@@ -76,7 +76,7 @@ class Frontier:
         links = Links(db, run, hosts, discovery, Markups(db, run), obeys_nofollow=params.directives == "obey")
         self.sitemaps = sitemaps = Sitemaps(db, run, params, rows, hosts, robots, queue, discovery, normalizer)
         self._redirects = redirects = Redirects(db, run, rows, hosts, queue, admission, review, discovery, links)
-        pages = Pages(run, contents, Findings(db, run), links, patterns, Hints(db, run, rows, queue))
+        pages = Pages(run, contents, Measurements(db, run), links, patterns, Hints(db, run, rows, queue))
         self.sitewide = Sitewide(db, run, rows, queue, contents, believes=params.sitewide == "believe")
         self.outcomes = Outcomes(
             db,
@@ -103,7 +103,7 @@ class Frontier:
         with self._db.transaction():
             result = work()
             self.review.new_sites()
-            self._lessons.apply()
+            self._family_review.apply()
             self.sitemaps.review_distrusted()
             self.contents.save_revision()
             self._run.mark_alive()
@@ -116,7 +116,7 @@ class Frontier:
         """
         self._join(seeds.values())
         self.review.checks()
-        self._lessons.sample_again()
+        self._family_review.sample_again()
         fetched_at: dict[str, float | None] = {}
         for seed, address in seeds.items():
             if self.forgotten.target_for(address.url):

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from sitecrawler.extract.values import Document, Page, Section
 from sitecrawler.frontier.contents import Contents, Copy
-from sitecrawler.frontier.findings import Findings
 from sitecrawler.frontier.hints import Hints
 from sitecrawler.frontier.links import Links
+from sitecrawler.frontier.measurements import Measurements
 from sitecrawler.frontier.patterns import Patterns
 from sitecrawler.frontier.rows import Row
 from sitecrawler.items import Visit
@@ -25,7 +25,7 @@ from sitecrawler.traps.heavy import SLOW_PAGE_SECONDS
 class Pages:
     run: RunLog
     contents: Contents
-    findings: Findings
+    measurements: Measurements
     links: Links
     patterns: Patterns
     hints: Hints
@@ -35,8 +35,8 @@ class Pages:
         if visit.status == 304:
             self._restrict_stored_copy(row, visit)
             return False
-        self.findings.save_weight(row, visit.document and visit.document.weight)
-        self.findings.save_rendering(row, visit.rendering)
+        self.measurements.save_weight(row, visit.document and visit.document.weight)
+        self.measurements.save_rendering(row, visit.rendering)
         self._note_speed(row, visit)
         had_copy = row.digest is not None
         if keeps_stored_copy(

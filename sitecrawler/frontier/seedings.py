@@ -51,9 +51,9 @@ class Seedings:
         """Their seeds are all forgotten, so no visit would ever end an earlier failure."""
         self.db.executemany(f"UPDATE seedings SET unwell_since = NULL, failure = NULL WHERE {_OF_HOST}", zip(hosts))
 
-    def end(self, verdicts: Mapping[str, str | None]) -> None:
-        """`verdicts` has why each host's seeds failed, or None if one worked. Trouble after that counts too."""
-        failures = dict(verdicts)
+    def end(self, seed_failures: Mapping[str, str | None]) -> None:
+        """`seed_failures` has why each host's seeds failed, or None if one worked. Trouble after that counts too."""
+        failures = dict(seed_failures)
         for host, trouble in self.db.execute(
             "SELECT host, trouble FROM sites WHERE crawled_run = ? AND trouble IS NOT NULL", (self.run.id,)
         ).fetchall():

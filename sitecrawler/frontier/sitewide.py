@@ -44,7 +44,7 @@ class Sitewide:
     stopped: dict[int, str] = field(default_factory=dict)
     _doubts: dict[int, _Doubt] = field(default_factory=dict)
     _worked: dict[int, int] = field(default_factory=dict)  # by site, the first page that did in this run
-    _acquittals: Counter[int] = field(default_factory=Counter)
+    _false_alarms: Counter[int] = field(default_factory=Counter)
 
     def before(self, row: Row, visit: Visit) -> bool:
         """Call before a final answer is stored. True if it is alarming."""
@@ -138,7 +138,7 @@ class Sitewide:
             doubt.waits[row.id] = wait
             self.queue.later(row, Wait.NEXT_RUN)
             self.rows.save(row)
-        if doubt.control in (None, row.id) and doubt.streak.wants_controls(self._acquittals[row.site]):
+        if doubt.control in (None, row.id) and doubt.streak.wants_controls(self._false_alarms[row.site]):
             may_ask = self.queue.only is None  # a refetch asks for no other page, so only a seed can tell
             doubt.control = self._ask_a_control(row.site, doubt) if may_ask else None
             if doubt.control is None and doubt.streak.is_telling and (may_ask or doubt.streak.is_urgent):
@@ -169,7 +169,7 @@ class Sitewide:
 
     def _believe(self, site: int) -> None:
         doubt = self._doubts.pop(site)
-        self._acquittals[site] += doubt.streak.controls > 0
+        self._false_alarms[site] += doubt.streak.controls > 0
         for id, wait in doubt.waits.items():
             row = self.rows.get(id)
             if not self.queue.is_due(row):

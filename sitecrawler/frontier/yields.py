@@ -84,7 +84,7 @@ class Yields:
         if not left or left[0].template is None:
             return False
         family = left[0]
-        if not is_featured and not families.covers(family, source.url):
+        if not is_featured and not family.covers(source.url):
             return False
         if self._trials[family] >= family.samples_needed or self._trials[family, source.id] >= TRIALS_FOR_A_PAGE:
             return False
@@ -95,9 +95,9 @@ class Yields:
         found = self._sites[row.site].of(row.url)
         if not found or row.depth == 0 or self._patterns.is_allowed(row.url):
             return []
-        # A sitemap vouches for its entries, but a wiki's feed lists its diffs.
-        is_vouched_for = row.provenance == Provenance.LISTED and row.fetched_at is None and found[0].template
-        return [] if is_vouched_for else found
+        # A sitemap's entries are all asked for, but a wiki's feed lists its diffs.
+        is_exempt = row.provenance == Provenance.LISTED and row.fetched_at is None and found[0].template
+        return [] if is_exempt else found
 
     def due_for_samples(self, site: int) -> list[Family]:
         due = [family for family in self._sites[site].all() if family.is_due_for_samples(self._db.now)]
@@ -202,7 +202,7 @@ class Yields:
     def _holds_a_page(self, site: int, family: Family, condition: str) -> bool:
         """Whenever it was fetched, and by what is known now of copies."""
         sql = f"SELECT url FROM stored_pages WHERE url GLOB ? AND site = ? AND {condition} AND copy_of IS NULL"
-        return any(families.covers(family, url) for (url,) in self._db.execute(sql, (families.glob_of(family), site)))
+        return any(family.covers(url) for (url,) in self._db.execute(sql, (family.glob, site)))
 
 
 def _standing(family: Family) -> tuple[bool, ...]:

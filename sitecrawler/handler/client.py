@@ -14,7 +14,7 @@ from sitecrawler.handler.errors import BadLength, ConnectionSpoilt
 from sitecrawler.handler.names import Names
 from sitecrawler.handler.transfer import Transfer
 from sitecrawler.middlewares.base import PerCrawler
-from sitecrawler.middlewares.faults import OwnTrouble, Postponed, end_run
+from sitecrawler.middlewares.faults import STOPPING, OwnTrouble, Postponed, end_run
 from sitecrawler.middlewares.headers import header_values
 from sitecrawler.middlewares.hosts import HostPaces
 from sitecrawler.middlewares.options import RequestOptions
@@ -26,7 +26,6 @@ from sitecrawler.signals import aborting
 _HABIT = 3  # repeats that worked. Any server may close an idle connection just as a request is on its way
 _MAX_SPARE_HANDLES = 64
 _REPEATABLE = ("GET", "HEAD")  # RFC 9110 section 9.2.2
-_STOPPING = "the crawl is stopping"
 
 
 class Client(PerCrawler):
@@ -87,17 +86,17 @@ class Client(PerCrawler):
         return await self._send(request, alone=True, until_closed=until_closed)
 
     async def _wait_for_another_turn(self, request: Request, host: str) -> None:
-        paces, wishes = HostPaces.of(self.crawler), RequestOptions.of(request)
+        paces, options = HostPaces.of(self.crawler), RequestOptions.of(request)
         pace = paces.get(host)
         pace.last_start = max(pace.last_start, request.meta.get(SENT_AT, 0.0))
-        if await paces.wait(request, host, lambda: pace.ready_at(wishes.min_gap, wishes.max_gap)):
-            raise Postponed(_STOPPING)
+        if await paces.wait(request, host, lambda: pace.ready_at(options.min_gap, options.max_gap)):
+            raise Postponed(STOPPING)
         pace.last_start = clock.now()
 
     async def _send(self, request: Request, alone: bool, until_closed: bool = False) -> Response:
         """`alone` asks for a new HTTP/1.1 connection, which is closed afterwards."""
         if self._aborted:
-            raise Postponed(_STOPPING)
+            raise Postponed(STOPPING)
         is_usual = not alone and request.method == "GET" and not request.body
         curl = self._spare.pop() if is_usual and self._spare else options.new_handle(self._common)
         transfer = Transfer(self.crawler, request, curl, request.meta.get("download_timeout", self._timeout))
@@ -122,7 +121,7 @@ class Client(PerCrawler):
     def _abort(self) -> None:
         self._aborted = True
         for transfer in self._transfers:
-            transfer.end(Postponed(_STOPPING))
+            transfer.end(Postponed(STOPPING))
 
     async def close(self) -> None:
         self._abort()

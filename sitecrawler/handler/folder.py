@@ -7,25 +7,25 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
+from sitecrawler.extract.media import OOXML
 from sitecrawler.policy.urls import split
 
 _INDEXES = ("index.html", "index.htm")
-_OFFICE = "application/vnd.openxmlformats-officedocument."
 # Python's own table, and not the system's, so that every machine gives the same audit.
 _TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".atom": "application/atom+xml",
-    ".docx": _OFFICE + "wordprocessingml.document",
+    ".docx": OOXML + "wordprocessingml.document",
     ".gz": "application/gzip",
     ".js": "text/javascript",
     ".md": "text/markdown",
     ".mjs": "text/javascript",
-    ".pptx": _OFFICE + "presentationml.presentation",
+    ".pptx": OOXML + "presentationml.presentation",
     ".rss": "application/rss+xml",
     ".webp": "image/webp",
     ".woff": "font/woff",
     ".woff2": "font/woff2",
     ".xhtml": "application/xhtml+xml",
-    ".xlsx": _OFFICE + "spreadsheetml.sheet",
+    ".xlsx": OOXML + "spreadsheetml.sheet",
 }
 
 

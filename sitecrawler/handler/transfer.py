@@ -49,7 +49,7 @@ class Transfer:
         self._started_at = self._loop.time()
         self._timer = self._loop.call_later(timeout, self._check_time)
         self._waiting: asyncio.Future[Any] | None = None
-        self._verdict: Exception | None = None  # why we ended it
+        self._ending: Exception | None = None  # why we ended it
         self._sent_at = 0.0
         self._lines: list[bytes] = []
         self._has_head = False
@@ -62,8 +62,8 @@ class Transfer:
         try:
             name, port = endpoint(proxy or origin_of(self._request.url))
             addresses = names.known(name) or await self._wait(asyncio.create_task(names.resolve(name)))
-            if self._verdict:
-                raise self._verdict
+            if self._ending:
+                raise self._ending
             if addresses.any_private and self._request.meta.get(PUBLIC_ONLY):
                 raise Refused(Reason.PRIVATE_ADDRESS, f"{name} resolves to a private address")
             # The plus lets libcurl forget the entry. An IPv6 address needs none.
@@ -81,8 +81,8 @@ class Transfer:
             self._pieces.clear()
             self._body.close()  # the handle keeps us until its next request
 
-    def end(self, verdict: Exception) -> None:
-        self._verdict = self._verdict or verdict
+    def end(self, error: Exception) -> None:
+        self._ending = self._ending or error
         if self._waiting:
             self._waiting.cancel()
 
@@ -93,7 +93,7 @@ class Transfer:
             return await future
         except asyncio.CancelledError:
             task = asyncio.current_task()
-            if self._verdict is None or (task and task.cancelling()):
+            if self._ending is None or (task and task.cancelling()):
                 raise
             return None
 
@@ -101,12 +101,12 @@ class Transfer:
         try:
             await self._wait(multi.add_handle(self._curl))
         except pycurl.error as error:
-            if self._verdict is None and not self._ended_by_closing(error):
-                self._verdict = translated(error, self._curl, peer, self._has_head)
-        if self._verdict is None and not self._has_head:
-            self._verdict = Fault(Reason.NETWORK_ERROR, "the server hung up")
-        if self._verdict and not isinstance(self._verdict, StopDownload):
-            raise self._verdict
+            if self._ending is None and not self._ended_by_closing(error):
+                self._ending = translated(error, self._curl, peer, self._has_head)
+        if self._ending is None and not self._has_head:
+            self._ending = Fault(Reason.NETWORK_ERROR, "the server hung up")
+        if self._ending and not isinstance(self._ending, StopDownload):
+            raise self._ending
 
     def _ended_by_closing(self, error: pycurl.error) -> bool:
         """Many servers close without TLS's close_notify. For browsers that ends a body of no stated length."""
@@ -126,8 +126,8 @@ class Transfer:
 
     def _on_connecting(self, purpose: int, address: Any) -> socket.socket | int:
         if self._sent_at:  # libcurl would repeat the request at once, whatever the pace
-            self._verdict = self._verdict or ConnectionSpoilt()
-        if self._verdict:
+            self._ending = self._ending or ConnectionSpoilt()
+        if self._ending:
             return int(pycurl.SOCKET_BAD)
         try:
             made = socket.socket(address.family, address.socktype, address.protocol)
@@ -139,15 +139,15 @@ class Transfer:
             try:
                 check_open_files(error)
             except OwnTrouble as trouble:
-                self._verdict = trouble
+                self._ending = trouble
             return int(pycurl.SOCKET_BAD)
 
     def _on_sending(self, address: str, local_address: str, port: int, local_port: int) -> int:
         if self._sent_at:
-            self._verdict = self._verdict or ConnectionSpoilt()
+            self._ending = self._ending or ConnectionSpoilt()
         elif self._request.meta.get(PUBLIC_ONLY) and is_private(address):  # another request may have opened it
-            self._verdict = Refused(Reason.PRIVATE_ADDRESS, f"{address} is a private address")
-        if self._verdict:
+            self._ending = Refused(Reason.PRIVATE_ADDRESS, f"{address} is a private address")
+        if self._ending:
             return int(pycurl.PREREQFUNC_ABORT)
         self._sent_at = self._request.meta[SENT_AT] = clock.now()
         return int(pycurl.PREREQFUNC_OK)
@@ -159,7 +159,7 @@ class Transfer:
         if line not in (b"\r\n", b"\n"):
             lines.append(line)
             if len(lines) > MAX_HEADERS + 1 or len(line) > MAX_HEADER_BYTES:
-                self._verdict = Fault(Reason.BAD_RESPONSE, "too many headers, or too long a header")
+                self._ending = Fault(Reason.BAD_RESPONSE, "too many headers, or too long a header")
                 return _REFUSE
         elif not lines or _INTERIM.match(lines[0]):
             lines.clear()
@@ -176,13 +176,13 @@ class Transfer:
 
     def _pass_on(self) -> None:
         """Send Scrapy's signals for what one turn of the event loop has brought. This runs before `run` goes on."""
-        if self._verdict or self._body.closed:
+        if self._ending or self._body.closed:
             return
         if self._headers is None:
             self._headers = self._read_headers()
             length = self._curl.getinfo(pycurl.CONTENT_LENGTH_DOWNLOAD_T)
             self._signal(signals.headers_received, headers=self._headers, body_length=None if length < 0 else length)
-        if self._pieces and not self._verdict:
+        if self._pieces and not self._ending:
             data = b"".join(self._pieces)
             self._pieces.clear()
             self._body.write(data)
@@ -210,7 +210,7 @@ class Transfer:
         assert self._headers is not None
         kind, status = _response_class(self._headers.get(b"Content-Type")), self._curl.getinfo(pycurl.RESPONSE_CODE)
         response = kind(
-            self._request.url, status, None, self._body.getvalue(), ["download_stopped"] if self._verdict else None
+            self._request.url, status, None, self._body.getvalue(), ["download_stopped"] if self._ending else None
         )
         response.headers = self._headers  # the constructor would copy them
         return response

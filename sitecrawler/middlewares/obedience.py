@@ -1,5 +1,5 @@
 """A released path. The middleware itself is in directives.py."""
 
-from sitecrawler.middlewares.directives import DirectivesSpiderMiddleware, obey_directives
+from sitecrawler.middlewares.directives import DirectivesSpiderMiddleware
 
-__all__ = ["DirectivesSpiderMiddleware", "obey_directives"]
+__all__ = ["DirectivesSpiderMiddleware"]

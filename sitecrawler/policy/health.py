@@ -3,9 +3,8 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from sitecrawler.policy.units import DAY, format_duration, format_time
-
-LONGEST_WAIT = 7 * DAY  # the longest Retry-After that we obey
+from sitecrawler.policy.pace import MAX_RETRY_AFTER
+from sitecrawler.policy.units import format_duration, format_time
 
 
 class HealthState(StrEnum):
@@ -36,6 +35,6 @@ def judge(facts: Facts, now: float) -> tuple[HealthState, str | None]:
         wait = "the last run ended before it could tell"
     else:
         return HealthState.OK, None
-    if facts.unwell_since is not None and now - facts.unwell_since > LONGEST_WAIT:
+    if facts.unwell_since is not None and now - facts.unwell_since > MAX_RETRY_AFTER:
         return HealthState.FAILING, f"no success for {format_duration(now - facts.unwell_since)}: {wait}"
     return HealthState.WAITING, wait

@@ -73,8 +73,8 @@ class Streak:
     def is_of_deletions(self) -> bool:
         return all(alarm.is_deletion for alarm in self.alarms)
 
-    def wants_controls(self, acquittals: int) -> bool:
-        return self.is_urgent or len(self.alarms) >= _FIRST_LIMIT * 2**acquittals
+    def wants_controls(self, false_alarms: int) -> bool:
+        return self.is_urgent or len(self.alarms) >= _FIRST_LIMIT * 2**false_alarms
 
     def controls_needed(self, has_worked: bool) -> int:
         """A home page may come from a cache, or lie outside the wall. It only proves that deletions are real."""

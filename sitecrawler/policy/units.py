@@ -15,7 +15,7 @@ _SLOPPY_DAY = re.compile(
 )
 _ZONE = re.compile(r"(?<![A-Z])([A-Z]{1,4})(?:([+-])(\d\d?)(?::?([0-5]\d))?)?\)?$", re.IGNORECASE)
 # Hours east of UTC. RFC 5322 gives CST to America. IST is left out, since India, Ireland and Israel share it.
-_ZONES = {
+ZONES = {
     **{"UTC": 0, "UT": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2},
     **{"EET": 2, "EEST": 3, "MSK": 3, "WAT": 1, "CAT": 2, "SAST": 2, "EAT": 3, "PKT": 5, "ICT": 7, "WIB": 7},
     **{"HKT": 8, "SGT": 8, "MYT": 8, "PHT": 8, "JST": 9, "KST": 9, "NZST": 12, "NZDT": 13},
@@ -59,12 +59,12 @@ def parse_date(text: str) -> float | None:
 def _without_zone_name(text: str) -> tuple[str, timedelta]:
     """Takes off an ending such as JST or GMT+9, which Python's parsers ignore or refuse."""
     match = _ZONE.search(text)
-    if not match or match[1].upper() not in _ZONES:
+    if not match or match[1].upper() not in ZONES:
         return text, timedelta()
     if match[2] and match[1].upper() in ("UTC", "UT", "GMT"):
         offset = timedelta(hours=int(match[2] + match[3]), minutes=int(match[2] + (match[4] or "0")))
     else:
-        offset = timedelta(hours=_ZONES[match[1].upper()])
+        offset = timedelta(hours=ZONES[match[1].upper()])
     return text[: match.start()].rstrip(" ("), offset
 
 

@@ -35,7 +35,7 @@ def _left(db: Database, site: int) -> list[Family]:
 
 def _family_and_evidence(url: str, reason: str, left: list[Family]) -> tuple[str, str]:
     for family in left if reason == Reason.FRUITLESS else ():
-        if families.covers(family, url):
+        if family.covers(url):
             return family.name, describe_evidence(family.evidence)
     if most_repeats(url) > 1:
         return describe_trap(url), "its path repeats itself"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from sitecrawler.audit.causes import Cause
+from sitecrawler.audit.causes import SEVERITIES, Cause
 from sitecrawler.audit.findings import Check, Finding
 from sitecrawler.policy.codes import Reason
 from sitecrawler.queries.overview import PageRow
@@ -12,7 +12,6 @@ from sitecrawler.report.words import HEALTH, HEALTH_WITHOUT_FINDINGS
 
 # What a browser still opens quickly.
 MAX_PAGES, MAX_CAUSES, MAX_FINDINGS = 150_000, 50_000, 400_000
-SEVERITIES = ("error", "warning", "notice")
 _REASONS = {str(reason): reason.meaning for reason in Reason if reason != Reason.HTTP_ERROR}
 
 

@@ -24,7 +24,7 @@ class Monitor:
         self._warned: set[tuple[str, int]] = set()
         self._a_seed_worked = False
         #: By seed's host: None once one of its seeds has worked, and until then why the first one failed.
-        self.verdicts: dict[str, str | None] = {}
+        self.seed_failures: dict[str, str | None] = {}
         self._seed_failures: list[str] = []
         self._bans: list[str] = []
         self.left_work_behind = False
@@ -70,8 +70,8 @@ class Monitor:
             if seed in self._undecided:
                 del self._undecided[seed]
                 self._a_seed_worked |= failure is None
-                if failure is None or host_of(seed) not in self.verdicts:
-                    self.verdicts[host_of(seed)] = failure
+                if failure is None or host_of(seed) not in self.seed_failures:
+                    self.seed_failures[host_of(seed)] = failure
                 if failure:
                     self._seed_failures.append(f"Seed {readable(seed)} failed: {failure}")
                     self._alert(self._seed_failures[-1])

@@ -12,7 +12,7 @@ logger = logging.getLogger(__name__)
 #: By how their names begin.
 WITHOUT_EFFECT = {
     ("JOBDIR",): "the database keeps the queue, and the same command resumes it (see the argument db)",
-    ("SCHEDULER_", "DEPTH_PRIORITY"): "the database is the queue, and new URLs go in the order found",
+    ("SCHEDULER_", "DEPTH_PRIORITY"): "the database is the queue, and likely content goes first",
     ("DUPEFILTER_",): "each URL has one row (see the arguments drop_params and trailing_slash)",
     ("DEPTH_STATS_VERBOSE",): "the view urls has each page's depth",
     ("RETRY_",): "a network error, 429 or 5xx gets three tries, and another in the next run",

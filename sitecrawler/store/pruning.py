@@ -5,20 +5,11 @@ from contextlib import suppress
 
 from sitecrawler.policy.units import DAY, HOUR
 from sitecrawler.store.database import Database
+from sitecrawler.store.tables import OF_A_URL, REFERENCES
 
 _KEEP_UNFETCHED = 7 * DAY  # a URL that was never asked for has no history to wait for
 _MOST_FREE = 0.1  # of the file. Each run reuses a little
 _LEAST_WORTH_FREEING = 64  # of SQLite's pages
-_REFERENCES = ("edges", "attachments", "entries")
-#: Beside its copy and its links. By table, the column that holds its id.
-OF_A_URL = {
-    "fetch_log": "resource",
-    "versions": "resource",
-    "siblings": "resource",
-    "weights": "id",
-    "renderings": "id",
-    "markups": "id",
-}
 # Of those that lost a link: not seeds, stored pages, pages that await a first visit, or rows of the history.
 _MAY_GO = (
     "SELECT id FROM resources WHERE unlinked_run BETWEEN ? AND ? AND digest IS NULL"
@@ -53,7 +44,7 @@ def _last_run_before(db: Database, moment: float) -> int:
 
 def drop_links(db: Database, source: int, run: int) -> None:
     """All that a page or a sitemap refers to."""
-    for table in _REFERENCES:
+    for table in REFERENCES:
         targets = f"SELECT target FROM {table} WHERE source = :source"
         db.execute(
             f"UPDATE resources SET unlinked_run = max(coalesce(unlinked_run, 0), :run) WHERE id IN ({targets})",
@@ -67,7 +58,7 @@ def delete_unreferenced(db: Database, up_to_run: int, since_run: int = 0, condit
     for table in ("unwanted", "suspects"):
         db.execute(f"CREATE TEMP TABLE {table} (id INTEGER PRIMARY KEY)")
     while db.execute(f"INSERT INTO suspects {_MAY_GO} AND {condition}", (since_run, up_to_run)).rowcount:
-        named = " UNION ".join(f"SELECT target FROM {table} WHERE +target IN suspects" for table in _REFERENCES)
+        named = " UNION ".join(f"SELECT target FROM {table} WHERE +target IN suspects" for table in REFERENCES)
         db.execute(f"UPDATE resources SET unlinked_run = NULL WHERE id IN ({named})")
         for id in db.column("SELECT id FROM suspects JOIN resources USING (id) WHERE unlinked_run IS NOT NULL"):
             db.execute("INSERT INTO unwanted VALUES (?)", (id,))

@@ -2,19 +2,19 @@
 
 import sqlite3
 
+from sitecrawler.store.tables import OF_A_URL, REFERENCES
+
 _LOST = "NOT IN (SELECT id FROM resources)"
-_REFERENCES = ("edges", "attachments", "entries")
 _OWNERS = (
-    *((table, column) for table in _REFERENCES for column in ("source", "target")),
-    *((table, "id") for table in ("contents", "weights", "renderings", "markups")),
-    *((table, "resource") for table in ("fetch_log", "change_log", "versions", "siblings")),
+    *((table, column) for table in REFERENCES for column in ("source", "target")),
+    *{**OF_A_URL, "contents": "id", "change_log": "resource", "touches": "resource"}.items(),
 )
 _WITHOUT_COPY = "digest IS NOT NULL AND id NOT IN (SELECT id FROM contents)"
 
 
 def mend(connection: sqlite3.Connection) -> None:
     """It changes nothing in a whole file."""
-    naming = " UNION ".join(f"SELECT source FROM {table} WHERE target {_LOST}" for table in _REFERENCES)
+    naming = " UNION ".join(f"SELECT source FROM {table} WHERE target {_LOST}" for table in REFERENCES)
     statements = (
         # Without validators, since a 304 brings neither text nor links. min() leaves a null, which is off the queue.
         "UPDATE resources SET etag = NULL, last_modified = NULL, ready_at = min(ready_at, 0)"

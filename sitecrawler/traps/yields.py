@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from sitecrawler.policy.units import DAY
 from sitecrawler.policy.urls import split
+from sitecrawler.traps.known import known_view
 from sitecrawler.traps.templates import Template, template_of
 
 #: A family that has been left is sampled again at least this often.
@@ -56,6 +57,14 @@ class Family:
     is_doubtful: bool = True  # its members wait until likely content has been fetched
     turns: int = 0  # how often that has changed
     rest: float = _FIRST_RESAMPLE_AFTER  # from `left_at` until it is sampled again
+
+    def covers(self, url: str) -> bool:
+        return self.template.covers(template_of(url)) if self.template else known_view(url) == self.name
+
+    @property
+    def glob(self) -> str:
+        """For SQLite. It matches at least the URLs that this covers."""
+        return self.template.glob if self.template else "*[?]*"
 
     @property
     def gives_little(self) -> bool:

@@ -21,6 +21,7 @@ def json_ld(text):
         ('@import "a.css"; @import url(b.css) print;', ["a.css", "b.css"]),
         ('/* url(a) */ a { content: "url(b)"; c: url(#c); d: url() } @namespace url(http://d);', []),
         ("""a { b: url("data:image/svg+xml,<a fill='url(x)'/>"); c: url(e) }""", ["e"]),
+        (r".a-\[\'x\] { b: url(a.png) }", ["a.png"]),
     ],
 )
 def test_css(css, hrefs):
@@ -55,6 +56,9 @@ def test_srcset_with_commas():
         ("missing_alt", "<img src=a alt><img src=b role=presentation><img src=c width=1 height=1>", False),
         ("hreflang", "<link rel=alternate hreflang=en_GB href=a>", True),
         ("hreflang", "<link rel=alternate hreflang=en-UK href=a>", True),
+        ("hreflang", "<link rel=alternate hreflang=jp href=a>", True),
+        ("hreflang", "<link rel=alternate hreflang=en-EU href=a>", True),
+        ("bad_structured_data", json_ld('\ufeff{"a": 1}'), False),
         (
             "hreflang",
             "<link rel=alternate hreflang=zh-Hant-TW href=a><link rel=alternate hreflang=es-419 href=b>",

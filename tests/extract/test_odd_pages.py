@@ -148,10 +148,10 @@ def test_a_text_sitemap_gives_its_addresses_whatever_lies_between(seed):
 
 def test_a_sitemap_beyond_the_limits_says_that_it_is_cut(monkeypatch):
     body = b"<urlset>" + b"<url><loc>a</loc></url>" * 7000
-    assert listings.read_listing(body, None, f"http://a.test/{'d' * 8000}/", "urlset").is_cut
-    assert not listings.read_listing(body, None, URL, "urlset").is_cut
+    assert listings.read_entries(body, None, f"http://a.test/{'d' * 8000}/", "urlset").is_cut
+    assert not listings.read_entries(body, None, URL, "urlset").is_cut
     monkeypatch.setattr(listings, "MAX_ENTRIES", 10)
-    listing = listings.read_listing(body, None, URL, "urlset")
+    listing = listings.read_entries(body, None, URL, "urlset")
     assert (len(listing.entries), listing.is_cut) == (10, True)
 
 

@@ -3,9 +3,9 @@
 import re
 
 from sitecrawler.extract.content.analysis import Analysis
+from sitecrawler.extract.content.exemptions import holds_facts, is_content
 from sitecrawler.extract.content.layout import HEADING_TAGS, Box
 from sitecrawler.extract.content.names import Kind, kind_of
-from sitecrawler.extract.content.reprieve import holds_facts, is_content
 
 _WRAPPER_SHARE = 0.4  # a box with a doubtful name and more of the content than this wraps the content
 _NEARLY_ALL = 0.9  # of the prose, for a box whose name leaves no doubt

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from datetime import UTC, datetime, timedelta
 
-from sitecrawler.policy.units import DAY, HOUR, MINUTE
+from sitecrawler.policy.units import DAY, HOUR, MINUTE, ZONES
 
 _MAX_LENGTH = 80
 _EARLIEST = datetime(1901, 1, 1, tzinfo=UTC)  # archives go far back, but 1900 and 0001 are defaults
@@ -29,7 +29,6 @@ _CLOCK = re.compile(
     r" ?(?P<half>[ap](?=\.?m))?(?:\.?m\.?)? ?(?:gmt|utc)?"
     r"(?:(?P<sign>[-+])(?P<zone_hours>\d\d?):?(?P<zone_minutes>\d\d)?|\(?(?P<zone>[a-z]{3,4}))?"
 )
-_ZONES = {"jst": 9, "kst": 9, "cet": 1, "cest": 2, "est": -5, "edt": -4, "cdt": -5, "mdt": -6, "pst": -8, "pdt": -7}
 _UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
 
 
@@ -71,7 +70,7 @@ def _seconds_into_day(text: str) -> int:
         hour = hour % 12 + (12 if clock["half"] == "p" or "午後" in text else 0)
     if hour > 29 or minute > 59:  # Japanese timetables run on past 24:00
         return 0
-    offset = _ZONES.get(clock["zone"], 0) * HOUR
+    offset = int(ZONES.get((clock["zone"] or "").upper(), 0) * HOUR)
     if clock["sign"] and int(clock["zone_hours"]) <= 14:
         offset = int(clock["zone_hours"]) * HOUR + int(clock["zone_minutes"] or 0) * MINUTE
         offset = -offset if clock["sign"] == "-" else offset

@@ -40,7 +40,7 @@ CREATE TABLE robots_files (
     previous_body BLOB
 );
 
--- Every URL that was ever named, on whichever host. See store/rows.py for the columns.
+-- Every URL that was ever named, on whichever host. See frontier/rows.py for the columns.
 CREATE TABLE resources (
     id INTEGER PRIMARY KEY,
     url TEXT NOT NULL UNIQUE,
@@ -145,7 +145,7 @@ CREATE TABLE beliefs (
     PRIMARY KEY (site, kind)
 ) WITHOUT ROWID;
 
--- What has been learnt about a site's URL patterns. See store/patterns.py for the topics.
+-- What has been learnt about a site's URL patterns. See frontier/patterns.py for the topics.
 CREATE TABLE patterns (
     site INTEGER NOT NULL,
     topic TEXT NOT NULL,

@@ -11,7 +11,7 @@ from sitecrawler.store.runs import RunLog
 
 
 @dataclass
-class Findings:
+class Measurements:
     db: Database
     run: RunLog
 

@@ -12,7 +12,6 @@ from sitecrawler.frontier.rows import Row, Rows
 from sitecrawler.frontier.yields import Yields
 from sitecrawler.policy.codes import Priority, Reason, State
 from sitecrawler.policy.order import spread_of
-from sitecrawler.store import families
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
 from sitecrawler.traps.yields import RESAMPLE_AFTER, Family
@@ -21,7 +20,7 @@ _MOVABLE = (Priority.NEW, Priority.DOUBTFUL, Priority.REVISIT)
 
 
 @dataclass
-class Lessons:
+class FamilyReview:
     db: Database
     run: RunLog
     rows: Rows
@@ -65,8 +64,8 @@ class Lessons:
                 self.queue.recompute(row)
 
     def _members(self, site: Site, family: Family, condition: str) -> Iterable[Row]:
-        rows = self.rows.sweep(site.id, site.host, f"url GLOB ? AND {condition}", families.glob_of(family))
-        return (row for row in rows if families.covers(family, row.url))
+        rows = self.rows.sweep(site.id, site.host, f"url GLOB ? AND {condition}", family.glob)
+        return (row for row in rows if family.covers(row.url))
 
     def _look_at_all(self, site: Site, name: str) -> None:
         condition = "digest IS NOT NULL AND ready_at IS NOT NULL AND fetched_run != ? AND NOT trusts_lastmod"

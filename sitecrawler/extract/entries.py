@@ -11,7 +11,7 @@ MAX_ENTRIES = 500_000  # ten times what the protocol allows
 SITEMAP_FORMS = ("text", "urlset", "sitemapindex")
 
 
-def read_listing(body: bytes, content_type: str | None, url: str, form: str) -> Sitemap:
+def read_entries(body: bytes, content_type: str | None, url: str, form: str) -> Sitemap:
     """`form` is what sitemaps.format_of() says."""
     if form == "text":
         return _bounded(Kind.SITEMAP, sitemaps.text_entries(body))
