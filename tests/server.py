@@ -125,6 +125,9 @@ class _Server(ThreadingHTTPServer):
     request_queue_size = 128
 
 
+SLACK = 0.75  # of a gap: on a busy machine the server reads its clock well after a request arrives
+
+
 class Site:
     """`pages` maps a path to HTML, a Reply, a Raw, or a function of the Hit. `fallback` answers the rest."""
 

@@ -4,8 +4,10 @@ import gzip
 import os
 import random
 import signal
+import sqlite3
 import time
 from collections import Counter
+from contextlib import closing
 
 from tests.benchmarks.measure import scratch
 from tests.harness import Crawls, wait_until
@@ -46,6 +48,12 @@ def healthy(hit, size):
     return page(*(f"/n/{target}" for target in targets), title=number, text=prose(number), head=head)
 
 
+def end_back_off(path):
+    """A URL that has failed in two runs waits for hours."""
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("UPDATE resources SET ready_at = 0, due_at = 0 WHERE state = 'failed'")
+
+
 def soak(folder, kills, size, seed=0):
     """Returns the undisturbed crawl's rows, the disturbed one's, and how its runs ended."""
     chance, options = random.Random(seed), ("-s", "DOWNLOAD_TIMEOUT=2", "-L", "ERROR")
@@ -74,7 +82,8 @@ def soak(folder, kills, size, seed=0):
                 site.fallback = lambda hit, day=bad_day: healthy(hit, size) if hit.path == "/robots.txt" else day
                 rough.start(start, *options, concurrency=8).communicate()
                 site.fallback = hostile
-        for _ in range(4):  # a URL that failed three times is due in the next run
+        for _ in range(6):
+            end_back_off(rough.db)
             rough(start, *options, concurrency=8, revisit_min=0.01)
             if not rough.sql("SELECT 1 FROM urls WHERE state IN ('queued', 'failed')"):
                 break

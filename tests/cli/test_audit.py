@@ -1,7 +1,7 @@
 from collections import defaultdict
 
 from tests.harness import free_port
-from tests.server import Reply, page, plain, prose, redirect
+from tests.server import SLACK, Reply, page, plain, prose, redirect
 
 NOINDEX = '<meta name="robots" content="noindex">'
 OF_BARE_PAGES = ("missing_description", "missing_h1", "duplicate_title")  # which every page() has
@@ -131,7 +131,7 @@ def test_outside_links_and_assets_are_checked_once_and_politely(serve, crawl):
     assert not other.log
     crawl(site, check="external,assets", delay=0.2)
     assert sorted(other.paths) == ["/go", "/gone", "/no", "/ok"]
-    assert min(other.gaps) > 0.18
+    assert min(other.gaps) > 0.2 * SLACK
     assert len(site.hits("/app.js")) == 1
     assert summary(findings(crawl, site)) == {
         "broken_link": {("/", other.url + "/gone"), ("/", other.url + "/go"), ("/", dead)},

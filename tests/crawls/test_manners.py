@@ -4,10 +4,9 @@ import itertools
 import pytest
 
 from sitecrawler import __version__
-from tests.server import Reply, in_turn, page, plain, redirect
+from tests.server import SLACK, Reply, in_turn, page, plain, redirect
 
 MB = 1024 * 1024
-SLACK = 0.9  # the server reads its clock a little after a request arrives
 
 
 def test_robots_txt_comes_first_and_goes_by_our_exact_name(serve, crawl):

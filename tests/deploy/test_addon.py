@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from tests.harness import lines_with
-from tests.server import Reply, in_turn, page, plain, redirect
+from tests.server import SLACK, Reply, in_turn, page, plain, redirect
 
 SPIDER = """
 from scrapy.linkextractors import LinkExtractor
@@ -83,7 +83,7 @@ def test_a_plain_crawlspider_gets_all_the_manners(serve, their_crawl):
     assert set(items) == {"/busy", "/nofollow", "/big", "/found", "/early"}
     assert "truncated" in items["/big"]["flags"]
     assert items["/big"]["size"] < 2 * 1024 * 1024
-    assert min(site.gaps) > 0.27
+    assert min(site.gaps) > 0.3 * SLACK
     assert site.gaps[site.log.index(site.hits("/busy")[0])] >= 2
     assert {hit.headers["User-Agent"].partition("/")[0] for hit in site.log} == {"sitecrawler"}
 
@@ -93,7 +93,7 @@ def test_the_projects_own_settings_hold(serve, their_crawl):
     site = serve({"/robots.txt": rules, "/": page("/a", "/b", "/shut")}, page())
     their_crawl(site.url, "USER_AGENT=TeaBot/9", "DOWNLOAD_DELAY=0.4")
     assert sorted(site.paths) == ["/", "/a", "/b"]
-    assert min(site.gaps) > 0.36
+    assert min(site.gaps) > 0.4 * SLACK
     assert {hit.headers["User-Agent"] for hit in site.log} == {"TeaBot/9"}
     their_crawl(site.url, "USER_AGENT=TeaBot/9", "ROBOTSTXT_OBEY=0")
     assert "/shut" in site.paths

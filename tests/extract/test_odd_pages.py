@@ -8,7 +8,7 @@ import unicodedata
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from sitecrawler.extract import listings, sitemaps
+from sitecrawler.extract import entries, sitemaps
 from sitecrawler.extract.html import read_html
 from sitecrawler.extract.limits import OutOfTime, cpu_timer
 from sitecrawler.extract.markup.formatting import FORMATTING, may_multiply
@@ -148,10 +148,10 @@ def test_a_text_sitemap_gives_its_addresses_whatever_lies_between(seed):
 
 def test_a_sitemap_beyond_the_limits_says_that_it_is_cut(monkeypatch):
     body = b"<urlset>" + b"<url><loc>a</loc></url>" * 7000
-    assert listings.read_entries(body, None, f"http://a.test/{'d' * 8000}/", "urlset").is_cut
-    assert not listings.read_entries(body, None, URL, "urlset").is_cut
-    monkeypatch.setattr(listings, "MAX_ENTRIES", 10)
-    listing = listings.read_entries(body, None, URL, "urlset")
+    assert entries.read_entries(body, None, f"http://a.test/{'d' * 8000}/", "urlset").is_cut
+    assert not entries.read_entries(body, None, URL, "urlset").is_cut
+    monkeypatch.setattr(entries, "MAX_ENTRIES", 10)
+    listing = entries.read_entries(body, None, URL, "urlset")
     assert (len(listing.entries), listing.is_cut) == (10, True)
 
 

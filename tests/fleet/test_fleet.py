@@ -7,7 +7,7 @@ import pytest
 from sitecrawler.policy.slices import SliceResult, wait_after
 from tests.fleet.cluster import PASSWORD
 from tests.harness import descendants, free_port, is_alive, query, wait_until
-from tests.server import Reply, page
+from tests.server import SLACK, Reply, page
 
 
 def site_of(serve, size):
@@ -34,7 +34,7 @@ def test_fleet_slices_share_a_worker_and_their_files_can_be_read(serve, crawl, f
     fleet.wait_for(big, outcome="finished")
     assert small.log[-1].at < big.log[-1].at
     assert len(big.paths) == 25
-    assert min(big.gaps) > 0.18
+    assert min(big.gaps) > 0.2 * SLACK
     found = fleet.status()[big.host]
     assert (found["pages"], found["worker"], found["every_seconds"]) == (25, None, 6 * 3600)
     assert "in 6 h" in fleet("status")

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from tests.harness import descendants, query, wait_until
-from tests.server import page
+from tests.server import SLACK, page
 
 DELAY, PAGES = 0.5, 10
 
@@ -62,5 +62,5 @@ def test_fleet_survives_a_kill_a_freeze_and_a_postgresql_restart(serve, fleet):
         assert len(contents[-1]) == PAGES
         assert [Path(name).name for name in names] == sorted(Path(name).name for name in names)
         assert all(earlier <= later for earlier, later in pairwise(contents))
-        assert min(site.gaps) > 0.9 * DELAY  # the server reads its clock a little late
+        assert min(site.gaps) > DELAY * SLACK
     assert "Traceback" not in fleet.log

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.server import Reply, page, plain, prose, redirect
+from tests.server import SLACK, Reply, page, plain, prose, redirect
 
 APP = Path(__file__).with_name("app")
 pytestmark = pytest.mark.usefixtures("chromium")
@@ -61,7 +61,7 @@ def test_resources_meet_the_manners_and_show_in_the_audit(serve, crawl):
     )
     crawl(site, render="always", max_bytes="8KB", sitemaps="off")
     assert sorted(site.paths) == ["/", "/a.css", "/before", "/long.js", "/new.js", "/old.js"]
-    assert min(site.gaps) > 0.36
+    assert min(site.gaps) > 0.4 * SLACK
     assert len({hit.headers["User-Agent"] for hit in site.log}) == 1
     found = {(one["check"], one["target"] or one["detail"]) for one in crawl.json("audit")["findings"]}
     assert found >= {

@@ -5,7 +5,6 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from sitecrawler.extract.markup.tree import with_attribute
 from sitecrawler.extract.text import HEADINGS, UNSEEN, tag_ids
 
 MAX_HEADING_NODES = 50  # an unclosed heading holds the rest of the page, and perhaps more such headings
@@ -21,7 +20,7 @@ _EDIT_LINK = re.compile(r"\[ ?(?:edit|編集) ?\]", re.I)
 
 
 def remove_unseen(body: LexborNode, elements: list[LexborNode]) -> None:
-    hidden = [node for node in with_attribute(body, "hidden") if node.tag != "body"]
+    hidden = [node for node in body.css("[hidden]") if node.tag != "body"]
     if hidden:
         controls = (node.attributes["aria-controls"] or "" for node in body.css("[aria-controls]"))
         controlled = set(" ".join(controls).split())

@@ -46,7 +46,7 @@ def _parse_contents(noscripts: list[LexborNode]) -> None:
 
 
 def with_attribute(within: LexborNode, name: str, condition: str = "") -> list[LexborNode]:
-    """Searching the source for a rare name takes a third of the time that a selector does. No name can be escaped."""
+    """For a rare one that only the page can have set. The source is quicker to search, and can't escape a name."""
     return within.css(f"[{name}]{condition}") if name.encode() in _in_lower_case(within.parser.raw_html) else []
 
 
