@@ -72,6 +72,8 @@ def drop_by_phrase(page: Analysis, root: Box) -> None:
         if run.size > _MAX_SIZE or index in exempt:
             continue
         phrase = _phrase_of(run.text, bool(run.hrefs))
+        if phrase is None and not run.hrefs:
+            continue
         if phrase is _Phrase.FURNITURE or (run.hrefs and _is_navigation(run, translations)):
             if _is_whole_line(selection.runs, index):
                 selection.drop_runs(index, index + 1)
