@@ -26,6 +26,7 @@ _STORED = "FROM resources WHERE site = ? AND digest IS NOT NULL AND ready_at IS 
 @dataclass
 class _Doubt:
     undo: Undo
+    doubted: list[int]  # the rows that only an earlier bad day named, which this one may name again
     streak: Streak = field(default_factory=Streak)
     waits: dict[int, Wait] = field(default_factory=dict)  # of the alarming pages, should they be believed
     control: int | None = None  # the row that is being asked
@@ -81,7 +82,8 @@ class Sitewide:
 
     def _doubt_on(self, site: int) -> _Doubt:
         if site not in self._doubts:
-            self._doubts[site] = _Doubt(Undo(self.db, self.run.id, site))
+            sql = "SELECT id FROM resources INDEXED BY unlinked WHERE unlinked_run IS NOT NULL AND reason = ?"
+            self._doubts[site] = _Doubt(Undo(self.db, self.run.id, site), self.db.column(sql, Reason.DOUBTED))
         return self._doubts[site]
 
     def _alarm(self, row: Row, shown: Row, visit: Visit) -> Alarm | None:
@@ -181,7 +183,8 @@ class Sitewide:
         undo = doubt.undo
         self.contents.take_back(undo)
         named = set(undo.ids)
-        for id in self.db.column("SELECT id FROM resources WHERE id > ? ORDER BY id", undo.last_id):
+        new = self.db.column("SELECT id FROM resources WHERE id > ?", undo.last_id)
+        for id in sorted(doubt.doubted + new):
             row = self.rows.get(id)
             if row.found_on in named and not self._is_the_sites_own(row):
                 named.add(id)

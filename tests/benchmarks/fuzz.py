@@ -68,7 +68,7 @@ def targets():
         if url and url.startswith(urls.WEB_SCHEMES):
             identity = urls.Normalizer().address(url).url
             assert urls.Normalizer().address(urls.resolve(identity)).url == identity
-            families.describe_trap(identity), families.repeats_itself(identity), heavy.looks_heavy(identity)
+            families.describe_trap(identity), families.repeats_itself(identity, 0), heavy.looks_heavy(identity)
             urls.readable(identity), urls.decoded_forms(identity)
 
     def fuzz_seeds(data, text):

@@ -60,6 +60,19 @@ def test_a_bad_day_is_noticed_soon_and_leaves_no_trace(serve, crawl, name, how):
     assert crawl.sql("SELECT * FROM changes WHERE run > 1") == []
 
 
+def test_what_a_notice_links_to_is_not_asked_for_after_two_bad_days(serve, crawl):
+    site = serve(healthy())
+    crawl(site)
+    site.pages, site.fallback = {}, lambda hit: page("/status", title="Back soon")
+    for _ in range(2):
+        crawl(site, status=1)
+        assert crawl.sql("SELECT reason FROM urls WHERE url LIKE '%/status'") == ["doubted"]
+    site.pages, site.fallback = healthy(), None
+    site.log.clear()
+    crawl(site)
+    assert "/status" not in site.paths
+
+
 @pytest.mark.parametrize("name", ["maintenance", "login", "missing"])
 def test_one_behind_a_seed_that_redirects(serve, crawl, name):
     good = healthy() | {"/": redirect("/en/", 302), "/en/": healthy()["/"]}
