@@ -84,7 +84,7 @@ def soak(folder, kills, size, seed=0):
                 site.fallback = hostile
         for _ in range(6):
             end_back_off(rough.db)
-            rough(start, *options, concurrency=8, revisit_min=0.01)
+            rough.start(start, *options, concurrency=8, revisit_min=0.01).communicate()  # the seed may fail too
             if not rough.sql("SELECT 1 FROM urls WHERE state IN ('queued', 'failed')"):
                 break
         assert rough.sql("PRAGMA integrity_check") == ["ok"]

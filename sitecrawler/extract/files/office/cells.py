@@ -14,7 +14,7 @@ from openpyxl.utils.escape import unescape
 _EAST_ASIAN_DATES = {*range(27, 37), *range(50, 59)}
 _LITERALS = re.compile(r'"[^"]*"|\[[^\[\]]*+\]|[\\_*].|[()¥$€£ ]')
 _CODE = re.compile(r'(?:\[<=\d+\][^;]*;)*(0+)(?:\\?-|"-")(0+)')  # a postcode, whose leading zeros count
-_PLAIN_NUMBER = re.compile(r"(?P<whole>[#,]*+0*+)(?<=[#0])(?:\.(?P<decimals>0++))?(?P<percent>%?)")
+_PLAIN_NUMBER = re.compile(r"\A(?P<whole>[#,]*+0*+)(?<=[#0])(?:\.(?P<decimals>0++))?(?P<percent>%?)")
 
 
 def cell_text(cell: Any) -> str:
