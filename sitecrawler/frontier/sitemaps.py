@@ -24,6 +24,7 @@ from sitecrawler.traps.families import Provenance
 logger = logging.getLogger(__name__)
 
 _GUESSED = "/sitemap.xml"
+_GUESSES = 3  # runs in a row that find nothing there. It then waits like any URL that is gone
 _HAS_ENTRIES = "SELECT 1 FROM entries WHERE source = ?"
 
 
@@ -54,14 +55,16 @@ class Sitemaps:
             return
         self._opened_origins.add(origin)
         robots = self.robots.by_origin.get(origin)
-        for name in (robots.sitemaps if robots else None) or [_GUESSED]:
+        named = robots.sitemaps if robots else None
+        for name in named or [_GUESSED]:
             url = resolve(name, origin)
             if url and url.startswith(WEB_SCHEMES):
                 mention = Mention(page, 1, Provenance.LISTED, Kind.SITEMAP)
                 row = self.discovery.meet(self.normalizer.address(url), mention, may_be_elsewhere=True)
                 if row.site not in self.hosts.sites:
                     self.queue.feeds_elsewhere.add(row.id)
-                self._want(row)
+                if named or row.state != State.GONE or row.failures < _GUESSES:
+                    self._want(row)
         self._spot_check(page.site)
 
     def want_feeds_of(self, seed: Row) -> None:

@@ -81,7 +81,7 @@ class RevisitPolicy:
         """A page that has been seen to change goes by its own history. Until then, other signs of quiet count too."""
         seconds = own = self.interval(history)
         if not history.has_changes:
-            seconds = self.longest if signals.gives_little else self.interval(history, _quiet_time(signals))
+            seconds = self.longest if signals.gives_little else self.interval(history, _quiet_time(history, signals))
         if not history.visits:  # spread out, the first revisits are samples of the family, and make no burst
             seconds = max(own, seconds * (_EARLIEST_SHARE + (1 - _EARLIEST_SHARE) * signals.spread))
         if signals.is_listing and not signals.gives_little:
@@ -106,14 +106,19 @@ class RevisitPolicy:
         return self.clamp(self._unit * 7 * 2.0 ** min(count - 1, 20))
 
 
-def _quiet_time(signals: Signals) -> float:
+def _quiet_time(history: History, signals: Signals) -> float:
     """For how long a page has probably not changed. A young page, or one of a busy family, gets little credit."""
-    family, times = signals.family, []
-    if signals.age is not None:
-        times.append(_AGE_WEIGHT * max(signals.age, 0.0))
-    if family.visits >= _FAMILY_VISITS and (family.changes >= 2 or not times):
-        times.append(_FAMILY_WEIGHT * family.watched / (family.changes + 1))
-    return min(times, default=0.0)
+    family = signals.family
+    by_age = None if signals.age is None else _AGE_WEIGHT * max(signals.age, 0.0)
+    if family.visits < _FAMILY_VISITS:
+        return by_age or 0.0
+    by_family = _FAMILY_WEIGHT * family.watched / (family.changes + 1)
+    if by_age is None:
+        return by_family
+    if family.changes >= 2:
+        return min(by_age, by_family)
+    # Corrections follow soon after publication. Past those, a date is no reason to ask more often than without one.
+    return max(by_age, by_family) if history.visits > 1 else by_age
 
 
 def ready_time(fetched_at: float, due_at: float) -> float:

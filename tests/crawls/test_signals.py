@@ -1,7 +1,7 @@
 """What makes a page due, or lets it wait, beside its own history."""
 
 from sitecrawler.policy.units import DAY
-from tests.server import Reply, page, prose, sitemap
+from tests.server import Reply, page, plain, prose, sitemap
 
 OLD = '<meta property="article:published_time" content="2015-03-02T09:00:00Z">'
 
@@ -78,3 +78,14 @@ def test_the_etag_that_apache_gives_a_compressed_page(serve, crawl):
     crawl(site)
     crawl(site)
     assert site.hits("/")[1].headers["If-None-Match"] == '"v1-gzip", "v1"'
+
+
+def test_an_absent_sitemap_is_not_guessed_at_in_every_run(serve, crawl):
+    site = serve({"/": page()})
+    for _ in range(4):
+        crawl(site)
+    assert [hit.path for hit in site.log].count("/sitemap.xml") == 3
+    site.pages |= {"/sitemap.xml": sitemap(site.url + "/new"), "/new": page()}
+    site.pages["/robots.txt"] = plain("Sitemap: /sitemap.xml")
+    crawl(site)
+    assert "/new" in site.paths

@@ -67,6 +67,8 @@ QUIET, BUSY, SEEN_ONCE = History(40, 0, 800 * DAY), History(40, 30, 40 * DAY), H
         (SEEN_ONCE, Signals(age=1000 * DAY), 30, 30),
         (SEEN_ONCE, Signals(family=QUIET), 10, 20),
         (SEEN_ONCE, Signals(age=DAY, family=QUIET), 1, 3),
+        (History(2, 0, 4 * DAY), Signals(age=4 * DAY, family=QUIET), 10, 20),
+        (History(2, 0, 4 * DAY), Signals(age=4 * DAY, family=BUSY), 1, 4),
         (SEEN_ONCE, Signals(age=1000 * DAY, family=BUSY), 1, 2),
         (History(1, 1, DAY), Signals(age=1000 * DAY, family=QUIET), 0, 1),
         (SEEN_ONCE, Signals(family=QUIET, is_listing=True), 6, 6),
