@@ -13,11 +13,10 @@ from sitecrawler.extract.markup.head import LinkTags, MetaTags
 from sitecrawler.extract.values import Flaw, Markup, Page
 from sitecrawler.policy import fragments
 from sitecrawler.policy.scope import is_loopback
+from sitecrawler.policy.shells import is_surely_a_shell
 from sitecrawler.policy.soft_404 import says_not_found
 from sitecrawler.policy.urls import host_of, name_of
 
-_MOUNT_POINTS = frozenset({"root", "app", "__next", "__nuxt", "___gatsby", "swagger-ui", "redoc"})
-_LITTLE_TEXT = 200  # with a mount point, the page is a shell that its scripts will fill
 _LANGUAGE = re.compile(
     r"x-default|(?!(?:jp|cn|dk|cz|gr|ua|us|gb|vn)\b)[a-z]{2,3}"  # those are countries, often mistaken for languages
     r"(?:-[a-z]{4})?(?:-(?!uk|eu|un)[a-z]{2}|-\d{3})?(?:-[a-z\d]{5,8})*",
@@ -51,10 +50,7 @@ class Inspection:
 
     def markup(self, page: Page, main_hrefs: tuple[str, ...]) -> Markup:
         anchors = fragments.checksums(self._ids) | fragments.checksums(self._found.names)
-        text = page.text or ""
-        is_shell = bool(self._found.by_tag["script"]) and (
-            not text or (len(text) < _LITTLE_TEXT and not _MOUNT_POINTS.isdisjoint(self._ids))
-        )
+        is_shell = bool(self._found.by_tag["script"]) and is_surely_a_shell(page.text, self._ids)
         own, others = self._fragments()
         flaws = [*self._flaws, *self._lacks(page, is_shell)]
         if not is_shell and (dead := [name for name in own if not fragments.leads_to_one_of(name, anchors)]):

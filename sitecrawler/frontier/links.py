@@ -15,7 +15,6 @@ from sitecrawler.store.runs import RunLog
 
 _MAX_KNOWN = 16_000
 _MAX_IMPORTS = 4  # stylesheets and redirects in a row, which could otherwise go on for ever
-_UNLINK = "UPDATE resources SET unlinked_run = ? WHERE id = ?"
 _Edges = dict[int, tuple[str | None, int, int]]  # by target: the anchor text, nofollow and in_main
 
 
@@ -131,7 +130,7 @@ class Links:
             old = {row[0]: row[1:] for row in db.execute(sql, (page.id,))}
             dropped = old.keys() - edges.keys()
             db.executemany("DELETE FROM edges WHERE source = ? AND target = ?", [(page.id, id) for id in dropped])
-            db.executemany(_UNLINK, [(run, id) for id in dropped])
+            self._run.note_unlinked(dropped)
             edges = {id: edge for id, edge in edges.items() if old.get(id) != edge}
         db.executemany(
             "INSERT INTO edges (source, target, anchor, nofollow, in_main, first_run) VALUES (?1, ?2, ?3, ?4, ?5, ?6)"
@@ -148,7 +147,7 @@ class Links:
             self._db.executemany(
                 "DELETE FROM attachments WHERE source = ? AND target = ?", [(page.id, id) for id in old - ids]
             )
-            self._db.executemany(_UNLINK, [(self._run.id, id) for id in old - ids])
+            self._run.note_unlinked(old - ids)
             run = self._markups.run_of_new_facts(page)
             self._db.executemany(
                 "INSERT INTO attachments (source, target, first_run) VALUES (?, ?, ?)",

@@ -147,7 +147,7 @@ class Sitemaps:
         is_sitemap, stale = sitemap.kind == Kind.SITEMAP, "FROM entries WHERE source = ? AND last_run != ?"
         dropped = self.db.column(f"SELECT target {stale}", sitemap.id, self.run.id)
         self.db.execute(f"DELETE {stale}", (sitemap.id, self.run.id))
-        self.db.executemany("UPDATE resources SET unlinked_run = ? WHERE id = ?", [(self.run.id, id) for id in dropped])
+        self.run.note_unlinked(dropped)
         for id in dropped if is_sitemap and is_whole else ():  # a feed drops its old entries as a matter of course
             self._look_at_dropped(self.rows.get(id))
         self._warn_if_all_elsewhere(sitemap)

@@ -191,7 +191,7 @@ class Sitewide:
                 row.state, row.reason, row.followed = State.SKIPPED, Reason.DOUBTED, False
                 self.queue.never(row)
                 self.rows.save(row)
-                self.db.execute("UPDATE resources SET unlinked_run = ? WHERE id = ?", (self.run.id, id))
+                self.run.note_unlinked([id])
         self.stopped[site] = doubt.streak.alarms[-1].description
 
     def _is_the_sites_own(self, row: Row) -> bool:

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import re
 from dataclasses import replace
 
 from scrapy import signals
@@ -19,6 +18,7 @@ from sitecrawler.middlewares.faults import STOPPING, Postponed
 from sitecrawler.middlewares.options import PolitenessSettings
 from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.directives import from_meta
+from sitecrawler.policy.shells import may_be_a_shell
 from sitecrawler.rendering.resources import Resources
 from sitecrawler.signals import aborting
 
@@ -33,10 +33,6 @@ logger = logging.getLogger(__name__)
 _TABS = 4
 _TICK = 0.1
 _GROWTH = 4  # the rendered HTML may be this many times the size cap
-_SHELL_TEXT = 200
-_EMPTY_MOUNT = re.compile(
-    rb"""<(?:(?:div|main)\b[^<>]{0,200}\bid=["']?(?:root|app|__next|__nuxt|___gatsby)\b|app-root)[^<>]{0,200}>\s*</"""
-)
 # Python's names that are no labels to a browser.
 _LABELS = {
     "cp932": "shift_jis",
@@ -50,7 +46,7 @@ _LABELS = {
 
 
 def looks_like_a_shell(document: Document, body: bytes) -> bool:
-    return document.has_scripts and (len(document.page.text or "") < _SHELL_TEXT or bool(_EMPTY_MOUNT.search(body)))
+    return document.has_scripts and may_be_a_shell(document.page.text, body)
 
 
 class Renderer:

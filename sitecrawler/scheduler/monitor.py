@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from sitecrawler.items import Result, Visit
 from sitecrawler.policy.codes import CHECK_KINDS, REFUSAL_STATUSES, Kind, Reason
 from sitecrawler.policy.pace import RETRY_AFTER
+from sitecrawler.policy.shells import has_little_text
 from sitecrawler.policy.urls import host_of, origin_of, readable
 from sitecrawler.scheduler.queue import HostQueue
 
@@ -13,7 +14,6 @@ logger = logging.getLogger(__name__)
 
 _SIGNS_OF_BOTHER = (400, 403, 429)
 _LONG_BACKOFF = 60
-_SHELL_TEXT = 200
 
 
 class Monitor:
@@ -138,7 +138,7 @@ def _obstacle(visit: Visit) -> str | None:
     if any(effects.values()):
         stated = " and ".join(effect for effect, holds in effects.items() if holds)
         return f"is {stated}. On a site that you own, use directives=ignore"
-    is_empty = len(document.page.text or "") < _SHELL_TEXT and not any(
+    is_empty = has_little_text(document.page.text) and not any(
         link.target.startswith(origin_of(visit.job.url)) for link in document.links
     )
     if document.has_scripts and is_empty and not visit.rendering:

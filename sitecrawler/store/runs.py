@@ -1,6 +1,7 @@
 """The log of runs, and what a database remembers of their arguments."""
 
 import json
+from collections.abc import Iterable
 
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.params import Params
@@ -53,6 +54,10 @@ class RunLog:
             (db.now, json.dumps(params.stored_arguments)),
         )
         self.id = cursor.lastrowid or 0
+
+    def note_unlinked(self, ids: Iterable[int]) -> None:
+        """These URLs lost a link in this run, so pruning will look whether any is left."""
+        self._db.executemany("UPDATE resources SET unlinked_run = ? WHERE id = ?", [(self.id, id) for id in ids])
 
     def _check_clock(self, previous: float) -> str | None:
         db = self._db
