@@ -39,7 +39,7 @@ def read_content(tree: LexborHTMLParser, found: Elements, title: str | None, url
     if body is None:
         return Content()
     clues = read_clues(tree, body, found.by_tag["script"], url)
-    remove_unseen(body, found.in_order)
+    remove_unseen(body, found.to_tidy)
     marked = marked_pieces(body)
     layout = Layout(body)
     selection = Selection(layout)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sitecrawler.extract.content.layout import Box, Layout
 from sitecrawler.extract.content.selection import Selection
+from sitecrawler.extract.markup.tree import with_attribute
 
 _MAIN_SHARE = 0.25  # with less of the page's weight and no title, <main> is a banner or an empty shell
 _MAX_TITLE_RUNS = 4  # more is an unclosed heading
@@ -44,7 +45,7 @@ def find_landmarks(layout: Layout, selection: Selection, title: str | None, url:
 
 def _main(layout: Layout) -> Box | None:
     boxes = list(layout.tagged["main"])
-    if not boxes and (marked := {node.mem_id for node in layout.root.node.css("[role=main]")}):
+    if not boxes and (marked := {node.mem_id for node in with_attribute(layout.root.node, "role", "[role=main]")}):
         boxes = [box for tag in _MAIN_TAGS for box in layout.tagged[tag] if box.node.mem_id in marked]
     return max(boxes, key=lambda box: box.end - box.start, default=None)
 

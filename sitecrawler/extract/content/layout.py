@@ -20,9 +20,16 @@ _LINK_OPEN_MARK, _LINK_CLOSE_MARK = ((_LINK + mark).encode() for mark in (_LINK_
 
 MARK_CHARACTERS = _BOX + _OPEN + _CLOSE + _BREAK + _LINK_OPEN + _LINK_CLOSE
 
+# Cython picks among a method's argument types on each call, which takes as long as the insertion itself.
+_insert_before, _insert_after = (
+    getattr(method, "__signatures__", {}).get("bytes", method)
+    for method in (LexborNode.insert_before, LexborNode.insert_after)
+)
+
 _BOXES = BLOCKS | CELLS
 _LINKS = tag_ids("a area")
 _OPTIONS = tag_ids("option")
+_MARKED = frozenset(_BOXES | _LINKS | BREAKS | _OPTIONS)
 _CELL_TAGS = frozenset(CELLS.values())
 HEADING_TAGS = frozenset(HEADINGS.values())
 _PERMALINK_SIGNS = frozenset(("¶", "#", "§", "🔗", "⚓", "⚓︎", "†", "\u200b", "\uf0c1"))  # the last is an icon font's
@@ -110,10 +117,12 @@ class Layout:
                     line += 1
             elif mark == _BREAK and box.tag not in HEADING_TAGS:
                 line += 1
+            if piece.isspace():
+                continue
             if _LINK in piece or self._open_link is not None:
                 self._add(piece, line)
-            elif words := piece.split():  # as _add would, which is slow to call for each line of each page
-                text = " ".join(words)
+            else:  # as _add would, which is slow to call for each line of each page
+                text = " ".join(piece.split())
                 runs.append(Run(text, line, len(text.encode()), 0, ()))
 
     def _add(self, text: str, line: int, is_code: bool = False) -> None:
@@ -166,19 +175,19 @@ def _mark(body: LexborNode) -> tuple[list[Box], list[str]]:
     boxes, hrefs = [], []
     for node in body.traverse():
         tag = node.tag_id
+        if tag not in _MARKED:
+            continue
         if tag in _BOXES:
-            node.insert_before(_OPEN_MARK)
-            node.insert_after(_CLOSE_MARK)
+            _insert_before(node, _OPEN_MARK)
+            _insert_after(node, _CLOSE_MARK)
             boxes.append(Box(node, _BOXES[tag], 0, 0, []))
         elif tag in _LINKS:
             if (href := node.attributes.get("href")) is not None:
-                node.insert_before(_LINK_OPEN_MARK)
-                node.insert_after(_LINK_CLOSE_MARK)
+                _insert_before(node, _LINK_OPEN_MARK)
+                _insert_after(node, _LINK_CLOSE_MARK)
                 hrefs.append(href)
-        elif tag in BREAKS:
-            node.insert_before(_BREAK_MARK)
-        elif tag in _OPTIONS:
-            node.insert_before(b" ")
+        else:
+            _insert_before(node, _BREAK_MARK if tag in BREAKS else b" ")
     return boxes, hrefs
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from itertools import accumulate, compress
-from operator import mul
 
 from sitecrawler.extract.content.layout import Box, Layout, Run
 
@@ -17,23 +16,22 @@ class Selection:
     def __init__(self, layout: Layout) -> None:
         self.runs = runs = layout.runs
         self.kept = [True] * len(runs)
-        self._counted = self.kept.copy()
         plain = [run.size - run.link_size if run.link_size * 2 < run.size else 0 for run in runs]
         prose = [
             size if size and (size >= _SENTENCE_SIZE or run.text.endswith(_SENTENCE_ENDS)) else 0
             for size, run in zip(plain, runs, strict=True)
         ]
         self._measures = [run.size for run in runs], [run.link_size for run in runs], plain, prose
-        # Running totals make each measure a subtraction, however much the box holds.
-        self._size_to, self._links_to, self._plain_to, self._prose_to = (
-            list(accumulate(values, initial=0)) for values in self._measures
-        )
+        self._of_kept = [values.copy() for values in self._measures]  # with 0 for each run that is dropped
+        self._counted: list[bool] | None = None
+        self.recount()
 
     def recount(self) -> None:
+        """Running totals make each measure a subtraction, however much the box holds."""
         if self.kept != self._counted:
             self._counted = self.kept.copy()
             self._size_to, self._links_to, self._plain_to, self._prose_to = (
-                list(accumulate(map(mul, values, self.kept), initial=0)) for values in self._measures
+                list(accumulate(values, initial=0)) for values in self._of_kept
             )
 
     def size(self, box: Box) -> int:
@@ -64,15 +62,20 @@ class Selection:
 
     def restore(self, box: Box) -> None:
         self.kept[box.start : box.end] = [True] * (box.end - box.start)
+        for of_kept, values in zip(self._of_kept, self._measures, strict=True):
+            of_kept[box.start : box.end] = values[box.start : box.end]
 
     def drop(self, box: Box) -> None:
         self.drop_runs(box.start, box.end)
 
     def drop_runs(self, start: int, end: int) -> None:
         self.kept[start:end] = [False] * (end - start)
+        nothing = [0] * (end - start)
+        for values in self._of_kept:
+            values[start:end] = nothing
 
-    def numbered(self) -> list[tuple[int, Run]]:
-        return list(compress(enumerate(self.runs), self.kept))
+    def numbered(self) -> Iterable[tuple[int, Run]]:
+        return compress(enumerate(self.runs), self.kept.copy())
 
     def chosen(self, start: int = 0, end: int | None = None) -> Iterable[Run]:
         return compress(self.runs[start:end], self.kept[start:end])

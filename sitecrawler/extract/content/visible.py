@@ -12,7 +12,6 @@ _MAX_FALLBACKS = 10  # looked at. The rest are those of images
 _NOTICE_SIZE = 400  # a plea to turn scripts on is shorter
 
 _NOSCRIPT, _CODE = tag_ids("noscript"), tag_ids("pre")
-_LOOKED_AT = UNSEEN | HEADINGS | _CODE
 _FOLDED = re.compile(r"accordion|collaps|answer|faq|panel|\btabs?(?:\b|_)", re.I)
 _QUESTION = re.compile(r"accordion|faq|\bqa\b", re.I)
 _LINE_NUMBERS = "span.linenos, span.lineno, pre span.ln"  # as Pygments and Chroma write them
@@ -26,7 +25,7 @@ def remove_unseen(body: LexborNode, elements: list[LexborNode]) -> None:
         controlled = set(" ".join(controls).split())
         hidden = [node for node in hidden if not _is_folded(node, controlled)]
     headings, fallbacks, has_code = [], [], False
-    for node in [node for node in elements if node.tag_id in _LOOKED_AT]:
+    for node in elements:
         tag = node.tag_id
         if tag in _NOSCRIPT:
             fallbacks.append(node)

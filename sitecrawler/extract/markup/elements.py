@@ -6,25 +6,30 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitecrawler.extract.links import MAX_LINKS
 from sitecrawler.extract.markup.anchors import anchor_text
-from sitecrawler.extract.text import SHAPING_TAGS, tag_ids
+from sitecrawler.extract.text import HEADINGS, UNSEEN, tag_ids
 
 _ANCHORS = tag_ids("a area")
 _FRAMES = tag_ids("frame iframe")
 _OTHERS = _FRAMES | tag_ids("meta link base title script time img video audio source track embed object style h1")
 _SCRIPT_HOOKS = frozenset({"onclick", "data-toggle", "data-bs-toggle", "aria-controls"})
-_WANTED = frozenset(_ANCHORS | _OTHERS | SHAPING_TAGS)
+_TO_TIDY = frozenset(UNSEEN | HEADINGS | tag_ids("pre"))
+_WANTED = _TO_TIDY.union(_ANCHORS, _OTHERS)
 
 
 class Elements:
     def __init__(self, tree: LexborHTMLParser) -> None:
-        self.in_order = [node for node in tree.root.traverse() if node.tag_id in _WANTED] if tree.root else []
+        self.to_tidy: list[LexborNode] = []  # before the text is read, in document order
         self.by_tag: defaultdict[str, list[LexborNode]] = defaultdict(list)
         self.hrefs: dict[str, tuple[str, str | None, bool]] = {}  # href, anchor text and nofollow
         self.has_more_links = False
         self.names: list[str] = []  # of anchors
         self.fragments: defaultdict[str, dict[str, None]] = defaultdict(dict)  # by href, each once
-        for node in self.in_order:
+        for node in tree.root.traverse() if tree.root else ():
             tag = node.tag_id
+            if tag not in _WANTED:
+                continue
+            if tag in _TO_TIDY:
+                self.to_tidy.append(node)
             if tag in _ANCHORS:
                 attributes = node.attributes
                 href, mark, fragment = (attributes.get("href") or "").partition("#")
