@@ -1,5 +1,6 @@
 """Running our spider from a command. Scrapy exits with 0 on nearly every failure, and shows each as a traceback."""
 
+import argparse
 import asyncio
 import gc
 import logging
@@ -26,8 +27,16 @@ logger = logging.getLogger(__name__)
 _EXIT_STATUSES = {Outcome.FAILED: 1, Outcome.INTERRUPTED: 130}
 
 
-def check_logging(settings: BaseSettings) -> None:
-    """Call before Scrapy sets up its log."""
+class ChecksLogging(BaseRunSpiderCommand):
+    """Refuses a bad log level or file, before Scrapy sets up its log."""
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        super().process_options(args, opts)
+        assert self.settings is not None
+        _check_logging(self.settings)
+
+
+def _check_logging(settings: BaseSettings) -> None:
     level, file = settings["LOG_LEVEL"], settings["LOG_FILE"]
     if isinstance(level, str):
         if level.upper() not in logging.getLevelNamesMapping():

@@ -9,10 +9,12 @@ from typing import Any, Self
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
+from scrapy.pipelines import ItemPipelineManager
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from sitecrawler import clock
 from sitecrawler.engine import is_closing
+from sitecrawler.exceptions import CrawlError
 from sitecrawler.extensions.run import Run
 from sitecrawler.extract.values import PAGE_FIELDS, Page, Sitemap
 from sitecrawler.items import Job, Visit, VisitItem, is_copy
@@ -21,7 +23,7 @@ from sitecrawler.middlewares.directives import obey_directives
 from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.urls import Address, Normalizer
 from sitecrawler.scheduler import DatabaseScheduler
-from sitecrawler.signals import job_abandoned
+from sitecrawler.signals import crawl_failed, job_abandoned
 from sitecrawler.store.commits import GroupCommit
 
 logger = logging.getLogger(__name__)
@@ -33,6 +35,25 @@ _NOT_PASSED_ON = (
     "or a dict with its url and text; to remove a page, raise DropItem"
 )
 _encode = ScrapyJSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+class PipelineManager(ItemPipelineManager):
+    """Scrapy only logs an error in `close_spider`, where a pipeline may have lost its last batch."""
+
+    _has_opened = False  # if not, that is the error to report
+
+    async def open_spider_async(self) -> None:
+        await super().open_spider_async()
+        self._has_opened = True
+
+    async def close_spider_async(self) -> None:
+        try:
+            await super().close_spider_async()
+        except Exception:
+            if self.crawler and self._has_opened:
+                failure = CrawlError("a pipeline failed to close; the log has the traceback")
+                self.crawler.signals.send_catch_log(crawl_failed, error=failure)
+            raise
 
 
 class _Pipeline:

@@ -17,6 +17,7 @@ ITEM_PIPELINES = {
     "sitecrawler.pipelines.WarcPipeline": 99,
     "sitecrawler.pipelines.DatabasePipeline": 100,
 }
+ITEM_PROCESSOR = "sitecrawler.pipelines.PipelineManager"
 EXTENSIONS = {
     "sitecrawler.extensions.run.Run": 10,
     "sitecrawler.extensions.watchdog.Watchdog": 20,

@@ -6,17 +6,12 @@ from scrapy.commands import crawl
 
 from sitecrawler import logs
 from sitecrawler.exceptions import BadArgument
-from sitecrawler.exit_status import check_logging, run_spider
+from sitecrawler.exit_status import ChecksLogging, run_spider
 from sitecrawler.policy.urls import without_passwords
 from sitecrawler.spiders.site import SiteSpider
 
 
-class Command(crawl.Command):
-    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
-        super().process_options(args, opts)
-        assert self.settings is not None
-        check_logging(self.settings)
-
+class Command(ChecksLogging, crawl.Command):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         assert self.crawler_process and self.settings is not None
         if len(args) > 1:

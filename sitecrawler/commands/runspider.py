@@ -7,16 +7,11 @@ from pathlib import Path
 from scrapy.commands import runspider
 from scrapy.utils.spider import iter_spider_classes
 
-from sitecrawler.exit_status import check_logging, run_spider
+from sitecrawler.exit_status import ChecksLogging, run_spider
 from sitecrawler.spiders.site import SiteSpider
 
 
-class Command(runspider.Command):
-    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
-        super().process_options(args, opts)
-        assert self.settings is not None
-        check_logging(self.settings)
-
+class Command(ChecksLogging, runspider.Command):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         spiders = []
         if len(args) == 1 and Path(args[0]).exists():

@@ -1,6 +1,6 @@
 """Deduplication: however often and however a URL is named, it has one row."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from sitecrawler.frontier.admission import Admission
@@ -8,7 +8,7 @@ from sitecrawler.frontier.hosts import Hosts
 from sitecrawler.frontier.patterns import Patterns
 from sitecrawler.frontier.queue import Queue
 from sitecrawler.frontier.robots import RobotsFiles
-from sitecrawler.frontier.rows import Row, Rows
+from sitecrawler.frontier.rows import Row, Rows, changing_values
 from sitecrawler.policy.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Priority, Reason, State
 from sitecrawler.policy.urls import Address, Normalizer, ends_in_slash
 from sitecrawler.store.database import Database
@@ -57,12 +57,12 @@ class Discovery:
             return source if source and source.id == original else self.rows.get(original)
         if row is None:
             return self._add(address, site, mention)
-        before = replace(row)
+        before, depth = changing_values(row), row.depth
         self._reconsider(row, address, mention)
-        if row != before:
+        if changing_values(row) != before:
             self.admission.apply(row)
             self.rows.save(row)
-            if row.depth < before.depth:
+            if row.depth < depth:
                 self._bring_closer(row)
         return row
 

@@ -87,7 +87,7 @@ _INSERT = (
 )
 
 _CHANGING = _NAMES[2:]
-_changing_values = attrgetter(*_CHANGING)
+changing_values = attrgetter(*_CHANGING)
 _SAME_STATE = " AND ".join(
     f"{name} IS ?{_CHANGING.index(name) + 1}" for name in ("state", "noindex", "redirect_to", "truncated")
 )
@@ -123,7 +123,7 @@ class Rows:
 
     def save(self, row: Row) -> None:
         self._set_aside.pop(row.id, None)
-        self._db.execute(_UPDATE, (*_changing_values(row), self._run.id, row.id))
+        self._db.execute(_UPDATE, (*changing_values(row), self._run.id, row.id))
 
     def sweep(self, site: int, host: str, condition: str = "1", *parameters: object) -> Iterator[Row]:
         """Each of a host's rows that meets an SQL condition. What the caller changes is saved."""
@@ -134,6 +134,6 @@ class Rows:
                 for values in batch:
                     row = Row(*values)
                     yield row
-                    if _changing_values(row) != values[2:]:
+                    if changing_values(row) != values[2:]:
                         self.save(row)
                 start = batch[-1][1] + "\x01"

@@ -65,7 +65,11 @@ class Stop(WithCrawler):
         if "/marked" in request.url:
             raise StopDownload(fail=False)
 
-class CannotOpen:
+class CannotClose:
+    def close_spider(self):
+        raise ValueError("the last batch was not sent")
+
+class CannotOpen(CannotClose):
     def open_spider(self):
         raise ValueError("my own bug")
 
@@ -114,9 +118,18 @@ def test_a_download_that_other_code_stops_leaves_the_stored_copy(serve, crawl):
 
 def test_a_crawl_that_other_code_keeps_from_starting_fails(serve, crawl):
     site = serve({"/": page()})
-    assert "my own bug" in crawl(site, using("CannotOpen", AHEAD), status=1, traceback=True)
+    log = crawl(site, using("CannotOpen", AHEAD), status=1, traceback=True)
+    assert "my own bug" in log and "failed to close" not in log
     assert "login failed" in crawl(site, using("CannotLogIn", ("EXTENSIONS", 0)), status=1)
     assert crawl.outcomes == ["failed"] * 2
+
+
+def test_a_pipeline_that_cannot_close_fails_the_run_and_the_pages_stay(serve, crawl):
+    site = serve({"/": page("/a"), "/a": page(title="A")})
+    log = crawl(site, using("CannotClose", AHEAD), status=1, traceback=True)
+    assert "a pipeline failed to close" in log and "the last batch was not sent" in log
+    assert crawl.outcomes == ["failed"]
+    assert crawl.json("status")["pages"] == 2
 
 
 def test_refresh_shows_every_page_to_code_that_may_have_been_edited(serve, crawl):
