@@ -1,4 +1,5 @@
 import compileall
+import gc
 import os
 import shutil
 import ssl
@@ -20,6 +21,11 @@ def pytest_configure(config):
     """Under PYTHONDONTWRITEBYTECODE, each of a thousand processes would compile the package again."""
     if not hasattr(config, "workerinput"):
         compileall.compile_dir(ROOT / "sitecrawler", quiet=1)
+
+
+def pytest_collection_finish():
+    """The test servers run in this process, and would note a request late while all this is being collected."""
+    gc.freeze()
 
 
 @pytest.fixture

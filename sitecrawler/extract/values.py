@@ -20,6 +20,11 @@ class Page:
     published_at: str | None = None  # as format_time() writes it
     fields: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def judged_text(self) -> str:
+        """The main text, or all the text where there is none, as in a copy from format 1."""
+        return (self.text if self.main_text is None else self.main_text) or ""
+
     def page_values(self) -> dict[str, Any]:
         return dict(zip(PAGE_FIELDS, _page_values(self), strict=True))
 

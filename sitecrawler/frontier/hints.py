@@ -50,8 +50,7 @@ class Hints:
         return [row for row in map(self.rows.get, ids) if row.id != page.id]
 
     def _is_waiting(self, row: Row) -> bool:
-        is_stored = row.digest is not None and row.ready_at is not None
-        return is_stored and row.fetched_run != self.run.id and not self.queue.is_due(row)
+        return row.digest is not None and self.queue.is_unvisited(row) and not self.queue.is_due(row)
 
     def _look_at(self, rows: Iterable[Row]) -> None:
         for row in rows:

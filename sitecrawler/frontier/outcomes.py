@@ -21,15 +21,24 @@ from sitecrawler.items import ExportedItem, Result, Visit
 from sitecrawler.params import Params
 from sitecrawler.policy.bans import ACCESS_DENIED_STATUSES, DENIALS_BEFORE_REMOVAL
 from sitecrawler.policy.changes import Removal
-from sitecrawler.policy.codes import CHECK_KINDS, GONE_STATUSES, REMARKS, SITEMAP_KINDS, Kind, Priority, Reason, State
+from sitecrawler.policy.codes import (
+    CHECK_KINDS,
+    GONE_STATUSES,
+    REMARKS,
+    SITEMAP_KINDS,
+    WITHHELD,
+    Kind,
+    Priority,
+    Reason,
+    State,
+)
 from sitecrawler.policy.redirects import Chain
+from sitecrawler.policy.revisits import time_watched
 from sitecrawler.policy.states import Fetch, Transition, Wait, after_fetch
-from sitecrawler.policy.units import DAY, format_time
+from sitecrawler.policy.units import format_time
 from sitecrawler.policy.urls import Address
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
-
-_LONGEST_WATCH = 365 * DAY  # between two visits. More is a clock that was wrong
 
 
 @dataclass
@@ -154,7 +163,7 @@ class Outcomes:
             row.lastmod_moved_in = None
         if transition.wait is Wait.REVISIT and row.fetched_at is not None:
             compared_with = row.good_at if row.state == State.OK and row.good_at else row.fetched_at
-            elapsed = min(max(0.0, self.db.now - compared_with), _LONGEST_WATCH)
+            elapsed = time_watched(compared_with, self.db.now)
             if had_copy and row.digest is not None and not was_announced:
                 self.rates.note(row, elapsed, changed)
             row.visits, row.changes, row.watched = row.history.after(elapsed, changed)
@@ -207,7 +216,7 @@ class Outcomes:
     def _open_sitemaps(self, row: Row, is_seed: bool) -> None:
         site = self.hosts.sites.get(row.site)
         is_reseeded = site is not None and site.host != site.seed_host
-        has_answered = row.state in (State.OK, State.BLOCKED) or row.reason in (Reason.COMPONENT_ERROR, Reason.IGNORED)
+        has_answered = row.state in (State.OK, State.BLOCKED) or row.reason in WITHHELD
         if row.kind == Kind.PAGE and (is_seed or is_reseeded) and has_answered:
             self.sitemaps.open_origin(row)
             if is_seed:
@@ -245,7 +254,7 @@ def _has_moved_again(row: Row, target: Address | None) -> bool:
 
 
 def _seed_failure(visit: Visit, fetch: Fetch) -> str | None:
-    if fetch.is_success and fetch.error not in (Reason.COMPONENT_ERROR, Reason.IGNORED):
+    if fetch.is_success and fetch.error not in WITHHELD:
         return None
     is_self_explaining = fetch.is_redirect or fetch.error in (Reason.ROBOTS_TXT, Reason.PRIVATE_ADDRESS)
     return fetch.error.meaning if fetch.error and is_self_explaining else visit.cause

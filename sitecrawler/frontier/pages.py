@@ -12,7 +12,7 @@ from sitecrawler.frontier.rows import Row
 from sitecrawler.items import Visit
 from sitecrawler.policy import copies
 from sitecrawler.policy.changes import UNJUDGED, Removal, Version, content_digest, what_changed
-from sitecrawler.policy.codes import Reason
+from sitecrawler.policy.codes import NOT_RENDERED, WITHHELD, Reason
 from sitecrawler.policy.directives import Directives
 from sitecrawler.policy.states import keeps_stored_copy
 from sitecrawler.policy.units import parse_date
@@ -44,7 +44,7 @@ class Pages:
         ):
             self._restrict_stored_copy(row, visit)
             row.etag = row.last_modified = None
-            if visit.document and row.reason in (Reason.COMPONENT_ERROR, Reason.IGNORED):
+            if visit.document and row.reason in WITHHELD:
                 self.links.replace(row, visit.document, visit.addresses or {})
             return None
         changed = self._replace(row, visit)
@@ -63,7 +63,7 @@ class Pages:
         row.noindex, row.nofollow, row.noarchive = directives.noindex, directives.nofollow, directives.noarchive
         # A text that may not be stored can still change, and can still repeat another.
         judged = visit.page if visit.page and visit.page.text is not None else document.page
-        main_text = (judged.text if judged.main_text is None else judged.main_text) or ""
+        main_text = judged.judged_text
         text_digest = copies.text_digest(row.url, judged.title, main_text)
         is_first = row.good_at is None
         if visit.document and is_first:
@@ -79,7 +79,7 @@ class Pages:
         main_links = {addresses[link].url for link in document.main_links if link in addresses}
         digest = content_digest(main_text, main_links)
         sections = _sections_in(visit.page.main_text, document)
-        is_rendered = bool(visit.rendering) and row.reason not in (Reason.RENDER_FAILED, Reason.RENDER_TIMEOUT)
+        is_rendered = bool(visit.rendering) and row.reason not in NOT_RENDERED
         unquotable = tuple(piece for piece in document.unquotable if piece in (visit.page.main_text or ""))
         # If a pipeline has edited such a stretch, we can no longer tell where it is.
         max_snippet = directives.max_snippet if unquotable == document.unquotable else 0

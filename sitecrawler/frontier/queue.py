@@ -88,16 +88,14 @@ class Queue:
         is_no_content = row.digest is None or row.is_listing
         is_a_main_listing = row.is_listing and row.depth == 1 and not is_later_page(row.url)
         is_judged_by_family = is_no_content and not is_a_main_listing
-        if is_judged_by_family and wait is Wait.REVISIT and self._yields.is_left(row):
-            return self.revisits.longest
-        if row.kind == Kind.FEED and wait is Wait.REVISIT and not row.history.has_changes:
-            return self.revisits.while_absent(round(row.visits) + 1)  # it has only repeated known pages
         signals = Signals(
             age=None if row.dated_at is None else self._db.now - row.dated_at,
             family=self._rates.of(row),
             trusts_lastmod=row.trusts_lastmod,
             is_listing=row.is_listing and not is_later_page(row.url),
             gives_little=(is_judged_by_family and self._yields.gives_little(row)) or self._repeats_the_sitemap(row),
+            is_left=is_judged_by_family and self._yields.is_left(row),
+            is_feed=row.kind == Kind.FEED,
             spread=spread_of(row.url),
         )
         return self.revisits.seconds(wait, row.history, row.failures, signals)
@@ -134,6 +132,10 @@ class Queue:
 
     def is_due(self, row: Row) -> bool:
         return row.ready_at is not None and (row.priority == Priority.RETRY or row.ready_at <= self._run.started_at)
+
+    def is_unvisited(self, row: Row) -> bool:
+        """It is on the queue, due or not, and this run has not fetched it."""
+        return row.ready_at is not None and row.fetched_run != self._run.id
 
     def due_ids(self, site: int, priority: int, limit: int, closed_origins: Collection[str]) -> list[int]:
         where = self._due(site, priority, closed_origins)

@@ -80,7 +80,7 @@ class Sitemaps:
                 self._want(row)
 
     def _want(self, row: Row) -> None:
-        if row.kind in SITEMAP_KINDS and row.ready_at is not None and row.fetched_run != self.run.id:
+        if row.kind in SITEMAP_KINDS and self.queue.is_unvisited(row):
             if self.queue.is_due(row):
                 self.queue.wake(row.site)  # it may be on a host that has no queue yet
             else:
@@ -136,7 +136,7 @@ class Sitemaps:
     def _date_moved(self, row: Row, kind: Kind) -> None:
         if row.kind in SITEMAP_KINDS:
             self._want(row)
-        elif row.ready_at is not None and row.state != State.BLOCKED and row.fetched_run != self.run.id:
+        elif row.state != State.BLOCKED and self.queue.is_unvisited(row):
             row.lastmod_moved_in = kind
             if self._trust(row.site, kind).heeds_moves and not self.queue.is_due(row):
                 self.queue.now(row)
@@ -157,7 +157,7 @@ class Sitemaps:
 
     def _look_at_dropped(self, row: Row) -> None:
         """It may be gone."""
-        is_waiting = row.digest is not None and row.ready_at is not None and row.fetched_run != self.run.id
+        is_waiting = row.digest is not None and self.queue.is_unvisited(row)
         if is_waiting and not self.db.value("SELECT 1 FROM entries WHERE target = ? AND kind = 'sitemap'", row.id):
             self.queue.now(row)
             self.rows.save(row)

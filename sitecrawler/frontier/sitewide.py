@@ -19,7 +19,6 @@ from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
 from sitecrawler.store.undo import Undo
 
-_MOST_NEW_PAGES = 20  # with content. So many show that the site works
 _STORED = "FROM resources WHERE site = ? AND digest IS NOT NULL AND ready_at IS NOT NULL AND priority != ?"
 
 
@@ -101,7 +100,7 @@ class Sitewide:
             return None
         stored, page = self.contents.get(shown.id), visit.document and visit.document.page
         title, text = (page.title, page.main_text or "") if page else (None, "")
-        before = stored.text if stored.main_text is None else stored.main_text
+        before = stored.judged_text
         is_alarming = sitewide.is_replaced(before, text) if before else title != stored.title
         return sitewide.replaced(row.url, title, text) if is_alarming else None
 
@@ -120,7 +119,7 @@ class Sitewide:
             doubt = self._doubt_on(row.site)
             doubt.new_pages += is_sound
             doubt.undo.save(row.id)
-            if doubt.new_pages > _MOST_NEW_PAGES:
+            if doubt.new_pages > sitewide.MOST_NEW_PAGES:
                 self._believe(row.site)
 
     def _is_ahead_of_any_proof(self, row: Row) -> bool:
@@ -212,6 +211,6 @@ class Sitewide:
             *(seed.site, seed.id, changed_at, LEAST_PAGES),
         )
         for row in map(self.rows.get, ids if len(ids) < LEAST_PAGES else ()):
-            if row.ready_at is not None and row.state != State.BLOCKED and row.fetched_run != self.run.id:
+            if row.state != State.BLOCKED and self.queue.is_unvisited(row):
                 self.queue.now(row)
                 self.rows.save(row)

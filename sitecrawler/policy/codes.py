@@ -98,6 +98,9 @@ TRANSIENT_ERRORS = frozenset(
 #: True of a stored copy for as long as it is current.
 REMARKS = (Reason.TOO_MANY_LINKS, Reason.PARTLY_READ)
 OUT_OF_SCOPE = (Reason.EXCLUDED, Reason.MAX_DEPTH)
+#: A user's code kept the page from us.
+WITHHELD = (Reason.COMPONENT_ERROR, Reason.IGNORED)
+NOT_RENDERED = (Reason.RENDER_FAILED, Reason.RENDER_TIMEOUT)
 #: In place of a run, for what may have been true before this release looked for it.
 BEFORE_THE_UPGRADE = 0
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})

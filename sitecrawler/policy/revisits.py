@@ -19,6 +19,7 @@ _EARLIEST_SHARE = 0.1
 #: Pages of one family in a row that have changed after a long quiet. Then the others have probably changed too.
 SURPRISES = 5
 _LONG_QUIET = 3 * DAY
+_LONGEST_WATCH = 365 * DAY  # between two visits. More is a clock that was wrong
 RETRY_WAIT = 1.05  # just over the first pause after a 429 or 503
 
 
@@ -45,7 +46,13 @@ class Signals(NamedTuple):
     trusts_lastmod: bool = False
     is_listing: bool = False  # the first page of one, where new pages may appear
     gives_little: bool = False  # it is no content, and its family has led to none
+    is_left: bool = False  # likewise, and its family's new members are no longer asked for
+    is_feed: bool = False
     spread: float = 1.0  # from 0 to 1, and fixed for each URL
+
+
+def time_watched(last_visit: float, now: float) -> float:
+    return min(max(0.0, now - last_visit), _LONGEST_WATCH)
 
 
 def is_a_surprise(elapsed: float) -> bool:
@@ -68,11 +75,15 @@ class RevisitPolicy:
         return ready_time(0, self.interval(History()))
 
     def seconds(self, wait: Wait, history: History, failures: int, signals: Signals) -> float:
-        if wait is Wait.REVISIT:
-            return self.longest if signals.trusts_lastmod else self.revisit(history, signals)
         if wait is Wait.AFTER_FAILURE:
             return self.after_failures(failures)
-        return self.while_absent(failures) if wait is Wait.WHILE_ABSENT else 0.0
+        if wait is not Wait.REVISIT:
+            return self.while_absent(failures) if wait is Wait.WHILE_ABSENT else 0.0
+        if signals.is_left:
+            return self.longest
+        if signals.is_feed and not history.has_changes:  # it has only repeated known pages
+            return self.while_absent(round(history.visits) + 1)
+        return self.longest if signals.trusts_lastmod else self.revisit(history, signals)
 
     def clamp(self, interval: float) -> float:
         return min(max(interval, self.shortest), self.longest)

@@ -8,6 +8,8 @@ from sitecrawler.policy.urls import readable, split
 
 #: Stored pages that must agree. A site with fewer is too small to judge.
 LEAST_PAGES = 4
+#: More new pages with content than this show that the site works.
+MOST_NEW_PAGES = 20
 _FIRST_LIMIT = 5  # alarming answers in a row, on a site that has worked in this run, before other pages are tried
 _CONTROLS_WITHOUT_HOME, _CONTROLS_WITH_HOME = 3, 6
 _MOST_KINDS = 2  # as when the home page is a notice and the rest are missing

@@ -4,7 +4,16 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from sitecrawler.policy.changes import Removal
-from sitecrawler.policy.codes import GONE_STATUSES, NO_PAGE_STATUSES, TRANSIENT_ERRORS, Reason, State, is_overloaded
+from sitecrawler.policy.codes import (
+    GONE_STATUSES,
+    NO_PAGE_STATUSES,
+    NOT_RENDERED,
+    TRANSIENT_ERRORS,
+    WITHHELD,
+    Reason,
+    State,
+    is_overloaded,
+)
 
 TRIES = 3  # in one run
 
@@ -85,8 +94,8 @@ def keeps_stored_copy(
     reason: str | None, previous_reason: str | None, has_copy: bool, is_rendered: bool = False
 ) -> bool:
     """Whether a body that arrived with this reason is too poor to replace what we have."""
-    if reason in (Reason.RENDER_FAILED, Reason.RENDER_TIMEOUT):  # we have only the raw HTML
+    if reason in NOT_RENDERED:  # we have only the raw HTML
         return has_copy and is_rendered
     if reason == Reason.RESOURCE_FAILED:  # one outage must not empty the copy, but two in a row are how the page is
         return has_copy and previous_reason != Reason.RESOURCE_FAILED
-    return reason in (Reason.UNREADABLE, Reason.TOO_COMPLEX, Reason.COMPONENT_ERROR, Reason.IGNORED)
+    return reason in (Reason.UNREADABLE, Reason.TOO_COMPLEX, *WITHHELD)

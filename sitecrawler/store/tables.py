@@ -1,4 +1,4 @@
-"""The tables that hold what is known of a URL, for the code that deletes one."""
+"""The tables that hold what is known of a URL, for the code that deletes one. undo.py lists what a visit writes."""
 
 #: Each has a source and a target.
 REFERENCES = ("edges", "attachments", "entries")
