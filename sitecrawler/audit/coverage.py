@@ -12,6 +12,7 @@ class Coverage(NamedTuple):
     checked: int  # pages
     left_out: dict[str, int]  # by reason, the pages that were not asked for though no argument rules them out
     failure: str | None  # why the last run failed, or gave nothing to check
+    has_assets: bool  # some run has looked for them
 
 
 def coverage(db: Database, run: int) -> Coverage:
@@ -30,7 +31,8 @@ def coverage(db: Database, run: int) -> Coverage:
         (Reason.ROBOTS_TXT, Reason.NOFOLLOW, Reason.TRAP, Reason.FRUITLESS),
     )
     failure = cause if has_failed else _BLANK if checked and is_blank else None
-    return Coverage(0 if is_blank else checked, dict(left_out), failure)
+    has_assets = db.value("SELECT 1 FROM run_log, json_each(arguments, '$.check') WHERE value = 'assets'")
+    return Coverage(0 if is_blank else checked, dict(left_out), failure, bool(has_assets))
 
 
 def _is_blank(db: Database) -> bool:

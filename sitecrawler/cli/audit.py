@@ -16,7 +16,7 @@ from sitecrawler.cli import audit_formats as formats
 from sitecrawler.cli.audit_crawls import Crawls
 from sitecrawler.cli.options import crawl_options, given_arguments, settings_option
 from sitecrawler.cli.output import json_option, note, say_json, written_whole
-from sitecrawler.exceptions import BadArgument
+from sitecrawler.exceptions import BadArgument, DatabaseError
 from sitecrawler.params import ARGUMENTS
 from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.units import counted
@@ -77,6 +77,8 @@ def audit(target: str, **values: Any) -> int:
         raise BadArgument("give either --json or --format")
     if not is_url and (stray := sorted(given.keys() - ({"header"} if options.old else set()))):
         raise BadArgument(f"--{stray[0].replace('_', '-')} is for a crawl: give a URL that begins with http")
+    if not is_url and Path(target).is_dir():
+        raise DatabaseError(f"{target} is a folder, not a database: to audit a build, give its URL and --source")
     accepted, old_pages = _read_baseline(options.baseline_file), _read_old_pages(options.old)
     if not is_url and not old_pages:
         return _audit(Path(target), options, accepted)
@@ -205,6 +207,8 @@ def _show(
 
 def _gaps(found: Audit, seen: Coverage, unasked: int) -> list[str]:
     lines = [f"{counted(count, 'URL')} not checked: {Reason(code).meaning}." for code, count in seen.left_out.items()]
+    if seen.checked and not seen.has_assets:
+        lines.append("Images, scripts and stylesheets were not checked: crawl with --check assets.")
     if found.queued:
         lines.append(f"This is part of the site, with {counted(found.queued, 'URL')} still queued.")
     if unasked:

@@ -37,12 +37,16 @@ def search(
             raise error
         note(f"leaving out a file: {error}")
     found = searcher.search(query, limit, offset, host)
+    if host and not found.total and not searcher.has_pages_of(host):
+        note(f"no page of {host} is stored. `sitecrawler status` lists the hosts, each with its port if it has one")
     if as_json:
         say_json(asdict(found))
         return
     _show(found.results, finder)
-    count = f"{len(found.results):,} of {counted(found.total, 'page')}."
-    say((count if found.total else "No page matches in full.") + " Related:" * bool(found.related))
+    if found.total:
+        say(f"{len(found.results):,} of {counted(found.total, 'page')}." + " Related:" * bool(found.related))
+    else:
+        say("No page matches in full. Related:" if found.related else "No page matches.")
     _show(found.related, finder)
 
 

@@ -17,6 +17,17 @@ def stored_sections(column: str | None) -> list[StoredSection]:
     return [StoredSection(*values) for values in json.loads(column or "[]")]
 
 
+def without_contents(text: str, sections: list[StoredSection]) -> str:
+    """Empties each line that only announces a later heading, as a table of contents does."""
+    lines = text.split("\n")
+    headings = {one.line for one in sections if one.level and one.line < len(lines)}
+    last_places = {lines[number]: number for number in sorted(headings)}
+    return "\n".join(
+        "" if last_places.get(line, 0) > number and number not in headings else line
+        for number, line in enumerate(lines)
+    )
+
+
 def section_url(address: str, sections: list[StoredSection], line: int) -> str:
     """With the nearest anchor at or above that line."""
     anchor = next((one.anchor for one in reversed(sections) if one.anchor and one.line <= line), None)

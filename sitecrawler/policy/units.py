@@ -84,6 +84,8 @@ def format_duration(seconds: float) -> str:
     for unit, name in ((DAY, "d"), (HOUR, "h"), (MINUTE, "min")):
         if seconds >= 1.5 * unit:
             return f"{seconds / unit:.0f} {name}"
+    if 0.005 < seconds < 0.095:
+        return f"{seconds:.2f} s"
     return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s"
 
 

@@ -11,7 +11,7 @@ from sitecrawler.policy.urls import host_of
 from sitecrawler.search import index as index_file
 from sitecrawler.search.hits import Hit, SearchResults, hit_for
 from sitecrawler.search.index import Index, rows
-from sitecrawler.search.indexing import catch_up, remove_source
+from sitecrawler.search.indexing import catch_up, host_mark, remove_source
 from sitecrawler.search.query import Query
 from sitecrawler.search.ranking import Match, Ranker
 from sitecrawler.search.snippets import Finder
@@ -75,6 +75,11 @@ class Searcher:
         hits = dict(_hits(finders, files))
         found, near = (tuple(hits[match] for match in some if match in hits) for some in (matches, related))
         return SearchResults(terms, total - (len(matches) - len(found)), found, near)
+
+    def has_pages_of(self, host: str) -> bool:
+        with index_file.reading(self.index_path) as index:
+            sql = "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1"
+            return index is not None and bool(rows(index, sql, f"marks: {host_mark(_host(host))}"))
 
 
 def marker(query: str) -> Finder:

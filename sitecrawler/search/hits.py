@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from sitecrawler.policy.sections import section_url, stored_sections
+from sitecrawler.policy.sections import StoredSection, section_url, stored_sections, without_contents
 from sitecrawler.queries.pages import address_to_show
 from sitecrawler.search.snippets import SNIPPET, Finder
 from sitecrawler.store.database import Database
@@ -36,18 +36,20 @@ def hit_for(db: Database, id: int, score: float, finder: Finder) -> Hit | None:
         " unquotable FROM stored_pages WHERE id = ? AND coalesce(expires_at > 0 + strftime('%s', 'now'), 1)",
         id,
     ):
-        snippet, line = _snippet(page, finder)
+        sections = stored_sections(page["sections"])
+        snippet, line = _snippet(page, sections, finder)
         address = address_to_show(stored_normalizer(db), page["url"], page["fetch_url"])
-        section = section_url(address, stored_sections(page["sections"]), -1 if line is None else line)
+        section = section_url(address, sections, -1 if line is None else line)
         return Hit(page["url"], page["fetch_url"], section, page["title"], snippet, score)
     return None
 
 
-def _snippet(page: dict[str, Any], finder: Finder) -> tuple[str | None, int | None]:
+def _snippet(page: dict[str, Any], sections: list[StoredSection], finder: Finder) -> tuple[str | None, int | None]:
     if (text := page["text"]) is None:  # noarchive
         return None, None
     for piece in json.loads(page["unquotable"] or "[]"):
         text = text.replace(piece, "…" + "\n" * piece.count("\n"))
+    text = without_contents(text, sections)
     length = SNIPPET if page["max_snippet"] is None else min(page["max_snippet"], SNIPPET)
     passage = finder.passage(text or page["description"] or "", length or SNIPPET)
     return (passage.text or None) if length else None, passage.line

@@ -174,6 +174,8 @@ def open_for_reading(path: Path) -> Iterator[Database]:
     """One consistent view of the file, also while a crawl writes it."""
     with ExitStack() as cleanup:
         with explained(path):
+            if not path.exists() and path.parts[:1] in (("http:",), ("https:",)):
+                raise DatabaseError("expected a crawl's database, not a URL: `sitecrawler crawl URL` makes one")
             if _is_new(path):
                 raise DatabaseError(f"{path} {'is empty' if path.exists() else 'does not exist'}")
             real, before = path.resolve(), path.stat()

@@ -137,3 +137,16 @@ def test_outside_links_and_assets_are_checked_once_and_politely(serve, crawl):
         "broken_link": {("/", other.url + "/gone"), ("/", other.url + "/go"), ("/", dead)},
         "broken_asset": {("/", "/lost.css"), ("/a", "/lost.css")},
     }
+
+
+def test_an_audit_says_when_assets_were_not_checked(serve, crawl):
+    site, remark = serve({"/": page()}), "stylesheets were not checked"
+    crawl(site)
+    assert remark in crawl.ask("audit")
+    crawl(site, check="assets")
+    assert remark not in crawl.ask("audit")
+
+
+def test_a_url_or_a_folder_in_place_of_a_database(crawl):
+    assert "not a URL" in crawl.run("sitecrawler", "changes", "https://tea.test/", status=1).stderr
+    assert "give its URL and --source" in crawl.run("sitecrawler", "audit", crawl.folder, status=1).stderr

@@ -154,6 +154,25 @@ def test_the_address_to_link_to_holds_no_session(serve, crawl):
     assert (hit["fetch_url"], hit["section_url"]) == (site.url + address, site.url + "/tea")
 
 
+def test_a_hit_leads_to_the_section_and_not_to_the_table_of_contents(serve, crawl):
+    names = ("Brewing green tea in a small pot", "Keeping oolong fresh through the summer")
+    contents = "".join(f'<li><a href="#s{n}">{name}</a>' for n, name in enumerate(names))
+    sections = "".join(f'<h2 id="s{n}">{name}</h2><p>{prose(n)}' for n, name in enumerate(names))
+    site = serve({"/": f'<title>Tea</title><main><h1 id="top1">Tea</h1><ul>{contents}</ul>{sections}</main>'})
+    crawl(site)
+    (hit,) = crawl.json("search", "oolong")["results"]
+    assert hit["section_url"].endswith("#s1")
+    assert hit["snippet"].startswith(f"{names[1]} {prose(1)[:20]}")
+
+
+def test_a_host_without_pages_is_named(site, crawl):
+    def said(host):
+        return crawl.run("sitecrawler", "search", crawl.db, "zzz", "--host", host)
+
+    assert "no page of 127.0.0.1 is stored" in said("127.0.0.1").stderr
+    assert (said(site.url).stdout, said(site.url).stderr) == ("No page matches.\n", "")
+
+
 def test_a_process_that_was_overtaken_does_not_start_the_index_over(site, crawl):
     indexed = []
     with open_for_reading(crawl.db) as db:
