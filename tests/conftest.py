@@ -2,6 +2,7 @@ import compileall
 import gc
 import os
 import shutil
+import signal
 import ssl
 
 import pytest
@@ -19,6 +20,7 @@ settings.load_profile("seeded")
 
 def pytest_configure(config):
     """Under PYTHONDONTWRITEBYTECODE, each of a thousand processes would compile the package again."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would our children
     if not hasattr(config, "workerinput"):
         compileall.compile_dir(ROOT / "sitecrawler", quiet=1)
 
