@@ -1,4 +1,7 @@
-"""N.sql is a dump of the sample site's database as the released format N wrote it. Such a file is never edited."""
+"""N.sql is a dump of a database as the released format N wrote it. Such a file is never edited.
+
+Each holds the sample site. 2.sql also has notes.test, with families, versions, a forgotten page and a recipe.
+"""
 
 import sqlite3
 import time
@@ -9,6 +12,7 @@ import pytest
 
 from sitecrawler.queries.tables import VIEWS
 from sitecrawler.store.migrations import migrate, migrations
+from tests.harness import path_of
 from tests.sample_site import PAGES
 from tests.server import page
 
@@ -19,6 +23,20 @@ DUMPS = sorted(Path(__file__).parent.glob("*.sql"))
 def released(request, crawl):
     with closing(sqlite3.connect(crawl.db)) as db:
         db.executescript(request.param.read_text())
+    return int(request.param.stem)
+
+
+def only_format(number):
+    return pytest.mark.parametrize("released", [DUMPS[number - 1]], indirect=True, ids=lambda dump: dump.stem)
+
+
+@pytest.fixture
+def notes(released, serve, crawl):
+    """notes.test as it was last seen, a moment ago. Any page that the test does not set is noindex."""
+    proxy = serve(fallback=page(head='<meta name="robots" content="noindex">'))
+    crawl.environment["http_proxy"] = proxy.url
+    crawl.age(crawl.sql("SELECT max(alive_at) FROM run_log")[0] - time.time())
+    return proxy
 
 
 def test_a_crawl_migrates_it_whole(released, serve, crawl):
@@ -32,6 +50,7 @@ def test_a_crawl_migrates_it_whole(released, serve, crawl):
     assert crawl.json("search", "緑茶")["total"] == 1
 
 
+@only_format(1)
 def test_old_pages_gain_their_fields_when_due_and_only_real_edits_are_changes(released, serve, crawl):
     pages = PAGES | {"/teas": PAGES["/teas"].replace("matcha", "bancha")}
     proxy = serve({f"http://sample.test{path}": reply for path, reply in pages.items()})
@@ -51,16 +70,18 @@ def test_old_pages_gain_their_fields_when_due_and_only_real_edits_are_changes(re
 
 def test_the_reading_commands_open_it_without_writing(released, crawl):
     before = crawl.db.read_bytes()
-    assert crawl.json("status")["pages"] == 5
+    pages, changes, without_fields = {1: (5, 5, 5), 2: (32, 1, 5)}[released]
+    assert crawl.json("status")["pages"] == pages
     assert crawl.json("why", "/private/plans")["reason"] == "robots_txt"
-    assert len(crawl.json("changes")) == 5
+    assert len(crawl.json("changes")) == changes
     assert crawl.json("search", "緑茶")["total"] == 1
     assert "broken_link" in {finding["check"] for finding in crawl.json("audit")["findings"]}
-    assert crawl.ask("export", "--json").count('"fields": null') == 5
+    assert crawl.ask("export", "--json").count('"fields": null') == without_fields
     assert "error" in crawl.json("report")["verdict"]
     assert crawl.db.read_bytes() == before
 
 
+@only_format(1)
 def test_a_migration_that_stops_at_any_point_leaves_the_old_format(released, crawl):
     def dump():
         with closing(sqlite3.connect(crawl.db)) as db:
@@ -79,6 +100,7 @@ def test_a_migration_that_stops_at_any_point_leaves_the_old_format(released, cra
     assert dump()[0] == len(migrations())
 
 
+@only_format(1)
 def test_what_added_checks_find_is_not_new_after_an_upgrade(released, serve, crawl):
     unseen = '<a href="/ja/#nope">a</a><img srcset="/big.png 2x">'
     pages = PAGES | {"/teas": PAGES["/teas"] + unseen}
@@ -97,3 +119,37 @@ def test_what_added_checks_find_is_not_new_after_an_upgrade(released, serve, cra
     proxy.pages["http://sample.test/teas"] += '<a href="/ja/#fresh">c</a>'
     crawl("http://sample.test/", refresh="all", check="assets")
     assert checks("--quiet") == {"broken_fragment"}
+
+
+@only_format(2)
+def test_learnt_families_and_forgotten_targets_still_hold(notes, crawl):
+    skipped = {one["family"]: one["skipped"] for one in crawl.json("status")["families"]}
+    assert skipped == {"/note/*?action=edit": 18, "/note/*?mode=source": 6, "/help/… (repeating path)": 1}
+    notes.pages["http://notes.test/"] = page("/secret", "/more")
+    notes.pages["http://notes.test/more"] = page("/note/new?action=edit", "/note/new?mode=source", "/note/new")
+    crawl("http://notes.test/", agent="teabot", sitewide="believe")
+    asked = {path_of(url) for url in notes.paths}
+    assert {"/later/a?x=1", "/note/new"} <= asked
+    assert not asked & {"/secret", "/note/new?action=edit", "/note/new?mode=source"}
+    assert "16 noindex" in crawl.json("why", "http://notes.test/note/new?mode=source")["rule"]
+
+
+@only_format(2)
+def test_a_refetch_follows_the_stored_recipe_and_earlier_versions_stay_readable(notes, crawl):
+    stored = crawl.pages("main_text")["/price"].split("\n")[0]
+    notes.pages["http://notes.test/price"] = page(title="/price", text=f"{stored}<p>Third price. <b>950 yen</b>")
+    assert "changed" in crawl.ask("refetch", "http://notes.test/price")
+    assert {hit.headers["User-Agent"].partition("/")[0] for hit in notes.log} == {"teabot"}
+    assert crawl.fields()["/price"] == {"price": "950 yen"}
+    first, second = (one["diff"] for one in crawl.json("changes", "--since", "1", "--diff") if "price" in one["url"])
+    assert "-First price. 900 yen\n+Second price. 900 yen" in first
+    assert "-Second price. 900 yen" in second and "+Third price. 950 yen" in second
+
+
+@only_format(2)
+def test_the_stored_reading_tells_whether_pages_must_be_read_again(notes, crawl):
+    notes.fallback = page()
+    crawl("http://notes.test/", agent="teabot", extract="price=p b", sitewide="believe")
+    assert not notes.hits("http://notes.test/price")
+    crawl("http://notes.test/", agent="teabot", extract="price=b", sitewide="believe")
+    assert notes.hits("http://notes.test/price")
