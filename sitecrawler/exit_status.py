@@ -15,9 +15,9 @@ from scrapy.signals import spider_opened
 from twisted.python.failure import Failure
 
 from sitecrawler import logs
+from sitecrawler.codes import Outcome
 from sitecrawler.exceptions import BadArgument, CrawlError
 from sitecrawler.extensions.run import Run
-from sitecrawler.policy.codes import Outcome
 from sitecrawler.spiders import arguments
 from sitecrawler.spiders.site import SiteSpider
 from sitecrawler.stop_signals import delay_forced_stop, take_hangup_as_stop

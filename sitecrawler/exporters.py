@@ -16,8 +16,8 @@ from scrapy import Spider
 from scrapy.exporters import CsvItemExporter
 from scrapy.extensions.feedexport import FileFeedStorage, StdoutFeedStorage
 
+from sitecrawler.escaping import spreadsheet_safe, to_json
 from sitecrawler.exceptions import CrawlError
-from sitecrawler.policy.text import spreadsheet_safe, to_json
 from sitecrawler.signals import crawl_failed
 
 logger = logging.getLogger(__name__)

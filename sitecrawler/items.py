@@ -5,13 +5,13 @@ from typing import Any, NamedTuple, Self
 
 from itemadapter import ItemAdapter, is_item
 
+from sitecrawler.codes import CHECK_KINDS, NO_PAGE_STATUSES, Kind, Reason
 from sitecrawler.extract.values import PAGE_FIELDS, Document, Page, Sitemap
-from sitecrawler.policy.codes import CHECK_KINDS, NO_PAGE_STATUSES, Kind, Reason
 from sitecrawler.policy.directives import Directives
 from sitecrawler.policy.redirects import Chain
 from sitecrawler.policy.states import Fetch
-from sitecrawler.policy.units import format_time
-from sitecrawler.policy.urls import Address
+from sitecrawler.units import format_time
+from sitecrawler.urls import Address
 
 JOB = "sitecrawler_job"  # the key in a request's meta
 _NO_DIRECTIVES = Directives()

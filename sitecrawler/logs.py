@@ -10,8 +10,8 @@ from scrapy.exceptions import DropItem
 from scrapy.logformatter import LogFormatter
 from scrapy.settings import BaseSettings
 
+from sitecrawler.download.options import OPTIONS, is_set
 from sitecrawler.items import ExportedItem, VisitItem
-from sitecrawler.middlewares.options import OPTIONS, is_set
 
 logger = logging.getLogger("sitecrawler")
 

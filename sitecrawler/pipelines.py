@@ -13,6 +13,7 @@ from scrapy.pipelines import ItemPipelineManager
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from sitecrawler import clock
+from sitecrawler.codes import Reason
 from sitecrawler.engine import is_closing
 from sitecrawler.exceptions import CrawlError
 from sitecrawler.extensions.run import Run
@@ -20,11 +21,10 @@ from sitecrawler.extract.values import PAGE_FIELDS, Page, Sitemap
 from sitecrawler.items import Job, Visit, VisitItem, is_copy
 from sitecrawler.logs import NotExported
 from sitecrawler.middlewares.directives import obey_directives
-from sitecrawler.policy.codes import Reason
-from sitecrawler.policy.urls import Address, Normalizer
 from sitecrawler.scheduler import DatabaseScheduler
 from sitecrawler.signals import crawl_failed, job_abandoned
 from sitecrawler.store.commits import GroupCommit
+from sitecrawler.urls import Address, Normalizer
 
 logger = logging.getLogger(__name__)
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sitecrawler.exceptions import BadArgument
-from sitecrawler.policy.recipes import Recipe
-from sitecrawler.policy.urls import Address
+from sitecrawler.params.recipes import Recipe
 from sitecrawler.queries.why import Why, address_of, why
 from sitecrawler.store.database import Database
+from sitecrawler.urls import Address
 
 
 class Refetch(NamedTuple):

@@ -1,9 +1,6 @@
 """Scrapy's stats."""
 
-from scrapy.extensions.corestats import CoreStats as RunStats  # a released path
 from scrapy.statscollectors import MemoryStatsCollector
-
-__all__ = ["QuickStatsCollector", "RunStats"]
 
 
 class QuickStatsCollector(MemoryStatsCollector):

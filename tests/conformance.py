@@ -12,7 +12,7 @@ from pathlib import Path
 from sitecrawler.extract.encoding import decode
 from sitecrawler.extract.reader import Reader
 from sitecrawler.policy.robots import Robots
-from sitecrawler.policy.urls import Normalizer, resolve
+from sitecrawler.urls import Normalizer, resolve
 
 
 def cases(path):

@@ -7,8 +7,8 @@ import pytest
 from sitecrawler.addon import MANNERS
 from sitecrawler.audit.findings import Check
 from sitecrawler.cli import group
+from sitecrawler.codes import Outcome, Reason, State
 from sitecrawler.params import ARGUMENTS
-from sitecrawler.policy.codes import Outcome, Reason, State
 from sitecrawler.queries.tables import VIEWS
 from sitecrawler.spiders.stock_settings import WITHOUT_EFFECT, WITHOUT_EFFECT_IN_OUR_HANDLER
 from sitecrawler.store.database import open_for_writing
@@ -78,11 +78,11 @@ def test_commands_and_their_options(name, command):
 RELEASED_PATHS = """
 addon.Addon commands exporters.TextCsvItemExporter handler.HttpHandler logs.QuietFormatter
 middlewares.addresses.PrivateAddressMiddleware middlewares.auth.SeedAuthMiddleware middlewares.fairqueue.FairQueue
-middlewares.obedience.DirectivesSpiderMiddleware middlewares.pace.PaceMiddleware
+middlewares.directives.DirectivesSpiderMiddleware middlewares.pace.PaceMiddleware
 middlewares.retryafter.RetryAfterMiddleware middlewares.robotsmeta.RobotsMetaMiddleware
 middlewares.robotstxt.RobotsTxtMiddleware middlewares.sizecap.SizeCapMiddleware
-middlewares.useragent.UserAgentMiddleware pipelines.DatabasePipeline progress.Progress scheduler.DatabaseScheduler
-settings spiders spiders.site.SiteSpider stats.RunStats
+middlewares.useragent.UserAgentMiddleware pipelines.DatabasePipeline extensions.progress.Progress
+scheduler.DatabaseScheduler settings spiders spiders.site.SiteSpider
 """
 
 

@@ -15,7 +15,7 @@ from sitecrawler.cli import group
 from sitecrawler.cli.options import given_arguments
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.params import ARGUMENTS, parse_argument
-from sitecrawler.policy.urls import _DROPPED_PARAMS, Normalizer
+from sitecrawler.urls import _DROPPED_PARAMS, Normalizer
 from tests import forkserver, manual_site
 from tests.harness import ROOT, path_of
 

@@ -8,7 +8,7 @@ from scrapy.commands import BaseRunSpiderCommand, runspider
 from scrapy.http import Headers
 from scrapy.statscollectors import StatsCollector
 
-from sitecrawler.middlewares.headers import header_values
+from sitecrawler.download.headers import header_values
 from tests.harness import ROOT
 from tests.server import page
 

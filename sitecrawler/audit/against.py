@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from sitecrawler.audit.coverage import site_origins
 from sitecrawler.audit.findings import Check, Finding
-from sitecrawler.policy.codes import CHECK_KINDS, Kind, Reason, State
+from sitecrawler.codes import CHECK_KINDS, Kind, Reason, State
 from sitecrawler.policy.redirects import MAX_REDIRECTS
 from sitecrawler.policy.source import site_name, with_origin
-from sitecrawler.policy.urls import Normalizer, host_of, readable
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer
+from sitecrawler.urls import Normalizer, host_of, readable
 
 
 class OldPage(NamedTuple):

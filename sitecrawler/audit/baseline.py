@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 from sitecrawler.audit.causes import causes_of
 from sitecrawler.audit.findings import UNDER_ANOTHER_CANONICAL, Check, Finding
 from sitecrawler.policy.source import site_name
-from sitecrawler.policy.urls import WEB_SCHEMES, readable
+from sitecrawler.urls import WEB_SCHEMES, readable
 
 _HEADING = "# Findings that `sitecrawler audit --baseline` accepts: check, page (* for any) and target.\n"
 _ANY_PAGE = "*"

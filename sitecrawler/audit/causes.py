@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from sitecrawler.audit.findings import UNDER_ANOTHER_CANONICAL, Check, Finding
-from sitecrawler.policy.urls import readable
+from sitecrawler.urls import readable
 
 SEVERITIES = ("error", "warning", "notice")
 

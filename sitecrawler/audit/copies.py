@@ -9,8 +9,8 @@ from sitecrawler.audit.findings import UNDER_ANOTHER_CANONICAL, Check, Finding
 from sitecrawler.audit.history import Upgrade
 from sitecrawler.audit.near_duplicates import boilerplate_of, near_copies, own_part, shingles, suspects
 from sitecrawler.policy.scope import is_loopback
-from sitecrawler.policy.urls import host_of, name_of
 from sitecrawler.store.database import Database
+from sitecrawler.urls import host_of, name_of
 
 _SAMPLE = 300
 _TEXT = "SELECT CAST(coalesce(main_text, text) AS BLOB) FROM stored_pages WHERE id = ?"

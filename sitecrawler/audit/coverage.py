@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sitecrawler.policy.codes import Outcome, Reason
+from sitecrawler.codes import Outcome, Reason
 from sitecrawler.store.database import Database
 
 _BLANK = "The site is blank: it has no title, text or link."

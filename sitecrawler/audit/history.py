@@ -1,6 +1,6 @@
 """Which runs count for what is new."""
 
-from sitecrawler.policy.codes import BEFORE_THE_UPGRADE
+from sitecrawler.codes import BEFORE_THE_UPGRADE
 from sitecrawler.store.database import Database
 
 

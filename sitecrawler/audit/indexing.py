@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sitecrawler.audit.copies import describe
 from sitecrawler.audit.findings import Check, Finding
-from sitecrawler.policy.codes import Reason
+from sitecrawler.codes import Reason
 from sitecrawler.policy.robots import Robots
 from sitecrawler.store.database import Database
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from sitecrawler.audit.findings import Check, Finding
 from sitecrawler.audit.history import Upgrade
 from sitecrawler.audit.stops import Stop, Stops, failure
-from sitecrawler.policy.codes import BEFORE_THE_UPGRADE, REDIRECT_STATUSES, Reason
+from sitecrawler.codes import BEFORE_THE_UPGRADE, REDIRECT_STATUSES, Reason
 from sitecrawler.policy.scope import is_loopback
-from sitecrawler.policy.urls import host_of, name_of, readable, resolve
 from sitecrawler.store.database import Database
+from sitecrawler.urls import host_of, name_of, readable, resolve
 
 _TEMPORARY = (302, 303, 307)  # the address that is linked stays the right one
 

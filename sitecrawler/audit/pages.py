@@ -10,10 +10,10 @@ from typing import NamedTuple
 from sitecrawler.audit.findings import NO_ANCHOR, Check, Finding
 from sitecrawler.audit.history import Upgrade
 from sitecrawler.audit.stops import Stops
+from sitecrawler.extract.soft_404 import is_named_for_the_error
 from sitecrawler.policy.paging import is_later_page
-from sitecrawler.policy.soft_404 import is_named_for_the_error
-from sitecrawler.policy.urls import readable, split
 from sitecrawler.store.database import Database
+from sitecrawler.urls import readable, split
 
 _DETAILS = {
     Check.BROKEN_FRAGMENT: NO_ANCHOR,

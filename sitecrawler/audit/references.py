@@ -9,8 +9,8 @@ from typing import NamedTuple
 from sitecrawler.audit.findings import NO_ANCHOR, Check, Finding
 from sitecrawler.audit.history import Upgrade
 from sitecrawler.audit.stops import Stops, failure
-from sitecrawler.policy.codes import REDIRECT_STATUSES
-from sitecrawler.policy.fragments import leads_to_one_of, unpack
+from sitecrawler.codes import REDIRECT_STATUSES
+from sitecrawler.extract.fragments import leads_to_one_of, unpack
 from sitecrawler.store.database import Database
 
 _PAGES_IN_MEMORY = 5000

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from sitecrawler.audit.findings import Check, Finding
 from sitecrawler.audit.history import Upgrade
 from sitecrawler.audit.stops import Stops, failure
-from sitecrawler.policy.recipes import Recipe
+from sitecrawler.params.recipes import Recipe
 from sitecrawler.policy.robots import Robots
-from sitecrawler.policy.urls import WEB_SCHEMES, host_of, resolve
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer
+from sitecrawler.urls import WEB_SCHEMES, host_of, resolve
 
 
 def broken_seeds(db: Database) -> Iterator[Finding]:

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from sitecrawler.policy.codes import CHECK_KINDS, Reason, State
-from sitecrawler.policy.urls import readable
+from sitecrawler.codes import CHECK_KINDS, Reason, State
 from sitecrawler.store.database import Database
+from sitecrawler.urls import readable
 
 _REFUSALS = (401, 403, 429, 999)
 _OUTSIDE_REFUSALS = (400, 405, 406, 418, 451, 503)  # which large sites give to robots, and not to browsers

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 
 from sitecrawler.audit.findings import Check, Finding
+from sitecrawler.codes import Reason
 from sitecrawler.extract.weight import GOOGLEBOT_CAP, SIGNALS
-from sitecrawler.policy.codes import Reason
-from sitecrawler.policy.units import counted, format_size
 from sitecrawler.store.database import Database
+from sitecrawler.units import counted, format_size
 
 
 def slow_pages(db: Database) -> Iterator[Finding]:

@@ -16,13 +16,13 @@ from sitecrawler.cli import audit_formats as formats
 from sitecrawler.cli.audit_crawls import Crawls
 from sitecrawler.cli.options import crawl_options, given_arguments, settings_option
 from sitecrawler.cli.output import json_option, note, say_json, written_whole
+from sitecrawler.codes import Reason
 from sitecrawler.exceptions import BadArgument, DatabaseError
 from sitecrawler.params import ARGUMENTS
-from sitecrawler.policy.codes import Reason
-from sitecrawler.policy.units import counted
-from sitecrawler.policy.urls import WEB_SCHEMES
 from sitecrawler.store.database import Database, open_for_reading
 from sitecrawler.store.runs import stored_normalizer
+from sitecrawler.units import counted
+from sitecrawler.urls import WEB_SCHEMES
 
 FINDINGS_STATUS = 3
 _CRAWL_OPTIONS = [name for name in ARGUMENTS if name != "seed"]

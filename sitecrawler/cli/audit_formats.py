@@ -16,9 +16,9 @@ from sitecrawler.audit.findings import Check, Finding
 from sitecrawler.audit.results import AuditFinding, AuditResult
 from sitecrawler.cli.formats import write_csv
 from sitecrawler.cli.output import say
-from sitecrawler.policy.text import terminal_safe
-from sitecrawler.policy.units import counted
-from sitecrawler.policy.urls import readable
+from sitecrawler.escaping import terminal_safe
+from sitecrawler.units import counted
+from sitecrawler.urls import readable
 
 CAUSES_SHOWN, _PAGES_SHOWN = 10, 3  # of each kind, and of each cause
 _COLORS = {"error": "red", "warning": "yellow", "notice": "cyan"}

@@ -12,14 +12,14 @@ import click
 
 from sitecrawler.cli.formats import EXCEL_CELL, SITEMAP_URLS, sitemap_parts, write_csv, write_index, write_jsonl
 from sitecrawler.cli.output import database_argument, note, written_whole
+from sitecrawler.escaping import to_json
 from sitecrawler.exceptions import BadArgument
-from sitecrawler.policy.text import to_json
-from sitecrawler.policy.units import counted
 from sitecrawler.queries.documents import Deletion, Document, documents, documents_after, documents_since, json_fields
 from sitecrawler.queries.positions import run_in_progress
 from sitecrawler.queries.tables import VIEWS, sitemap_entries, view_rows, with_json_parsed
 from sitecrawler.store.cursor import open_cursor
 from sitecrawler.store.database import Database, open_for_reading
+from sitecrawler.units import counted
 
 _BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".jl": "jsonl", ".xml": "sitemap"}
 

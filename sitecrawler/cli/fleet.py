@@ -14,10 +14,10 @@ from sitecrawler.cli.forget import carry_out, forget_options
 from sitecrawler.cli.options import crawl_options, given_arguments
 from sitecrawler.cli.output import json_option, say, say_json
 from sitecrawler.exceptions import BadArgument
-from sitecrawler.param_types import positive_duration
 from sitecrawler.params import Params
-from sitecrawler.policy.units import counted, format_duration, format_time
-from sitecrawler.policy.urls import readable
+from sitecrawler.params.types import positive_duration
+from sitecrawler.units import counted, format_duration, format_time
+from sitecrawler.urls import readable
 
 if TYPE_CHECKING:
     from sitecrawler.fleet.registry import Registry

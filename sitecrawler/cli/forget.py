@@ -6,11 +6,11 @@ import click
 
 from sitecrawler import forget as takedowns
 from sitecrawler.cli.output import database_argument, say
-from sitecrawler.policy.units import counted, format_time
-from sitecrawler.policy.urls import readable
+from sitecrawler.fleet.sealing import refuse_a_fleets_file
 from sitecrawler.store import forgotten
 from sitecrawler.store.database import open_for_reading
-from sitecrawler.store.snapshot import refuse_a_fleets_file
+from sitecrawler.units import counted, format_time
+from sitecrawler.urls import readable
 
 F = TypeVar("F", bound=Callable[..., Any])
 _MOST_NAMED = 10

@@ -6,9 +6,9 @@ from html import escape
 from typing import NamedTuple, TextIO
 from urllib.parse import quote
 
-from sitecrawler.policy.text import spreadsheet_safe, to_json
-from sitecrawler.policy.units import MB
-from sitecrawler.policy.urls import origin_of
+from sitecrawler.escaping import spreadsheet_safe, to_json
+from sitecrawler.units import MB
+from sitecrawler.urls import origin_of
 
 EXCEL_CELL = 32_767  # UTF-16 units; what is beyond spills into the next row
 SITEMAP_URLS, _SITEMAP_BYTES = 50_000, 49 * MB

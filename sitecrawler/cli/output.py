@@ -8,8 +8,8 @@ from typing import TextIO
 
 import click
 
+from sitecrawler.escaping import terminal_safe, to_json
 from sitecrawler.exceptions import BadArgument, CrawlError
-from sitecrawler.policy.text import terminal_safe, to_json
 
 database_argument = click.argument("path", metavar="DB", type=click.Path(path_type=Path))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

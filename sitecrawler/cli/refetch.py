@@ -6,11 +6,11 @@ import click
 from sitecrawler.cli.options import settings_option
 from sitecrawler.cli.output import database_argument, say
 from sitecrawler.exceptions import BadArgument
-from sitecrawler.headers import parse_headers
 from sitecrawler.launch import run_scrapy
-from sitecrawler.policy.urls import readable
+from sitecrawler.params.headers import parse_headers
 from sitecrawler.refetch import answers, prepare, write_seeds
 from sitecrawler.store.database import open_for_reading
+from sitecrawler.urls import readable
 
 
 @click.command()

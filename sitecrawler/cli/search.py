@@ -4,13 +4,13 @@ from pathlib import Path
 import click
 
 from sitecrawler.cli.output import database_argument, json_option, note, say, say_json
-from sitecrawler.policy.text import terminal_safe
-from sitecrawler.policy.units import counted
-from sitecrawler.policy.urls import readable
+from sitecrawler.escaping import terminal_safe
 from sitecrawler.search import Searcher, marker
 from sitecrawler.search.hits import Hit
 from sitecrawler.search.snippets import Finder
 from sitecrawler.store.database import databases_in
+from sitecrawler.units import counted
+from sitecrawler.urls import readable
 
 
 @click.command()

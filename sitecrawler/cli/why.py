@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from sitecrawler.cli.output import database_argument, json_option, say_facts, say_json
-from sitecrawler.policy.units import format_moment
-from sitecrawler.policy.urls import readable
 from sitecrawler.queries.why import Why
 from sitecrawler.queries.why import why as explain
 from sitecrawler.store.database import open_for_reading
+from sitecrawler.units import format_moment
+from sitecrawler.urls import readable
 
 _FLAGS = {
     "truncated": "it was cut at the size cap",

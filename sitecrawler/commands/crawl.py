@@ -7,8 +7,8 @@ from scrapy.commands import crawl
 from sitecrawler import logs
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.exit_status import ChecksLogging, run_spider
-from sitecrawler.policy.urls import without_passwords
 from sitecrawler.spiders.site import SiteSpider
+from sitecrawler.urls import without_passwords
 
 
 class Command(ChecksLogging, crawl.Command):

@@ -14,8 +14,8 @@ from scrapy.utils.asyncio import create_looping_call
 from sitecrawler import clock, logs
 from sitecrawler.extensions.base import RunExtension
 from sitecrawler.extensions.summary import counts_under
-from sitecrawler.policy.units import format_duration
 from sitecrawler.signals import run_ended
+from sitecrawler.units import format_duration
 
 logger = logging.getLogger(__name__)
 

@@ -17,18 +17,17 @@ from scrapy.utils.defer import deferred_from_coro
 
 import sitecrawler
 from sitecrawler import logs, signals
+from sitecrawler.codes import Outcome
+from sitecrawler.download.options import is_set
+from sitecrawler.download.paces import HostPaces
 from sitecrawler.engine import is_closing
 from sitecrawler.exceptions import BadArgument, CrawlError
 from sitecrawler.extensions.seeding import add_seeds
 from sitecrawler.frontier import Frontier
-from sitecrawler.middlewares.hosts import HostPaces
-from sitecrawler.middlewares.options import is_set
 from sitecrawler.middlewares.robotstxt import ParsedRobots
-from sitecrawler.policy.codes import Outcome
 from sitecrawler.policy.pace import HostPace
 from sitecrawler.policy.robots import Robots, RobotsFile
 from sitecrawler.policy.scope import is_private
-from sitecrawler.policy.urls import WEB_SCHEMES, name_of, resolve
 from sitecrawler.scheduler import DatabaseScheduler
 from sitecrawler.scheduler.dispatcher import Dispatcher
 from sitecrawler.scheduler.monitor import Monitor
@@ -36,6 +35,7 @@ from sitecrawler.spiders.site import SiteSpider
 from sitecrawler.store.database import explained, open_for_writing
 from sitecrawler.store.pruning import give_space_back
 from sitecrawler.store.runs import RunLog, choose_normalizer
+from sitecrawler.urls import WEB_SCHEMES, name_of, resolve
 
 logger = logging.getLogger(__name__)
 

@@ -10,10 +10,10 @@ from scrapy.settings import BaseSettings
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.frontier import Frontier
 from sitecrawler.params import Params
+from sitecrawler.params.seeds import parse_seed
 from sitecrawler.policy.scope import is_subdomain, is_www_twin
-from sitecrawler.policy.urls import Address, Normalizer, readable
 from sitecrawler.scheduler.dispatcher import Dispatcher
-from sitecrawler.seeds import parse_seed
+from sitecrawler.urls import Address, Normalizer, readable
 
 logger = logging.getLogger(__name__)
 

@@ -8,15 +8,15 @@ from scrapy.crawler import Crawler
 from scrapy.statscollectors import StatsCollector
 
 from sitecrawler import clock, logs
+from sitecrawler.codes import OUT_OF_SCOPE, Outcome, Reason
+from sitecrawler.escaping import terminal_safe
 from sitecrawler.extensions.base import RunExtension
 from sitecrawler.policy.admission import Rules
-from sitecrawler.policy.codes import OUT_OF_SCOPE, Outcome, Reason
 from sitecrawler.policy.scope import MAX_RESEEDED_SUBDOMAINS
-from sitecrawler.policy.text import terminal_safe
-from sitecrawler.policy.units import counted, format_duration, format_time
-from sitecrawler.policy.urls import readable
 from sitecrawler.queries.families import skipped_families
 from sitecrawler.signals import run_ended
+from sitecrawler.units import counted, format_duration, format_time
+from sitecrawler.urls import readable
 
 logger = logging.getLogger(__name__)
 

@@ -8,12 +8,12 @@ import sys
 from contextlib import suppress
 from typing import Any
 
+from sitecrawler.codes import Reason
 from sitecrawler.extract.html import read_html
 from sitecrawler.extract.limits import memory_limit
 from sitecrawler.extract.markup.tags import is_too_deep
 from sitecrawler.extract.values import Document, ReadOptions
-from sitecrawler.policy.codes import Reason
-from sitecrawler.policy.units import MB
+from sitecrawler.units import MB
 
 HEADER = 8  # the bytes that give a message's length
 _MAX_MEMORY = 2 * 1024**3

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from sitecrawler.codes import Kind
 from sitecrawler.extract import sitemaps
 from sitecrawler.extract.feeds import feed_entries
 from sitecrawler.extract.values import Entry, Sitemap
-from sitecrawler.policy.codes import Kind
 
 MAX_ENTRIES = 500_000  # ten times what the protocol allows
 SITEMAP_FORMS = ("text", "urlset", "sitemapindex")

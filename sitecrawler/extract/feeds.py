@@ -10,8 +10,8 @@ from typing import Any
 from sitecrawler.extract.encoding import decode_text
 from sitecrawler.extract.sitemaps import unpacked
 from sitecrawler.extract.values import Entry
-from sitecrawler.policy.units import parse_date
-from sitecrawler.policy.urls import WEB_SCHEMES, resolve
+from sitecrawler.units import parse_date
+from sitecrawler.urls import WEB_SCHEMES, resolve
 
 # feedparser files dc:date with atom:updated and its like. A copy under another name tells them apart.
 _DC_DATE = re.compile(r"<dc:date>((?:<!\[CDATA\[)?[^<]*)</dc:date>")

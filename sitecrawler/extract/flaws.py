@@ -6,16 +6,16 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser
 
+from sitecrawler.extract import fragments
 from sitecrawler.extract.links import MAX_LINKS, Resolver
 from sitecrawler.extract.markup.anchors import anchor_text
 from sitecrawler.extract.markup.elements import Elements
 from sitecrawler.extract.markup.head import LinkTags, MetaTags
+from sitecrawler.extract.shells import is_surely_a_shell
+from sitecrawler.extract.soft_404 import says_not_found
 from sitecrawler.extract.values import Flaw, Markup, Page
-from sitecrawler.policy import fragments
 from sitecrawler.policy.scope import is_loopback
-from sitecrawler.policy.shells import is_surely_a_shell
-from sitecrawler.policy.soft_404 import says_not_found
-from sitecrawler.policy.urls import host_of, name_of
+from sitecrawler.urls import host_of, name_of
 
 _LANGUAGE = re.compile(
     r"x-default|(?!(?:jp|cn|dk|cz|gr|ua|us|gb|vn)\b)[a-z]{2,3}"  # those are countries, often mistaken for languages

@@ -2,6 +2,7 @@
 
 from itertools import starmap
 
+from sitecrawler.codes import Reason
 from sitecrawler.extract.content import read_content
 from sitecrawler.extract.dates import published_at
 from sitecrawler.extract.encoding import decode
@@ -17,8 +18,7 @@ from sitecrawler.extract.refresh import refresh_redirect, refresh_target
 from sitecrawler.extract.selectors import select_fields
 from sitecrawler.extract.text import one_line
 from sitecrawler.extract.values import Document, Link, Page, ReadOptions
-from sitecrawler.policy.codes import Reason
-from sitecrawler.policy.urls import WEB_SCHEMES, resolve
+from sitecrawler.urls import WEB_SCHEMES, resolve
 
 _USUAL = ReadOptions()
 

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from sitecrawler.extract.values import Link
-from sitecrawler.policy.urls import MAX_URL_LENGTH, WEB_SCHEMES, resolve
+from sitecrawler.urls import MAX_URL_LENGTH, WEB_SCHEMES, resolve
 
 MAX_LINKS = 50_000
 MAX_ANCHOR = 200

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import TypeVar
 
+from sitecrawler.codes import Reason
 from sitecrawler.extract import child, sitemaps
 from sitecrawler.extract.encoding import decode
 from sitecrawler.extract.entries import SITEMAP_FORMS, read_entries
@@ -16,8 +17,7 @@ from sitecrawler.extract.text import tidy_lines
 from sitecrawler.extract.values import Document, Page, ReadOptions, Sitemap
 from sitecrawler.extract.weight import GOOGLEBOT_CAP, weigh
 from sitecrawler.extract.worker import ParserFailed, Worker, WorkerDied
-from sitecrawler.policy.codes import Reason
-from sitecrawler.policy.units import KB, MB
+from sitecrawler.units import KB, MB
 
 logger = logging.getLogger(__name__)
 

@@ -14,8 +14,8 @@ from itertools import chain
 from sitecrawler.extract.encoding import as_utf8, decode_text
 from sitecrawler.extract.inflate import GZIP_MAGIC, DamagedBody, Inflater
 from sitecrawler.extract.values import Entry
-from sitecrawler.policy.units import MB, parse_date
-from sitecrawler.policy.urls import WEB_SCHEMES, resolve
+from sitecrawler.units import MB, parse_date
+from sitecrawler.urls import WEB_SCHEMES, resolve
 
 MAX_SITEMAP_BYTES = 50 * MB
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from sitecrawler.policy.codes import Kind, Reason
+from sitecrawler.codes import Kind, Reason
 
 
 @dataclass(kw_only=True)
@@ -77,7 +77,7 @@ class Flaw(NamedTuple):
 class Markup(NamedTuple):
     """What the audit needs from a page. It holds none of the page's text."""
 
-    anchors: bytes | None  # see policy/fragments.py. None unless all of them are known
+    anchors: bytes | None  # see fragments.py. None unless all of them are known
     fragments: dict[str, list[str]]  # that its links name on other pages
     alternates: tuple[str, ...] | None  # under hreflang. None unless all of them are known
     flaws: tuple[Flaw, ...]

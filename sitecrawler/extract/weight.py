@@ -3,7 +3,7 @@
 import re
 
 from sitecrawler.extract.values import Weight
-from sitecrawler.policy.units import MB
+from sitecrawler.units import MB
 
 GOOGLEBOT_CAP = 2 * MB
 

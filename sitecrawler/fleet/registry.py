@@ -8,7 +8,7 @@ from typing import Any, LiteralString
 from procrastinate import App
 from procrastinate.exceptions import AlreadyEnqueued
 
-from sitecrawler.policy.slices import TROUBLED, UNFINISHED, SliceResult
+from sitecrawler.fleet.schedule import TROUBLED, UNFINISHED, SliceResult
 
 TASK = QUEUE = "sitecrawler"
 Row = dict[str, Any]

@@ -15,16 +15,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from sitecrawler.codes import Outcome
+from sitecrawler.escaping import terminal_safe
 from sitecrawler.exceptions import CrawlError
 from sitecrawler.fleet.connection import POSTGRES_ERRORS, is_outage
 from sitecrawler.fleet.registry import Registry, Row
+from sitecrawler.fleet.schedule import TROUBLED, SliceResult, wait_after
+from sitecrawler.fleet.sealing import seal
 from sitecrawler.fleet.snapshots import SnapshotStore
 from sitecrawler.params import file_stem
-from sitecrawler.policy.codes import Outcome
-from sitecrawler.policy.slices import TROUBLED, SliceResult, wait_after
-from sitecrawler.policy.text import terminal_safe
-from sitecrawler.policy.units import format_duration
-from sitecrawler.store.snapshot import seal
+from sitecrawler.units import format_duration
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")

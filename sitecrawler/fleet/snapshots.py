@@ -10,8 +10,8 @@ import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from sitecrawler.exceptions import BadArgument, CrawlError
+from sitecrawler.fleet.sealing import STORE_MARKER
 from sitecrawler.params import file_stem
-from sitecrawler.store.snapshot import STORE_MARKER
 
 _NAME = re.compile(r"(\d{8,})-\d+\.db")
 

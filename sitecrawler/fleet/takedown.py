@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from sitecrawler.exceptions import BadArgument, DatabaseBusy
 from sitecrawler.fleet.registry import Registry
+from sitecrawler.fleet.sealing import seal
 from sitecrawler.fleet.snapshots import SnapshotStore
 from sitecrawler.policy.scope import is_www_twin
-from sitecrawler.store.snapshot import seal
 
 T = TypeVar("T")
 _NO_JOB = 0

@@ -19,7 +19,7 @@ from sitecrawler.fleet.heartbeat import Heartbeat
 from sitecrawler.fleet.registry import Registry
 from sitecrawler.fleet.slice import Slice
 from sitecrawler.fleet.snapshots import SnapshotStore
-from sitecrawler.policy.units import format_duration
+from sitecrawler.units import format_duration
 
 logger = logging.getLogger(__name__)
 

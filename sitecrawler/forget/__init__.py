@@ -9,14 +9,14 @@ from typing import NamedTuple
 from sitecrawler.exceptions import BadArgument, DatabaseError
 from sitecrawler.forget import erasure
 from sitecrawler.forget.targets import parse_target, rows_of
+from sitecrawler.params.recipes import Recipe
 from sitecrawler.policy.forgotten import Target
-from sitecrawler.policy.recipes import Recipe
 from sitecrawler.policy.scope import is_subdomain
-from sitecrawler.policy.urls import name_of
 from sitecrawler.queries.overview import crawled_hosts
 from sitecrawler.search import wipe_removed_pages
 from sitecrawler.store import forgotten
 from sitecrawler.store.database import Database, open_for_reading, open_for_writing
+from sitecrawler.urls import name_of
 
 
 class Extent(NamedTuple):

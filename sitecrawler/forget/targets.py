@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from sitecrawler.exceptions import BadArgument
+from sitecrawler.params.seeds import parse_seed
 from sitecrawler.policy.forgotten import Target
-from sitecrawler.policy.urls import WEB_SCHEMES, Normalizer, split, without_passwords
-from sitecrawler.seeds import parse_seed
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer
+from sitecrawler.urls import WEB_SCHEMES, Normalizer, split, without_passwords
 
 _EXPECTED = "expected a host (example.com), a URL, or a prefix (example.com/~taro/*)"
 

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from scrapy.statscollectors import StatsCollector
 
+from sitecrawler.codes import Priority, State
 from sitecrawler.frontier.admission import Admission
 from sitecrawler.frontier.changes import ChangeLog
 from sitecrawler.frontier.contents import Contents
@@ -30,13 +31,12 @@ from sitecrawler.frontier.sitemaps import Sitemaps
 from sitecrawler.frontier.sitewide import Sitewide
 from sitecrawler.frontier.yields import Yields
 from sitecrawler.params import Params
-from sitecrawler.policy.codes import Priority, State
 from sitecrawler.policy.reading import Reading
-from sitecrawler.policy.urls import Address, Normalizer
 from sitecrawler.store import forgotten
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
 from sitecrawler.traps.families import Provenance
+from sitecrawler.urls import Address, Normalizer
 
 T = TypeVar("T")
 

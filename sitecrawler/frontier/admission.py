@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from scrapy.statscollectors import StatsCollector
 
+from sitecrawler.codes import OUT_OF_SCOPE, Kind, Reason, State
 from sitecrawler.frontier.contents import Contents
 from sitecrawler.frontier.hosts import Hosts
 from sitecrawler.frontier.patterns import Patterns
@@ -14,11 +15,10 @@ from sitecrawler.frontier.yields import Yields
 from sitecrawler.params import Params
 from sitecrawler.policy.admission import Candidate, Rules, admit
 from sitecrawler.policy.changes import Removal
-from sitecrawler.policy.codes import OUT_OF_SCOPE, Kind, Reason, State
 from sitecrawler.policy.forgotten import Forgotten
 from sitecrawler.policy.scope import is_in_folders
 from sitecrawler.policy.states import Wait
-from sitecrawler.policy.urls import host_of
+from sitecrawler.urls import host_of
 
 
 class Admission:

@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from sitecrawler.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Priority, Reason, State
 from sitecrawler.frontier.admission import Admission
 from sitecrawler.frontier.hosts import Hosts
 from sitecrawler.frontier.patterns import Patterns
 from sitecrawler.frontier.queue import Queue
 from sitecrawler.frontier.robots import RobotsFiles
 from sitecrawler.frontier.rows import Row, Rows, changing_values
-from sitecrawler.policy.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Priority, Reason, State
-from sitecrawler.policy.urls import Address, Normalizer, ends_in_slash
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
 from sitecrawler.traps.families import Provenance
+from sitecrawler.urls import Address, Normalizer, ends_in_slash
 
 
 class Mention(NamedTuple):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from sitecrawler.codes import Priority, Reason, State
 from sitecrawler.frontier.admission import Admission
 from sitecrawler.frontier.hosts import Hosts, Site
 from sitecrawler.frontier.patterns import Patterns
@@ -10,7 +11,6 @@ from sitecrawler.frontier.queue import Queue
 from sitecrawler.frontier.rates import ChangeRates, rate_family
 from sitecrawler.frontier.rows import Row, Rows
 from sitecrawler.frontier.yields import Yields
-from sitecrawler.policy.codes import Priority, Reason, State
 from sitecrawler.policy.order import spread_of
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog

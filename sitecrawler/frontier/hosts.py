@@ -6,9 +6,9 @@ from cachetools import LRUCache
 
 from sitecrawler.policy.pace import HostPace
 from sitecrawler.policy.scope import MAX_RESEEDED_SUBDOMAINS, is_subdomain
-from sitecrawler.policy.urls import name_of
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
+from sitecrawler.urls import name_of
 
 
 class Site(NamedTuple):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from sitecrawler.codes import Kind
 from sitecrawler.frontier.hosts import Hosts
 from sitecrawler.frontier.patterns import Patterns
 from sitecrawler.frontier.redirects import Redirects
@@ -9,10 +10,9 @@ from sitecrawler.frontier.rows import Row, Rows
 from sitecrawler.items import Job
 from sitecrawler.params import Params
 from sitecrawler.policy.changes import UNJUDGED
-from sitecrawler.policy.codes import Kind
 from sitecrawler.policy.redirects import MAX_REDIRECTS
-from sitecrawler.policy.urls import host_of
 from sitecrawler.traps.heavy import HEAVY_DELAY_FACTOR
+from sitecrawler.urls import host_of
 
 
 @dataclass

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Mapping, Set
 
+from sitecrawler.codes import BEFORE_THE_UPGRADE, CHECK_KINDS, Kind
 from sitecrawler.extract.values import Document, Link
 from sitecrawler.frontier.discovery import Discovery, Mention
 from sitecrawler.frontier.hosts import Hosts
 from sitecrawler.frontier.markups import Markups
 from sitecrawler.frontier.rows import Row
 from sitecrawler.items import Visit
-from sitecrawler.policy.codes import BEFORE_THE_UPGRADE, CHECK_KINDS, Kind
-from sitecrawler.policy.urls import Address
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
+from sitecrawler.urls import Address
 
 _MAX_KNOWN = 16_000
 _MAX_IMPORTS = 4  # stylesheets and redirects in a row, which could otherwise go on for ever

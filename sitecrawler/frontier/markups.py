@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from sitecrawler.codes import BEFORE_THE_UPGRADE, REMARKS
+from sitecrawler.extract import fragments
 from sitecrawler.extract.values import Flaw, Markup
 from sitecrawler.frontier.rows import Row
 from sitecrawler.items import Visit
-from sitecrawler.policy import fragments
-from sitecrawler.policy.codes import BEFORE_THE_UPGRADE, REMARKS
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
 

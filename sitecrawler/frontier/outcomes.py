@@ -5,6 +5,17 @@ from dataclasses import dataclass, field
 
 from scrapy.statscollectors import StatsCollector
 
+from sitecrawler.codes import (
+    CHECK_KINDS,
+    GONE_STATUSES,
+    REMARKS,
+    SITEMAP_KINDS,
+    WITHHELD,
+    Kind,
+    Priority,
+    Reason,
+    State,
+)
 from sitecrawler.frontier.contents import Contents
 from sitecrawler.frontier.discovery import Discovery
 from sitecrawler.frontier.hosts import Hosts
@@ -21,24 +32,13 @@ from sitecrawler.items import ExportedItem, Result, Visit
 from sitecrawler.params import Params
 from sitecrawler.policy.bans import ACCESS_DENIED_STATUSES, DENIALS_BEFORE_REMOVAL
 from sitecrawler.policy.changes import Removal
-from sitecrawler.policy.codes import (
-    CHECK_KINDS,
-    GONE_STATUSES,
-    REMARKS,
-    SITEMAP_KINDS,
-    WITHHELD,
-    Kind,
-    Priority,
-    Reason,
-    State,
-)
 from sitecrawler.policy.redirects import Chain
 from sitecrawler.policy.revisits import time_watched
 from sitecrawler.policy.states import Fetch, Transition, Wait, after_fetch
-from sitecrawler.policy.units import format_time
-from sitecrawler.policy.urls import Address
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
+from sitecrawler.units import format_time
+from sitecrawler.urls import Address
 
 
 @dataclass

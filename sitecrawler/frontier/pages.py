@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from sitecrawler.codes import NOT_RENDERED, WITHHELD, Reason
 from sitecrawler.extract.values import Document, Page, Section
 from sitecrawler.frontier.contents import Contents, Copy
 from sitecrawler.frontier.hints import Hints
@@ -12,13 +13,12 @@ from sitecrawler.frontier.rows import Row
 from sitecrawler.items import Visit
 from sitecrawler.policy import copies
 from sitecrawler.policy.changes import UNJUDGED, Removal, Version, content_digest, what_changed
-from sitecrawler.policy.codes import NOT_RENDERED, WITHHELD, Reason
 from sitecrawler.policy.directives import Directives
 from sitecrawler.policy.states import keeps_stored_copy
-from sitecrawler.policy.units import parse_date
 from sitecrawler.policy.upgrade import Texts, what_changed_since_format_1
 from sitecrawler.store.runs import RunLog
 from sitecrawler.traps.heavy import SLOW_PAGE_SECONDS
+from sitecrawler.units import parse_date
 
 
 @dataclass

@@ -11,12 +11,12 @@ from sitecrawler.frontier.contents import Contents
 from sitecrawler.frontier.hosts import Hosts
 from sitecrawler.frontier.rows import Row, Rows
 from sitecrawler.params import Params
-from sitecrawler.policy.urls import Normalizer, decoded_forms, host_of
 from sitecrawler.store.database import Database
 from sitecrawler.traps import families, heavy, sessions
 from sitecrawler.traps.families import Provenance
 from sitecrawler.traps.novelty import Entry, Novelty, may_be_past
 from sitecrawler.traps.scores import Scores, Topic
+from sitecrawler.urls import Normalizer, decoded_forms, host_of
 
 _LINKS_LOOKED_AT = 50
 _FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|mp[34]|mov|pdf|docx?|xlsx?|pptx?|zip)$", re.IGNORECASE)

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection
 
+from sitecrawler.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Priority, State
 from sitecrawler.frontier.hosts import Hosts
 from sitecrawler.frontier.patterns import Patterns
 from sitecrawler.frontier.rates import ChangeRates
 from sitecrawler.frontier.rows import Row
 from sitecrawler.frontier.yields import Yields
 from sitecrawler.params import Params
-from sitecrawler.policy.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Priority, State
 from sitecrawler.policy.order import furniture_rank, rank_of, spread_of
 from sitecrawler.policy.paging import is_later_page
 from sitecrawler.policy.revisits import RETRY_WAIT, Signals, ready_time

@@ -4,9 +4,9 @@ from collections import Counter
 
 from sitecrawler.frontier.rows import Row
 from sitecrawler.policy.revisits import SURPRISES, History, is_a_surprise
-from sitecrawler.policy.urls import split
 from sitecrawler.store.database import Database
 from sitecrawler.traps.heavy import speed_family
+from sitecrawler.urls import split
 
 
 def rate_family(row: Row) -> str:

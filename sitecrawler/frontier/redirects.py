@@ -3,6 +3,7 @@
 import logging
 from dataclasses import dataclass, field
 
+from sitecrawler.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Priority, State
 from sitecrawler.frontier.admission import Admission
 from sitecrawler.frontier.discovery import Discovery, Mention
 from sitecrawler.frontier.hosts import Hosts
@@ -11,12 +12,11 @@ from sitecrawler.frontier.queue import Queue
 from sitecrawler.frontier.review import Review
 from sitecrawler.frontier.rows import Row, Rows
 from sitecrawler.items import Redirect, Result
-from sitecrawler.policy.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Priority, State
 from sitecrawler.policy.redirects import MAX_REDIRECTS, Chain, Target, follows_at_once
 from sitecrawler.policy.scope import is_www_twin
-from sitecrawler.policy.urls import Address, host_of, readable
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
+from sitecrawler.urls import Address, host_of, readable
 
 logger = logging.getLogger(__name__)
 

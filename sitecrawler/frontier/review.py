@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 
+from sitecrawler.codes import Kind, Priority, State
 from sitecrawler.frontier.admission import Admission
 from sitecrawler.frontier.contents import Contents
 from sitecrawler.frontier.hosts import Hosts, Site
@@ -12,12 +13,11 @@ from sitecrawler.frontier.rows import Rows
 from sitecrawler.frontier.seedings import Seedings
 from sitecrawler.params import Params
 from sitecrawler.policy.changes import digest_of
-from sitecrawler.policy.codes import Kind, Priority, State
 from sitecrawler.policy.reading import Reading, Reread, reread
 from sitecrawler.policy.robots import Robots, RobotsFile
-from sitecrawler.policy.urls import host_of, origin_of
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
+from sitecrawler.urls import host_of, origin_of
 
 
 @dataclass

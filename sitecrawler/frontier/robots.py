@@ -2,9 +2,9 @@
 
 from sitecrawler.params import Params
 from sitecrawler.policy.robots import Robots, RobotsFile
-from sitecrawler.policy.urls import origin_of
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
+from sitecrawler.urls import origin_of
 
 
 class RobotsFiles:

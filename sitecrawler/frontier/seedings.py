@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from sitecrawler.frontier.hosts import Hosts, Site
 from sitecrawler.params import Params
-from sitecrawler.policy.recipes import Recipe
+from sitecrawler.params.recipes import Recipe
 from sitecrawler.policy.scope import is_www_twin
-from sitecrawler.policy.urls import WEB_SCHEMES
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
+from sitecrawler.urls import WEB_SCHEMES
 
 _OF_HOST = "site = (SELECT id FROM sites WHERE host = ?)"
 

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict, deque
 
 from cachetools import LRUCache
 
+from sitecrawler.codes import Kind, State, is_overloaded
 from sitecrawler.frontier.patterns import Patterns
 from sitecrawler.frontier.rows import Row
-from sitecrawler.policy.codes import Kind, State, is_overloaded
 from sitecrawler.store import families
 from sitecrawler.store.database import Database
 from sitecrawler.traps.families import Provenance

@@ -9,19 +9,19 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from sitecrawler import clock
+from sitecrawler.download.faults import STOPPING, OwnTrouble, Postponed, end_run
+from sitecrawler.download.headers import header_values
+from sitecrawler.download.options import RequestOptions
+from sitecrawler.download.paces import HostPaces
+from sitecrawler.download.state import PerCrawler
 from sitecrawler.handler import options
 from sitecrawler.handler.errors import BadLength, ConnectionSpoilt
 from sitecrawler.handler.names import Names
+from sitecrawler.handler.open_files import max_connections
 from sitecrawler.handler.transfer import Transfer
-from sitecrawler.middlewares.base import PerCrawler
-from sitecrawler.middlewares.faults import STOPPING, OwnTrouble, Postponed, end_run
-from sitecrawler.middlewares.headers import header_values
-from sitecrawler.middlewares.hosts import HostPaces
-from sitecrawler.middlewares.options import RequestOptions
 from sitecrawler.middlewares.pace import SENT_AT
-from sitecrawler.open_files import max_connections
-from sitecrawler.policy.urls import host_of
 from sitecrawler.signals import aborting
+from sitecrawler.urls import host_of
 
 _HABIT = 3  # repeats that worked. Any server may close an idle connection just as a request is on its way
 _MAX_SPARE_HANDLES = 64

@@ -5,8 +5,8 @@ import os
 import pycurl
 from scrapy.exceptions import CannotResolveHostError, DownloadTimeoutError
 
-from sitecrawler.middlewares.faults import PROXY_REFUSAL, Fault, OwnTrouble, check_open_files
-from sitecrawler.policy.codes import Reason
+from sitecrawler.codes import Reason
+from sitecrawler.download.faults import PROXY_REFUSAL, Fault, OwnTrouble, check_open_files
 
 _E_HTTP2_STREAM, _E_TOO_LARGE = 92, 100  # pycurl has no names for these
 _HTTP2 = (pycurl.E_HTTP2, _E_HTTP2_STREAM)

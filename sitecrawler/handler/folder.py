@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
 from sitecrawler.extract.media import OOXML
-from sitecrawler.policy.urls import split
+from sitecrawler.urls import split
 
 _INDEXES = ("index.html", "index.htm")
 # Python's own table, and not the system's, so that every machine gives the same audit.

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from cachetools import TTLCache
 from scrapy.exceptions import CannotResolveHostError
 
-from sitecrawler.middlewares.faults import check_open_files
+from sitecrawler.download.faults import check_open_files
 from sitecrawler.policy.scope import is_private
-from sitecrawler.policy.units import MINUTE
+from sitecrawler.units import MINUTE
 
 
 class Addresses(NamedTuple):

@@ -12,10 +12,10 @@ import pycurl
 from scrapy import Request
 from scrapy.settings import BaseSettings
 
-from sitecrawler.middlewares.faults import Fault
-from sitecrawler.policy.codes import Reason
-from sitecrawler.policy.units import DAY, KB
-from sitecrawler.policy.urls import split
+from sitecrawler.codes import Reason
+from sitecrawler.download.faults import Fault
+from sitecrawler.units import DAY, KB
+from sitecrawler.urls import split
 
 _LINE_BREAK = re.compile(rb"[\r\n\0]")
 _LIBCURLS_OWN = (b"Accept", b"User-Agent", b"Content-Type", b"Expect")  # headers that it adds unless told not to

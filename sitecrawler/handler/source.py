@@ -12,18 +12,18 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
+from sitecrawler.download.faults import OwnTrouble, check_open_files, end_run
+from sitecrawler.download.paces import HostPaces
+from sitecrawler.download.state import PerCrawler
 from sitecrawler.handler import HttpHandler
 from sitecrawler.handler.folder import Answer, Folder
 from sitecrawler.middlewares.addresses import PUBLIC_ONLY
-from sitecrawler.middlewares.base import PerCrawler
-from sitecrawler.middlewares.faults import OwnTrouble, check_open_files, end_run
-from sitecrawler.middlewares.hosts import HostPaces
 from sitecrawler.params import Params, parse_argument
 from sitecrawler.policy.pace import HostPace
 from sitecrawler.policy.source import Source, with_origin
-from sitecrawler.policy.units import KB
-from sitecrawler.policy.urls import host_of, origin_of
 from sitecrawler.signals import host_seen
+from sitecrawler.units import KB
+from sitecrawler.urls import host_of, origin_of
 
 logger = logging.getLogger(__name__)
 

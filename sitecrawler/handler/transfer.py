@@ -16,17 +16,17 @@ from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
 from sitecrawler import clock
+from sitecrawler.codes import Reason
+from sitecrawler.download.faults import PROXY_REFUSAL, Fault, OwnTrouble, Refused, check_open_files
+from sitecrawler.download.state import RequestState
 from sitecrawler.handler.errors import ConnectionSpoilt, translated
 from sitecrawler.handler.names import Names
 from sitecrawler.handler.options import endpoint
 from sitecrawler.middlewares.addresses import PUBLIC_ONLY
-from sitecrawler.middlewares.base import RequestState
-from sitecrawler.middlewares.faults import PROXY_REFUSAL, Fault, OwnTrouble, Refused, check_open_files
 from sitecrawler.middlewares.pace import SENT_AT
-from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.scope import is_private
-from sitecrawler.policy.units import KB
-from sitecrawler.policy.urls import origin_of
+from sitecrawler.units import KB
+from sitecrawler.urls import origin_of
 
 MAX_HEADERS, MAX_HEADER_BYTES = 256, 64 * KB
 SLOWEST_RATE = 50 * KB  # each of these that arrives buys a second beyond the time-out

@@ -8,12 +8,13 @@ from cachetools import LRUCache
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from sitecrawler.middlewares.base import Middleware, web_host
-from sitecrawler.middlewares.faults import OwnTrouble, Refused, check_open_files, end_run
-from sitecrawler.middlewares.options import RequestOptions
-from sitecrawler.policy.codes import Reason
+from sitecrawler.codes import Reason
+from sitecrawler.download.faults import OwnTrouble, Refused, check_open_files, end_run
+from sitecrawler.download.options import RequestOptions
+from sitecrawler.download.state import web_host
+from sitecrawler.middlewares import Middleware
 from sitecrawler.policy.scope import is_private
-from sitecrawler.policy.urls import name_of
+from sitecrawler.urls import name_of
 
 PUBLIC_ONLY = "sitecrawler_public_only"  # meta: the handler must not connect to a private address
 

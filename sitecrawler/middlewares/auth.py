@@ -8,10 +8,11 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Headers, Response
 
-from sitecrawler.middlewares.base import Middleware, web_host
-from sitecrawler.middlewares.options import Purpose, RequestOptions
+from sitecrawler.download.options import Purpose, RequestOptions
+from sitecrawler.download.state import web_host
+from sitecrawler.middlewares import Middleware
 from sitecrawler.policy.credentials import merge_cookies
-from sitecrawler.policy.urls import origin_of
+from sitecrawler.urls import origin_of
 
 
 class SeedAuthMiddleware(Middleware):

@@ -7,13 +7,13 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
+from sitecrawler.download.documents import Documents, is_html
+from sitecrawler.download.faults import Postponed
+from sitecrawler.download.options import RequestOptions
 from sitecrawler.extract.values import KEPT_UNDER_NOARCHIVE, Link
 from sitecrawler.items import VisitItem
-from sitecrawler.middlewares.base import Middleware
-from sitecrawler.middlewares.documents import Documents, is_html
-from sitecrawler.middlewares.faults import Postponed
-from sitecrawler.middlewares.options import RequestOptions
-from sitecrawler.policy.urls import WEB_SCHEMES, Normalizer, resolve
+from sitecrawler.middlewares import Middleware
+from sitecrawler.urls import WEB_SCHEMES, Normalizer, resolve
 
 
 class DirectivesSpiderMiddleware(Middleware):

@@ -9,9 +9,9 @@ from scrapy import Request
 from scrapy.pqueues import DownloaderAwarePriorityQueue
 
 from sitecrawler import clock
-from sitecrawler.middlewares.base import RequestState, web_host
-from sitecrawler.middlewares.hosts import HostPaces
-from sitecrawler.policy.urls import name_of
+from sitecrawler.download.paces import HostPaces
+from sitecrawler.download.state import RequestState, web_host
+from sitecrawler.urls import name_of
 
 
 class FairQueue(DownloaderAwarePriorityQueue):

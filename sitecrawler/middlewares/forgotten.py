@@ -4,10 +4,11 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from sitecrawler.middlewares.base import Middleware, web_host
-from sitecrawler.middlewares.faults import Refused
-from sitecrawler.middlewares.options import Purpose, RequestOptions
-from sitecrawler.policy.codes import Reason
+from sitecrawler.codes import Reason
+from sitecrawler.download.faults import Refused
+from sitecrawler.download.options import Purpose, RequestOptions
+from sitecrawler.download.state import web_host
+from sitecrawler.middlewares import Middleware
 from sitecrawler.policy.forgotten import Forgotten
 
 

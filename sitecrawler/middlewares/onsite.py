@@ -5,11 +5,12 @@ import logging
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from sitecrawler.middlewares.base import Middleware, web_host
-from sitecrawler.middlewares.faults import Refused
-from sitecrawler.middlewares.options import Purpose, RequestOptions
+from sitecrawler.codes import Reason
+from sitecrawler.download.faults import Refused
+from sitecrawler.download.options import Purpose, RequestOptions
+from sitecrawler.download.state import web_host
+from sitecrawler.middlewares import Middleware
 from sitecrawler.params import Params
-from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.scope import is_subdomain
 from sitecrawler.policy.source import site_name
 

@@ -11,10 +11,11 @@ from scrapy.exceptions import DownloadTimeoutError
 from scrapy.http import Response
 
 from sitecrawler import clock
+from sitecrawler.download.options import RequestOptions
+from sitecrawler.download.paces import HostPaces
+from sitecrawler.download.state import RequestState, web_host
 from sitecrawler.engine import is_downloading
-from sitecrawler.middlewares.base import Middleware, RequestState, web_host
-from sitecrawler.middlewares.hosts import HostPaces
-from sitecrawler.middlewares.options import RequestOptions
+from sitecrawler.middlewares import Middleware
 from sitecrawler.policy.pace import HostPace
 
 SENT_AT = "sitecrawler_sent_at"  # meta: when the handler wrote the request

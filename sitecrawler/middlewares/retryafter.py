@@ -7,12 +7,13 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from sitecrawler import clock
-from sitecrawler.middlewares.base import Middleware, RequestState, web_host
-from sitecrawler.middlewares.headers import header, header_values
-from sitecrawler.middlewares.hosts import HostPaces
+from sitecrawler.download.headers import header, header_values
+from sitecrawler.download.paces import HostPaces
+from sitecrawler.download.state import RequestState, web_host
+from sitecrawler.middlewares import Middleware
 from sitecrawler.policy.pace import MAX_RETRY_AFTER, RETRY_AFTER, retry_after
-from sitecrawler.policy.units import format_duration
 from sitecrawler.signals import host_paused
+from sitecrawler.units import format_duration
 
 logger = logging.getLogger(__name__)
 

@@ -5,10 +5,11 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from sitecrawler import clock
-from sitecrawler.middlewares.base import Middleware, RequestState
-from sitecrawler.middlewares.documents import Documents, is_html
-from sitecrawler.middlewares.headers import header_values
-from sitecrawler.middlewares.options import Purpose, RequestOptions
+from sitecrawler.download.documents import Documents, is_html
+from sitecrawler.download.headers import header_values
+from sitecrawler.download.options import Purpose, RequestOptions
+from sitecrawler.download.state import RequestState
+from sitecrawler.middlewares import Middleware
 from sitecrawler.policy.directives import from_headers, from_meta
 
 _HAS_NO_DIRECTIVES = (Purpose.ROBOTS, Purpose.RESOURCE, Purpose.CHECK)

@@ -15,20 +15,21 @@ from scrapy.signals import robots_parsed
 from scrapy.utils.python import to_unicode
 
 from sitecrawler import clock
+from sitecrawler.codes import TRANSIENT_ERRORS, Reason, is_overloaded
+from sitecrawler.download.faults import Fault, OwnTrouble, Postponed, Refused, describe
+from sitecrawler.download.headers import header
+from sitecrawler.download.options import PolitenessSettings, Purpose, RequestOptions
+from sitecrawler.download.paces import HostPaces
+from sitecrawler.download.redirects import download_following
+from sitecrawler.download.state import RequestState, web_host
 from sitecrawler.engine import is_closing
-from sitecrawler.middlewares.base import Middleware, RequestState, web_host
-from sitecrawler.middlewares.faults import Fault, OwnTrouble, Postponed, Refused, describe
-from sitecrawler.middlewares.headers import header
-from sitecrawler.middlewares.hosts import HostPaces
-from sitecrawler.middlewares.options import PolitenessSettings, Purpose, RequestOptions
-from sitecrawler.middlewares.redirects import download_following
-from sitecrawler.policy.codes import TRANSIENT_ERRORS, Reason, is_overloaded
+from sitecrawler.middlewares import Middleware
 from sitecrawler.policy.directives import Directives
 from sitecrawler.policy.robots import MAX_ROBOTS_AGE, MAX_ROBOTS_REDIRECTS, Robots, RobotsFile
 from sitecrawler.policy.states import TRIES
-from sitecrawler.policy.units import HOUR, MINUTE, format_duration
-from sitecrawler.policy.urls import host_of, origin_of
 from sitecrawler.signals import robots_unavailable
+from sitecrawler.units import HOUR, MINUTE, format_duration
+from sitecrawler.urls import host_of, origin_of
 
 logger = logging.getLogger(__name__)
 

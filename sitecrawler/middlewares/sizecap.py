@@ -12,17 +12,18 @@ from scrapy.http import Headers, Response, TextResponse
 from scrapy.http.request import NO_CALLBACK
 from scrapy.responsetypes import responsetypes
 
+from sitecrawler.codes import Reason
+from sitecrawler.download.documents import type_headers
+from sitecrawler.download.faults import Fault
+from sitecrawler.download.headers import header_values
+from sitecrawler.download.options import Purpose, RequestOptions
+from sitecrawler.download.state import web_host
 from sitecrawler.extract.inflate import DamagedBody, Inflater
 from sitecrawler.extract.media import HEAD_BYTES, Media, actual_media, declared_media, media_type
 from sitecrawler.extract.sitemaps import MAX_SITEMAP_BYTES
-from sitecrawler.middlewares.base import Middleware, web_host
-from sitecrawler.middlewares.documents import type_headers
-from sitecrawler.middlewares.faults import Fault
-from sitecrawler.middlewares.headers import header_values
-from sitecrawler.middlewares.options import Purpose, RequestOptions
-from sitecrawler.policy.codes import Reason
+from sitecrawler.middlewares import Middleware
 from sitecrawler.policy.robots import MAX_ROBOTS_BYTES
-from sitecrawler.policy.units import KB, MB, format_size
+from sitecrawler.units import KB, MB, format_size
 
 logger = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from sitecrawler.middlewares.base import Middleware
+from sitecrawler.middlewares import Middleware
 
 
 class UserAgentMiddleware(Middleware):

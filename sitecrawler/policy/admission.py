@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from sitecrawler.policy.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Reason, State
+from sitecrawler.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Reason, State
 from sitecrawler.policy.scope import is_in_folders
-from sitecrawler.policy.urls import MAX_URL_LENGTH, decoded_forms, host_of
+from sitecrawler.urls import MAX_URL_LENGTH, decoded_forms, host_of
 
 
 class Rules(NamedTuple):

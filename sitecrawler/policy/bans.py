@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sitecrawler.policy.codes import REFUSAL_STATUSES
+from sitecrawler.codes import REFUSAL_STATUSES
 
 STREAK_BEFORE_PROBE = 20
 ACCESS_DENIED_STATUSES = (401, 403)

@@ -3,7 +3,7 @@
 import re
 
 from sitecrawler.policy.changes import digest_of
-from sitecrawler.policy.urls import host_of, split
+from sitecrawler.urls import host_of, split
 
 _HOME = re.compile(r"/?(?:(?:index|default|home|top)(?:\.\w+)?)?", re.IGNORECASE)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from sitecrawler.policy.urls import host_of, origin_of
+from sitecrawler.urls import host_of, origin_of
 
 
 def headers_by_origin(seeds: Iterable[tuple[str, str | None]], headers: Mapping[str, str]) -> dict[str, dict[str, str]]:

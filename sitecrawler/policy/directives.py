@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sitecrawler.policy.units import parse_date
+from sitecrawler.units import parse_date
 
 _WITH_VALUE = "unavailable_after|max-snippet|max-image-preview|max-video-preview"
 _VALUED = re.compile(rf"(?:{_WITH_VALUE})\s*:\s*[^\s,;]*")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from sitecrawler.policy.urls import Normalizer, decoded_forms, split
+from sitecrawler.urls import Normalizer, decoded_forms, split
 
 
 class Target(NamedTuple):

@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from sitecrawler.policy.pace import MAX_RETRY_AFTER
-from sitecrawler.policy.units import format_duration, format_time
+from sitecrawler.units import format_duration, format_time
 
 
 class HealthState(StrEnum):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sitecrawler.policy.units import DAY
+from sitecrawler.units import DAY
 
 SPOT_CHECKS = 3  # pages in each run that a sitemap calls unchanged: only looking shows that it misses changes
 

@@ -2,7 +2,7 @@
 
 from zlib import crc32
 
-from sitecrawler.policy.urls import split
+from sitecrawler.urls import split
 
 _LAST_RANK = 3
 _MENU_DEPTH = 2

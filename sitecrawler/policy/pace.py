@@ -6,7 +6,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from statistics import median_low
 
-from sitecrawler.policy.units import DAY, HOUR, parse_date
+from sitecrawler.units import DAY, HOUR, parse_date
 
 SLOW_ANSWER = 0.5
 MAX_BACKOFF = HOUR

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from sitecrawler.policy.codes import Reason, State
+from sitecrawler.codes import Reason, State
 
 MAX_REDIRECTS = 10
 

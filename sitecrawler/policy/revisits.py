@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from sitecrawler.policy.states import Wait
-from sitecrawler.policy.units import DAY, HOUR
+from sitecrawler.units import DAY, HOUR
 
 _MEMORY = 0.98  # the weight that older visits keep at each new one
 _PRIOR_CHANGES, _PRIOR_QUIET = 0.3, 0.3

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from protego import Protego
 
-from sitecrawler.policy.units import DAY, KB
+from sitecrawler.units import DAY, KB
 
 MAX_ROBOTS_BYTES = 500 * KB  # section 2.5
 MAX_ROBOTS_AGE = DAY  # section 2.4

@@ -3,7 +3,7 @@
 import ipaddress
 from collections.abc import Iterable
 
-from sitecrawler.policy.urls import Normalizer, name_of, split
+from sitecrawler.urls import Normalizer, name_of, split
 
 MAX_RESEEDED_SUBDOMAINS = 100
 

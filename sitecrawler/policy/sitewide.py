@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sitecrawler.policy.urls import readable, split
+from sitecrawler.urls import readable, split
 
 #: Stored pages that must agree. A site with fewer is too small to judge.
 LEAST_PAGES = 4

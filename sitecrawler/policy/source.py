@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sitecrawler.policy.scope import is_loopback
-from sitecrawler.policy.urls import WEB_SCHEMES, host_of, name_of, origin_of, resolve, split
+from sitecrawler.urls import WEB_SCHEMES, host_of, name_of, origin_of, resolve, split
 
 
 def site_name(host: str) -> str:

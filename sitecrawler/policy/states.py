@@ -3,8 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from sitecrawler.policy.changes import Removal
-from sitecrawler.policy.codes import (
+from sitecrawler.codes import (
     GONE_STATUSES,
     NO_PAGE_STATUSES,
     NOT_RENDERED,
@@ -14,6 +13,7 @@ from sitecrawler.policy.codes import (
     State,
     is_overloaded,
 )
+from sitecrawler.policy.changes import Removal
 
 TRIES = 3  # in one run
 

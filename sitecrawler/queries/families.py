@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from sitecrawler.policy.codes import Reason
+from sitecrawler.codes import Reason
 from sitecrawler.store import families
 from sitecrawler.store.database import Database
 from sitecrawler.traps.families import REPETITION_LIMIT, describe_trap, most_repeats

@@ -7,9 +7,9 @@ from typing import Any
 
 from sitecrawler.policy.forgotten import Forgotten
 from sitecrawler.policy.health import Facts, HealthState, judge
-from sitecrawler.policy.units import format_time
 from sitecrawler.store import forgotten
 from sitecrawler.store.database import Database
+from sitecrawler.units import format_time
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from sitecrawler.policy.urls import origin_of
 from sitecrawler.queries.status import last_run
 from sitecrawler.store.database import Database
+from sitecrawler.urls import origin_of
 
 
 class PageRow(NamedTuple):

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
-from sitecrawler.policy.urls import Normalizer
 from sitecrawler.store.database import Database
+from sitecrawler.urls import Normalizer
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from sitecrawler import clock
+from sitecrawler.codes import Outcome
 from sitecrawler.exceptions import BadArgument
-from sitecrawler.policy.codes import Outcome
-from sitecrawler.policy.units import format_time, parse_date, parse_duration
 from sitecrawler.store.database import Database
+from sitecrawler.units import format_time, parse_date, parse_duration
 
 _LAST_RUN = "SELECT id, finished_at IS NULL FROM run_log ORDER BY id DESC LIMIT 1"
 # A run that was killed may have written after its last sign of life. The view `runs` allows it as long.

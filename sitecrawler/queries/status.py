@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import Any
 
-from sitecrawler.policy.codes import Outcome
-from sitecrawler.policy.units import format_time
+from sitecrawler.codes import Outcome
 from sitecrawler.queries.families import skipped_families
 from sitecrawler.store.database import Database
+from sitecrawler.units import format_time
 
 # We guess that address. Object stores answer 403 for what they lack.
 _NO_SITEMAP = (

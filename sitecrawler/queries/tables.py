@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from sitecrawler.exceptions import BadArgument
-from sitecrawler.policy.urls import host_of
 from sitecrawler.queries.pages import address_to_show
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer
+from sitecrawler.urls import host_of
 
 VIEWS = ("pages", "urls", "links", "fetches", "hosts", "runs", "changes", "checks")
 

@@ -4,18 +4,18 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from sitecrawler.codes import Kind, Reason, State
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.extract.media import Media, declared_media
+from sitecrawler.params.seeds import parse_seed
 from sitecrawler.policy.admission import Candidate, Decision, Rules, admit
-from sitecrawler.policy.codes import Kind, Reason, State
 from sitecrawler.policy.robots import Robots
-from sitecrawler.policy.units import format_time
-from sitecrawler.policy.urls import Address, origin_of
 from sitecrawler.queries.families import family_and_evidence
-from sitecrawler.seeds import parse_seed
 from sitecrawler.store import forgotten
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer
+from sitecrawler.units import format_time
+from sitecrawler.urls import Address, origin_of
 
 _FETCHES_SHOWN = 20
 

@@ -9,16 +9,16 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
 from sitecrawler import clock
+from sitecrawler.codes import Reason
+from sitecrawler.download.documents import Documents
+from sitecrawler.download.faults import STOPPING, Postponed
+from sitecrawler.download.options import PolitenessSettings
 from sitecrawler.engine import is_closing
 from sitecrawler.exceptions import BadArgument
+from sitecrawler.extract.shells import may_be_a_shell
 from sitecrawler.extract.values import Document, ReadOptions
 from sitecrawler.items import Redirect, Rendering, Visit
-from sitecrawler.middlewares.documents import Documents
-from sitecrawler.middlewares.faults import STOPPING, Postponed
-from sitecrawler.middlewares.options import PolitenessSettings
-from sitecrawler.policy.codes import Reason
 from sitecrawler.policy.directives import from_meta
-from sitecrawler.policy.shells import may_be_a_shell
 from sitecrawler.rendering.resources import Resources
 from sitecrawler.signals import aborting
 

@@ -11,14 +11,14 @@ from scrapy.crawler import Crawler
 from scrapy.http import Headers
 from scrapy.http.request import NO_CALLBACK
 
-from sitecrawler.middlewares.base import RequestState
-from sitecrawler.middlewares.faults import Postponed, describe
-from sitecrawler.middlewares.options import Purpose, RequestOptions
-from sitecrawler.middlewares.redirects import download_following
-from sitecrawler.policy.codes import Reason, is_overloaded
+from sitecrawler.codes import Reason, is_overloaded
+from sitecrawler.download.faults import Postponed, describe
+from sitecrawler.download.options import Purpose, RequestOptions
+from sitecrawler.download.redirects import download_following
+from sitecrawler.download.state import RequestState
 from sitecrawler.policy.redirects import MAX_REDIRECTS
-from sitecrawler.policy.units import KB, MB
-from sitecrawler.policy.urls import host_of, origin_of, split
+from sitecrawler.units import KB, MB
+from sitecrawler.urls import host_of, origin_of, split
 
 CACHE_BYTES = 64 * MB
 _ENTRY_BYTES = 2 * KB

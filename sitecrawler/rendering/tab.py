@@ -9,9 +9,9 @@ from itertools import count
 from playwright.async_api import BrowserContext, Page, Route
 from playwright.async_api import Error as BrowserError
 
-from sitecrawler.policy.codes import Reason
-from sitecrawler.policy.urls import MAX_URL_LENGTH, WEB_SCHEMES, host_of, origin_of
+from sitecrawler.codes import Reason
 from sitecrawler.rendering.resources import Key, Resource, Resources
+from sitecrawler.urls import MAX_URL_LENGTH, WEB_SCHEMES, host_of, origin_of
 
 MAX_REQUESTS = 200
 _LOADED = ("script", "stylesheet", "fetch", "xhr")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sitecrawler.audit.causes import SEVERITIES, Cause
 from sitecrawler.audit.findings import Check, Finding
-from sitecrawler.policy.codes import Reason
+from sitecrawler.codes import Reason
 from sitecrawler.queries.overview import PageRow
 from sitecrawler.report.words import HEALTH, HEALTH_WITHOUT_FINDINGS
 

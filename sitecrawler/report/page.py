@@ -12,13 +12,13 @@ from jinja2 import Environment, StrictUndefined
 from sitecrawler import __version__
 from sitecrawler.audit import audit
 from sitecrawler.audit.causes import SEVERITIES, causes_of
-from sitecrawler.policy.units import counted, format_time
 from sitecrawler.queries import overview
 from sitecrawler.report import words
 from sitecrawler.report.changes import Changes
 from sitecrawler.report.charts import page_charts, run_chart
 from sitecrawler.report.findings import Findings
 from sitecrawler.store.database import Database
+from sitecrawler.units import counted, format_time
 
 _SCRIPTS = ("data.js", "text.js", "rows.js", "views.js", "report.js")
 _ENDINGS = {

@@ -18,11 +18,11 @@ from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
 from sitecrawler import clock, engine, signals
+from sitecrawler.download.faults import describe
+from sitecrawler.download.options import RequestOptions
+from sitecrawler.download.state import RequestState
 from sitecrawler.exceptions import CrawlError
 from sitecrawler.items import JOB, Job, is_copy
-from sitecrawler.middlewares.base import RequestState
-from sitecrawler.middlewares.faults import describe
-from sitecrawler.middlewares.options import RequestOptions
 from sitecrawler.scheduler.dispatcher import Dispatcher
 from sitecrawler.spiders.site import SiteSpider
 

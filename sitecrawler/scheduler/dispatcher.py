@@ -6,11 +6,11 @@ import math
 from collections.abc import Callable
 
 from sitecrawler import clock
+from sitecrawler.codes import Kind, Outcome
 from sitecrawler.frontier import Frontier
 from sitecrawler.frontier.queue import Woken
 from sitecrawler.items import Job
 from sitecrawler.params import Params
-from sitecrawler.policy.codes import Kind, Outcome
 from sitecrawler.policy.pace import HostPace
 from sitecrawler.scheduler.monitor import Monitor
 from sitecrawler.scheduler.queue import Budget, HostQueue

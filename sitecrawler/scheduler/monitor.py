@@ -3,12 +3,12 @@
 import logging
 from collections.abc import Callable, Iterable
 
+from sitecrawler.codes import CHECK_KINDS, REFUSAL_STATUSES, Kind, Reason
+from sitecrawler.extract.shells import has_little_text
 from sitecrawler.items import Result, Visit
-from sitecrawler.policy.codes import CHECK_KINDS, REFUSAL_STATUSES, Kind, Reason
 from sitecrawler.policy.pace import RETRY_AFTER
-from sitecrawler.policy.shells import has_little_text
-from sitecrawler.policy.urls import host_of, origin_of, readable
 from sitecrawler.scheduler.queue import HostQueue
+from sitecrawler.urls import host_of, origin_of, readable
 
 logger = logging.getLogger(__name__)
 

@@ -3,11 +3,11 @@
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
 
+from sitecrawler.codes import SITEMAP_KINDS, Priority
 from sitecrawler.frontier import Frontier
 from sitecrawler.frontier.rows import Row
 from sitecrawler.items import Job
 from sitecrawler.policy.bans import HostHealth
-from sitecrawler.policy.codes import SITEMAP_KINDS, Priority
 from sitecrawler.policy.pace import HostPace
 
 _BATCH = 64

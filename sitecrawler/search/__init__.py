@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from sitecrawler.exceptions import BadArgument, DatabaseError
-from sitecrawler.policy.urls import host_of
+from sitecrawler.params.seeds import parse_seed
 from sitecrawler.search import index as index_file
 from sitecrawler.search.hits import Hit, SearchResults, hit_for
 from sitecrawler.search.index import Index, rows
@@ -15,8 +15,8 @@ from sitecrawler.search.indexing import catch_up, host_mark, remove_source
 from sitecrawler.search.query import Query
 from sitecrawler.search.ranking import Match, Ranker
 from sitecrawler.search.snippets import Finder
-from sitecrawler.seeds import parse_seed
 from sitecrawler.store.database import Database, databases_in, open_for_reading
+from sitecrawler.urls import host_of
 
 
 def _no_report(pages: int) -> None:

@@ -8,10 +8,10 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from sitecrawler.policy.sections import stored_sections
-from sitecrawler.policy.urls import host_of
 from sitecrawler.search.index import COLUMNS, Index, rows
 from sitecrawler.search.words import tokens
 from sitecrawler.store.database import Database
+from sitecrawler.urls import host_of
 
 _BATCH = 2000
 _MOST_ANCHORS = 10  # different texts, for each page

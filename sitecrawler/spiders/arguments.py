@@ -9,7 +9,7 @@ from scrapy import Spider
 from scrapy.settings import BaseSettings
 from scrapy.utils.python import to_unicode
 
-from sitecrawler.middlewares.options import SETTING_NAMES, arguments_in, is_set
+from sitecrawler.download.options import SETTING_NAMES, arguments_in, is_set
 from sitecrawler.params import ARGUMENTS, Params, check_names, parse_argument
 from sitecrawler.policy.credentials import headers_by_origin
 from sitecrawler.policy.reading import Reading

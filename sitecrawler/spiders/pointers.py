@@ -6,12 +6,12 @@ from scrapy import Request
 from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 
+from sitecrawler.download.headers import address_header, address_headers
 from sitecrawler.extract.link_header import read_link_headers
 from sitecrawler.extract.links import Resolver
 from sitecrawler.extract.refresh import refresh_redirect, refresh_target
 from sitecrawler.extract.values import Document
 from sitecrawler.items import Job, Redirect
-from sitecrawler.middlewares.headers import address_header, address_headers
 
 
 def redirect_to(target: str | None, job: Job, request: Request, response: Response) -> Redirect:

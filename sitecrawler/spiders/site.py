@@ -12,19 +12,7 @@ from scrapy.utils.defer import ensure_awaitable
 from twisted.python.failure import Failure
 
 from sitecrawler import clock
-from sitecrawler.extract.css import stylesheet_assets
-from sitecrawler.extract.media import media_type
-from sitecrawler.extract.sitemaps import format_of
-from sitecrawler.extract.values import Document, Page, ReadOptions
-from sitecrawler.items import JOB, Capture, Job, Visit, VisitItem
-from sitecrawler.middlewares.base import RequestState
-from sitecrawler.middlewares.documents import Documents, is_html
-from sitecrawler.middlewares.faults import Postponed, Refused, describe, log_if_unexpected
-from sitecrawler.middlewares.headers import header, tags_to_match, validator
-from sitecrawler.middlewares.options import Purpose, RequestOptions
-from sitecrawler.middlewares.redirects import redirect_target
-from sitecrawler.params import Params
-from sitecrawler.policy.codes import (
+from sitecrawler.codes import (
     CHECK_KINDS,
     NO_PAGE_STATUSES,
     REDIRECT_STATUSES,
@@ -32,13 +20,25 @@ from sitecrawler.policy.codes import (
     TRANSIENT_ERRORS,
     Kind,
 )
+from sitecrawler.download.documents import Documents, is_html
+from sitecrawler.download.faults import Postponed, Refused, describe, log_if_unexpected
+from sitecrawler.download.headers import header, tags_to_match, validator
+from sitecrawler.download.options import Purpose, RequestOptions
+from sitecrawler.download.redirects import redirect_target
+from sitecrawler.download.state import RequestState
+from sitecrawler.extract.css import stylesheet_assets
+from sitecrawler.extract.media import media_type
+from sitecrawler.extract.sitemaps import format_of
+from sitecrawler.extract.values import Document, Page, ReadOptions
+from sitecrawler.items import JOB, Capture, Job, Visit, VisitItem
+from sitecrawler.params import Params
 from sitecrawler.policy.directives import Directives
 from sitecrawler.policy.forgotten import Forgotten
 from sitecrawler.policy.reading import Reading
 from sitecrawler.policy.scope import is_subdomain, is_www_twin
-from sitecrawler.policy.urls import WEB_SCHEMES
 from sitecrawler.spiders import arguments, components, stock_settings
 from sitecrawler.spiders.pointers import instant_refresh, redirect_to, with_pointers
+from sitecrawler.urls import WEB_SCHEMES
 
 if TYPE_CHECKING:
     from sitecrawler.rendering.renderer import Renderer

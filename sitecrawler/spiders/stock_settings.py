@@ -4,7 +4,7 @@ import logging
 
 from scrapy import Spider
 
-from sitecrawler.middlewares.options import is_set
+from sitecrawler.download.options import is_set
 from sitecrawler.params import Params
 
 logger = logging.getLogger(__name__)

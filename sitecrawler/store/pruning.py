@@ -3,9 +3,9 @@
 import sqlite3
 from contextlib import suppress
 
-from sitecrawler.policy.units import DAY, HOUR
 from sitecrawler.store.database import Database
 from sitecrawler.store.tables import OF_A_URL, REFERENCES
+from sitecrawler.units import DAY, HOUR
 
 _KEEP_UNFETCHED = 7 * DAY  # a URL that was never asked for has no history to wait for
 _MOST_FREE = 0.1  # of the file. Each run reuses a little

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Iterable
 
+from sitecrawler.codes import Outcome
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.params import Params
-from sitecrawler.policy.codes import Outcome
-from sitecrawler.policy.units import DAY, HOUR, format_time
-from sitecrawler.policy.urls import Normalizer
 from sitecrawler.store.database import Database
 from sitecrawler.store.pruning import prune
+from sitecrawler.units import DAY, HOUR, format_time
+from sitecrawler.urls import Normalizer
 
 _EARLIEST = 1_600_000_000  # September 2020, long before the first release
 _LONG_GAP = 180 * DAY

@@ -7,7 +7,7 @@ from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
 
-from sitecrawler.policy.urls import split
+from sitecrawler.urls import split
 
 #: Fetches in a row without new content that close a family.
 REPETITION_LIMIT = 50

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from sitecrawler.policy.urls import origin_of, split
 from sitecrawler.traps.families import shape_of
+from sitecrawler.urls import origin_of, split
 
 HEAVY_DELAY_FACTOR = 5
 SLOW_PAGE_SECONDS = 1.0  # to the first byte; the audit reports such a page

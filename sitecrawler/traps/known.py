@@ -2,7 +2,7 @@
 
 import re
 
-from sitecrawler.policy.urls import readable, split
+from sitecrawler.urls import readable, split
 
 _VIEWS = {
     # MediaWiki

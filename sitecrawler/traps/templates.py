@@ -6,7 +6,7 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 
-from sitecrawler.policy.urls import readable, split
+from sitecrawler.urls import readable, split
 
 #: URLs that must agree before their template is taken for a family.
 LEAST_MEMBERS = 4

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from sitecrawler.policy.units import DAY
-from sitecrawler.policy.urls import split
 from sitecrawler.traps.known import known_view
 from sitecrawler.traps.templates import Template, template_of
+from sitecrawler.units import DAY
+from sitecrawler.urls import split
 
 #: A family that has been left is sampled again at least this often.
 RESAMPLE_AFTER = 7 * DAY

@@ -6,8 +6,8 @@ from dataclasses import asdict
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
+from sitecrawler.escaping import to_json
 from sitecrawler.exceptions import BadArgument
-from sitecrawler.policy.text import to_json
 from sitecrawler.search import marker
 from sitecrawler.search.query import MAX_QUERY
 from sitecrawler.web.live import IndexState, LiveSearch, Unavailable

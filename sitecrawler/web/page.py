@@ -10,11 +10,11 @@ from urllib.parse import urlencode, urlsplit
 
 from jinja2 import Environment, StrictUndefined
 
-from sitecrawler.policy.urls import readable
 from sitecrawler.search import marker
 from sitecrawler.search.hits import Hit, SearchResults
 from sitecrawler.search.query import MAX_QUERY
 from sitecrawler.search.snippets import Finder
+from sitecrawler.urls import readable
 from sitecrawler.web.live import IndexState
 from sitecrawler.web.wording import WORDING
 

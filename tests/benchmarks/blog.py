@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from datetime import UTC, datetime
 
-from sitecrawler.policy.units import DAY
+from sitecrawler.units import DAY
 from tests.benchmarks.measure import crawl_on_day, scratch
 from tests.harness import path_of, query
 from tests.server import Site, prose

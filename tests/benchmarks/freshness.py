@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from sitecrawler.policy.order import spread_of
 from sitecrawler.policy.revisits import History, RevisitPolicy, Signals, ready_time
-from sitecrawler.policy.units import DAY, MINUTE
+from sitecrawler.units import DAY, MINUTE
 
 # A page's chance of changing between two runs.
 CHANCES = [1.0] * 50 + [1 - math.exp(-1 / 7)] * 100 + [1 - math.exp(-1 / 30)] * 250 + [0.0] * 600

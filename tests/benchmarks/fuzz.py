@@ -27,13 +27,14 @@ def targets():
     import tempfile
     from pathlib import Path
 
+    from sitecrawler import units, urls
     from sitecrawler.exceptions import BadArgument
     from sitecrawler.extract import html, sitemaps, weight
     from sitecrawler.middlewares.sizecap import Meter
-    from sitecrawler.policy import directives, pace, robots, units, urls
+    from sitecrawler.params.seeds import read_seeds
+    from sitecrawler.policy import directives, pace, robots
     from sitecrawler.search import marker, words
     from sitecrawler.search.query import Query
-    from sitecrawler.seeds import read_seeds
     from sitecrawler.traps import families, heavy, novelty
 
     seeds_file = Path(tempfile.mkdtemp(dir=".")) / "seeds"

@@ -10,7 +10,7 @@ from pathlib import Path
 import sitecrawler
 
 _COMMON = ["a", "A", "1", " ", "\n", "-", ".", "/", ",", ";", ":", "=", "<", '"', "%", "&", "?", "日"]
-_NOT_CRAWLED = ("__main__", "launch", "seeds", "sitecrawler.policy.units._QUANTITY")  # these read arguments
+_NOT_CRAWLED = ("__main__", "launch", "seeds", "sitecrawler.units._QUANTITY")  # these read arguments
 _SHORT, _LONG = 1500, 12_000
 
 

@@ -5,7 +5,7 @@ import shutil
 import sys
 import time
 
-from sitecrawler.policy.units import DAY
+from sitecrawler.units import DAY
 from tests.benchmarks.generated import html
 from tests.benchmarks.measure import crawl_on_day, measure, measure_crawl, scratch
 from tests.benchmarks.nginx import nginx

@@ -1,7 +1,7 @@
 import json
 import shutil
 
-from sitecrawler.policy.units import DAY
+from sitecrawler.units import DAY
 from tests.server import Reply, page, prose
 
 

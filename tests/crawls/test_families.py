@@ -2,7 +2,7 @@
 
 import pytest
 
-from sitecrawler.policy.units import DAY
+from sitecrawler.units import DAY
 from tests.server import Reply, page, plain, prose, redirect, sitemap
 
 NOINDEX = '<meta name="robots" content="noindex">'

@@ -1,7 +1,7 @@
 import gzip
 import json
 
-from sitecrawler.policy.units import DAY
+from sitecrawler.units import DAY
 from tests.server import Reply, page, plain, prose
 
 

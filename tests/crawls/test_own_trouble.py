@@ -13,8 +13,8 @@ from pathlib import Path
 
 import pytest
 
-from sitecrawler.policy.units import DAY
 from sitecrawler.store.database import open_for_reading, open_for_writing
+from sitecrawler.units import DAY
 from tests.harness import descendants, query, wait_until
 from tests.server import Reply, page
 

@@ -1,6 +1,6 @@
 """The file levels off."""
 
-from sitecrawler.policy.units import DAY
+from sitecrawler.units import DAY
 from tests.server import Reply, page, plain, prose, redirect
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from sitecrawler.policy.revisits import History, RevisitPolicy, ready_time
-from sitecrawler.policy.units import DAY, HOUR
+from sitecrawler.units import DAY, HOUR
 from tests.benchmarks.freshness import simulate
 from tests.server import Reply, page, plain, redirect
 

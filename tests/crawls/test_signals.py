@@ -1,6 +1,6 @@
 """What makes a page due, or lets it wait, beside its own history."""
 
-from sitecrawler.policy.units import DAY
+from sitecrawler.units import DAY
 from tests.server import Reply, page, plain, prose, sitemap
 
 OLD = '<meta property="article:published_time" content="2015-03-02T09:00:00Z">'

@@ -5,7 +5,7 @@ import pytest
 
 from sitecrawler.extract.encoding import decode
 from sitecrawler.extract.reader import Reader
-from sitecrawler.policy.urls import resolve
+from sitecrawler.urls import resolve
 
 TEXT = "営業時間のご案内です。年末年始は休みます。"
 CODECS = {"UTF-8": "utf-8", "Shift_JIS": "cp932", "EUC-JP": "euc_jp", "ISO-2022-JP": "iso2022_jp"}

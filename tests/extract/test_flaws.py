@@ -2,8 +2,8 @@ import pytest
 
 from sitecrawler.extract.css import css_hrefs
 from sitecrawler.extract.html import read_html
+from sitecrawler.extract.soft_404 import says_not_found
 from sitecrawler.extract.values import ReadOptions
-from sitecrawler.policy.soft_404 import says_not_found
 
 
 def read(html):

@@ -15,8 +15,8 @@ from sitecrawler.extract.markup.formatting import FORMATTING, may_multiply
 from sitecrawler.extract.markup.simplify import MAX_DEPTH, simplify
 from sitecrawler.extract.reader import Reader
 from sitecrawler.extract.values import ReadOptions
-from sitecrawler.policy.urls import MAX_URL_LENGTH
 from sitecrawler.search import words
+from sitecrawler.urls import MAX_URL_LENGTH
 from tests.extract.pages import URL, link_paths, read
 from tests.odd_pages import PAGES
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from sitecrawler.policy.slices import SliceResult, wait_after
+from sitecrawler.fleet.schedule import SliceResult, wait_after
 from tests.fleet.cluster import PASSWORD
 from tests.harness import descendants, free_port, is_alive, query, wait_until
 from tests.server import SLACK, Reply, page

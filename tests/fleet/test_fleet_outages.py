@@ -7,7 +7,7 @@ import time
 from sitecrawler.fleet.connection import connected
 from sitecrawler.fleet.heartbeat import Heartbeat
 from sitecrawler.fleet.registry import Registry
-from sitecrawler.policy.slices import SliceResult
+from sitecrawler.fleet.schedule import SliceResult
 from tests.harness import descendants, query, wait_until
 from tests.server import page
 

@@ -6,9 +6,9 @@ from sitecrawler.policy.credentials import headers_by_origin, merge_cookies
 from sitecrawler.policy.lastmod import LastmodTrust, is_worth_a_spot_check
 from sitecrawler.policy.reading import Reading, Reread, reread
 from sitecrawler.policy.redirects import Chain, Target, follows_at_once
-from sitecrawler.policy.units import DAY, HOUR
 from sitecrawler.traps.families import ECHOES, Provenance, after_repetition, is_trap
 from sitecrawler.traps.sessions import session_points
+from sitecrawler.units import DAY, HOUR
 
 A = "http://a.test"
 READING = Reading(cap=[2000, 9000], agent="bot", extract=["a=b"])

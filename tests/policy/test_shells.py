@@ -1,6 +1,6 @@
 import pytest
 
-from sitecrawler.policy.shells import is_surely_a_shell, may_be_a_shell
+from sitecrawler.extract.shells import is_surely_a_shell, may_be_a_shell
 
 SHORT, LONG = "Loading", "A footer of some length. " * 10
 

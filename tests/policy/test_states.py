@@ -1,6 +1,6 @@
 import pytest
 
-from sitecrawler.policy.codes import State
+from sitecrawler.codes import State
 from sitecrawler.policy.states import Fetch, Wait, after_fetch, keeps_stored_copy
 
 KEEP = None

@@ -4,8 +4,8 @@ import pytest
 
 from sitecrawler.policy.paging import first_page
 from sitecrawler.policy.revisits import History, RevisitPolicy, Signals
-from sitecrawler.policy.units import DAY
 from sitecrawler.traps.templates import template_of, templates_shared
+from sitecrawler.units import DAY
 
 SITE = "http://a.test"
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitecrawler.policy.scope import is_private, is_subdomain
-from sitecrawler.policy.urls import Normalizer, readable, resolve, without_passwords
+from sitecrawler.urls import Normalizer, readable, resolve, without_passwords
 
 PIECES = [*"/.%?&=;#aZ~+ \\日", "..", "%2e", "%2F", "%41", "%e6", "%25", ";jsessionid=1", "utm_x=1"]
 tails = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)

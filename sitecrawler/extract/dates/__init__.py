@@ -11,7 +11,7 @@ from sitecrawler.extract.dates.elements import own_date
 from sitecrawler.extract.dates.formats import parse_stated_date
 from sitecrawler.extract.markup.elements import Elements
 from sitecrawler.extract.markup.head import MetaTags
-from sitecrawler.policy.units import format_time
+from sitecrawler.units import format_time
 
 # Meta names less their punctuation, the most trusted first.
 _PUBLISHED_META = (

@@ -8,8 +8,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitecrawler.extract.dates.formats import parse_stated_date
 from sitecrawler.extract.links import Resolver
-from sitecrawler.policy.units import DAY
-from sitecrawler.policy.urls import MAX_URL_LENGTH
+from sitecrawler.units import DAY
+from sitecrawler.urls import MAX_URL_LENGTH
 
 # These bound the work on any page.
 _MAX_DATES, _MAX_ANCESTORS, _MAX_NODES = 100, 40, 150

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from datetime import UTC, datetime, timedelta
 
-from sitecrawler.policy.units import DAY, HOUR, MINUTE, ZONES
+from sitecrawler.units import DAY, HOUR, MINUTE, ZONES
 
 _MAX_LENGTH = 80
 _EARLIEST = datetime(1901, 1, 1, tzinfo=UTC)  # archives go far back, but 1900 and 0001 are defaults

@@ -1,9 +1,9 @@
 """Gathers the Document of a file that is no HTML. All of such a file is its main content."""
 
+from sitecrawler.codes import Reason
 from sitecrawler.extract.links import MAX_LINKS, Resolver
 from sitecrawler.extract.text import one_line, tidy_lines
 from sitecrawler.extract.values import Document, Page, Section
-from sitecrawler.policy.codes import Reason
 
 MAX_TEXT = 2_000_000  # characters
 

@@ -2,7 +2,7 @@
 
 import re
 
-from sitecrawler.policy.units import MB
+from sitecrawler.units import MB
 
 FORMATTING = frozenset(
     ("a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u")

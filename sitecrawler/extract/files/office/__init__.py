@@ -4,10 +4,10 @@ import io
 import re
 from zipfile import BadZipFile, ZipFile
 
+from sitecrawler.codes import Reason
 from sitecrawler.extract.files.builder import Builder
 from sitecrawler.extract.values import Document
-from sitecrawler.policy.codes import Reason
-from sitecrawler.policy.units import MB
+from sitecrawler.units import MB
 
 # A file may unpack to this much plus so many times its size. Ordinary XML packs to a tenth or so, a bomb to 1/1000.
 _UNPACKED_BYTES, _UNPACKED_RATIO = 20 * MB, 100

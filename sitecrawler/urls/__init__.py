@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 import ada_url
 
-from sitecrawler.policy.query_encoding import encode_query
+from sitecrawler.urls.query_encoding import encode_query
 
 MAX_URL_LENGTH = 8192
 WEB_SCHEMES = ("http://", "https://")

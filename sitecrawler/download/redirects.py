@@ -6,11 +6,11 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from sitecrawler.codes import REDIRECT_STATUSES
+from sitecrawler.download.faults import log_if_unexpected
+from sitecrawler.download.headers import address_header
 from sitecrawler.extract.links import Resolver
-from sitecrawler.middlewares.faults import log_if_unexpected
-from sitecrawler.middlewares.headers import address_header
-from sitecrawler.policy.codes import REDIRECT_STATUSES
-from sitecrawler.policy.urls import split
+from sitecrawler.urls import split
 
 
 def redirect_target(response: Response) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Container
 from urllib.parse import quote
 from zlib import crc32
 
-from sitecrawler.policy.urls import decoded_forms
+from sitecrawler.urls import decoded_forms
 
 _UNESCAPED = "!#$%&'()*+,/:;=?@[\\]^{|}"  # in a fragment, by the URL standard
 _GO_NOWHERE = ("", "top", "0", "_")  # the last two are written for a link that must not scroll

@@ -8,15 +8,15 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 
+from sitecrawler.download.faults import STOPPING, Postponed
+from sitecrawler.download.headers import header
+from sitecrawler.download.options import PolitenessSettings
+from sitecrawler.download.state import PerCrawler
 from sitecrawler.exceptions import CrawlError
 from sitecrawler.extract.media import Media, actual_media
 from sitecrawler.extract.reader import Reader
 from sitecrawler.extract.values import Document, ReadOptions, Sitemap
 from sitecrawler.extract.worker import WorkerClosed
-from sitecrawler.middlewares.base import PerCrawler
-from sitecrawler.middlewares.faults import STOPPING, Postponed
-from sitecrawler.middlewares.headers import header
-from sitecrawler.middlewares.options import PolitenessSettings
 from sitecrawler.signals import aborting, crawl_failed
 
 

@@ -9,13 +9,13 @@ from scrapy.crawler import Crawler
 from scrapy.http.request import NO_CALLBACK
 
 from sitecrawler import clock, signals
+from sitecrawler.download.faults import STOPPING, Postponed
+from sitecrawler.download.options import PolitenessSettings, Purpose, RequestOptions
+from sitecrawler.download.state import PerCrawler
 from sitecrawler.engine import is_closing
-from sitecrawler.middlewares.base import PerCrawler
-from sitecrawler.middlewares.faults import STOPPING, Postponed
-from sitecrawler.middlewares.options import PolitenessSettings, Purpose, RequestOptions
 from sitecrawler.policy.pace import HostPace
-from sitecrawler.policy.units import format_duration
-from sitecrawler.policy.urls import name_of
+from sitecrawler.units import format_duration
+from sitecrawler.urls import name_of
 
 logger = logging.getLogger(__name__)
 

@@ -13,8 +13,8 @@ from urllib.parse import unquote_to_bytes
 
 import ada_url
 
-from sitecrawler.policy.units import MB
-from sitecrawler.policy.urls import MAX_URL_LENGTH, split, without_passwords
+from sitecrawler.units import MB
+from sitecrawler.urls import MAX_URL_LENGTH, split, without_passwords
 
 MAX_FILE_SIZE = 20 * MB
 

@@ -8,15 +8,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from sitecrawler import param_types as types
 from sitecrawler.exceptions import BadArgument
-from sitecrawler.headers import parse_headers
+from sitecrawler.params import types
+from sitecrawler.params.headers import parse_headers
+from sitecrawler.params.seeds import Seed, read_seeds
 from sitecrawler.policy.revisits import RevisitPolicy
 from sitecrawler.policy.scope import folder_of
 from sitecrawler.policy.source import Source
-from sitecrawler.policy.units import parse_duration
-from sitecrawler.policy.urls import host_of, without_passwords
-from sitecrawler.seeds import Seed, read_seeds
+from sitecrawler.units import parse_duration
+from sitecrawler.urls import host_of, without_passwords
 
 #: A seeds table may give these for one site.
 SITE_ARGUMENTS = ("scope", "include", "exclude", "allow_trap", "max_depth", "max_pages", "delay", "render", "extract")

@@ -3,9 +3,9 @@
 from contextlib import closing
 from pathlib import Path
 
+from sitecrawler.codes import Outcome
 from sitecrawler.exceptions import BadArgument
-from sitecrawler.policy.codes import Outcome
-from sitecrawler.policy.slices import SliceResult
+from sitecrawler.fleet.schedule import SliceResult
 from sitecrawler.store.database import explained, open_for_writing
 
 STORE_MARKER = "sitecrawler-fleet.txt"  # an unmounted share is an empty folder, and must not pass for the store

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from sitecrawler.policy.codes import Outcome
-from sitecrawler.policy.units import DAY, MINUTE
+from sitecrawler.codes import Outcome
+from sitecrawler.units import DAY, MINUTE
 
 #: After these, the next slice goes on with the same round of work.
 UNFINISHED = (Outcome.BUDGET, Outcome.DEFERRED, Outcome.INTERRUPTED)

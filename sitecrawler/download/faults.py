@@ -8,8 +8,8 @@ from scrapy import Request, exceptions
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadFailedError, IgnoreRequest
 
+from sitecrawler.codes import Reason
 from sitecrawler.exceptions import CrawlError
-from sitecrawler.policy.codes import Reason
 from sitecrawler.signals import crawl_failed
 
 logger = logging.getLogger(__name__)

@@ -1,4 +1,4 @@
-"""What every middleware needs."""
+"""State that components share: one object for each crawler, and one for each request."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -7,22 +7,8 @@ from weakref import WeakKeyDictionary
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from sitecrawler.middlewares.options import PolitenessSettings
 from sitecrawler.policy.directives import Directives
-from sitecrawler.policy.urls import WEB_SCHEMES, host_of
-
-
-class Middleware:
-    def __init__(self, crawler: Crawler) -> None:
-        self.crawler = crawler
-        self.politeness = PolitenessSettings.of(crawler.settings)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
-    def count(self, name: str) -> None:
-        self.crawler.stats.inc_value(f"sitecrawler/{name}")
+from sitecrawler.urls import WEB_SCHEMES, host_of
 
 
 class PerCrawler:

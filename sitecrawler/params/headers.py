@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from sitecrawler.seeds import read_text
+from sitecrawler.params.seeds import read_text
 
 _NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")  # RFC 9110 section 5.1
 _OURS_TO_SET = ("Content-Length", "Transfer-Encoding", "If-None-Match", "If-Modified-Since", "Range")

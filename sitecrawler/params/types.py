@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from sitecrawler.extract.selectors import check_selector
-from sitecrawler.policy.units import KB, parse_duration, parse_size
-from sitecrawler.policy.urls import origin_of
-from sitecrawler.seeds import Seed, parse_seed
+from sitecrawler.params.seeds import Seed, parse_seed
+from sitecrawler.units import KB, parse_duration, parse_size
+from sitecrawler.urls import origin_of
 
 
 def whole_number(least: int) -> Callable[[str], int]:
