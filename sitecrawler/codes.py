@@ -1,6 +1,6 @@
 """The words that the database, the log and the stats share."""
 
-from enum import IntEnum, StrEnum
+from enum import Enum, IntEnum, StrEnum, auto
 
 
 class Kind(StrEnum):
@@ -46,6 +46,43 @@ class Priority(IntEnum):
     HEAVY = 5
     CHECK = 6
     DOUBTFUL = 7  # new, but of a family that has given no content so far
+
+
+class Provenance(IntEnum):
+    """How a URL was found, at best."""
+
+    LISTED = 0  # as a seed, or in a sitemap or feed
+    NOVEL = 1  # on a page with new content
+    REPETITIVE = 2  # on a page without
+    TWICE_REPETITIVE = 3  # on a page without, itself found on one
+    ECHO = 4  # on a copy of the page before it
+
+
+class Wait(Enum):
+    """When to ask again. revisits/ turns these into times."""
+
+    RETRY = auto()  # in this run, behind other URLs
+    NEXT_RUN = auto()
+    REVISIT = auto()  # about as often as it changes
+    AFTER_FAILURE = auto()
+    WHILE_ABSENT = auto()
+
+
+class Removal(StrEnum):
+    """Why a page left `pages`."""
+
+    GONE = "gone"
+    NOINDEX = "noindex"
+    ROBOTS_TXT = "robots_txt"
+    REFUSED = "refused"
+    EXCLUDED = "excluded"
+    FORGOTTEN = "forgotten"
+    MOVED = "moved"
+
+    @property
+    def erases_versions(self) -> bool:
+        """Whether the site or the user has asked that we not hold the page."""
+        return self not in (Removal.GONE, Removal.MOVED)
 
 
 class Reason(StrEnum):
@@ -103,6 +140,9 @@ WITHHELD = (Reason.COMPONENT_ERROR, Reason.IGNORED)
 NOT_RENDERED = (Reason.RENDER_FAILED, Reason.RENDER_TIMEOUT)
 #: In place of a run, for what may have been true before this release looked for it.
 BEFORE_THE_UPGRADE = 0
+#: How often a URL, or a robots.txt, is asked for in one run.
+TRIES = 3
+MAX_REDIRECTS = 10
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 GONE_STATUSES = frozenset({404, 410})
 #: Successes that are not the page: accepted for later, no content, or a part that we did not ask for.

@@ -3,18 +3,40 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
-from itemadapter import ItemAdapter, is_item
-
-from sitecrawler.codes import CHECK_KINDS, NO_PAGE_STATUSES, Kind, Reason
+from sitecrawler.codes import CHECK_KINDS, NO_PAGE_STATUSES, TRANSIENT_ERRORS, Kind, Reason, is_overloaded
 from sitecrawler.extract.values import PAGE_FIELDS, Document, Page, Sitemap
 from sitecrawler.policy.directives import Directives
 from sitecrawler.policy.redirects import Chain
-from sitecrawler.policy.states import Fetch
 from sitecrawler.units import format_time
 from sitecrawler.urls import Address
 
 JOB = "sitecrawler_job"  # the key in a request's meta
 _NO_DIRECTIVES = Directives()
+
+
+class Fetch(NamedTuple):
+    """How a fetch went."""
+
+    status: int | None = None
+    error: Reason | None = None  # of the download, of its redirect, or of reading its body
+    requested: bool = True
+    is_conditional: bool = False
+    is_redirect: bool = False
+    tries: int = 1  # in this run, with this one
+
+    @property
+    def is_transient(self) -> bool:
+        """Whether a later try could go better."""
+        if self.status is None:
+            return self.requested and self.error in TRANSIENT_ERRORS
+        return is_overloaded(self.status)
+
+    @property
+    def is_success(self) -> bool:
+        """Whether the server sent the URL's content, or said that ours is current."""
+        if self.status is None or self.is_redirect or self.status in NO_PAGE_STATUSES:
+            return False
+        return 200 <= self.status < 300 or (self.status == 304 and self.is_conditional)
 
 
 class Result(NamedTuple):
@@ -181,16 +203,6 @@ class VisitItem(Page, _HasVisit):
 
     def __repr__(self) -> str:
         return f"<VisitItem {self.status} {self.fetch_url}>"
-
-
-def is_copy(other: Any, item: VisitItem | None) -> bool:
-    """Whether other code has made this of our item, as a dict or an item of its own class."""
-    if item is None or not is_item(other):
-        return False
-    copy = ItemAdapter(other)
-    if "fetch_url" in copy and "fetched_at" in copy:
-        return bool(copy["fetch_url"] == item.fetch_url and copy["fetched_at"] == item.fetched_at)
-    return copy.get("url") == item.url and ("text" in copy or "main_text" in copy)
 
 
 @dataclass(kw_only=True)

@@ -18,11 +18,12 @@ from sitecrawler.engine import is_closing
 from sitecrawler.exceptions import CrawlError
 from sitecrawler.extensions.run import Run
 from sitecrawler.extract.values import PAGE_FIELDS, Page, Sitemap
-from sitecrawler.items import Job, Visit, VisitItem, is_copy
+from sitecrawler.items import Job, Visit, VisitItem
 from sitecrawler.logs import NotExported
 from sitecrawler.middlewares.directives import obey_directives
 from sitecrawler.scheduler import DatabaseScheduler
 from sitecrawler.signals import crawl_failed, job_abandoned
+from sitecrawler.spiders.pending import is_copy
 from sitecrawler.store.commits import GroupCommit
 from sitecrawler.urls import Address, Normalizer
 

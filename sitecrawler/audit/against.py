@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from sitecrawler.audit.coverage import site_origins
 from sitecrawler.audit.findings import Check, Finding
-from sitecrawler.codes import CHECK_KINDS, Kind, Reason, State
-from sitecrawler.policy.redirects import MAX_REDIRECTS
+from sitecrawler.codes import CHECK_KINDS, MAX_REDIRECTS, Kind, Reason, State
 from sitecrawler.policy.source import site_name, with_origin
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer

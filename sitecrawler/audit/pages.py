@@ -11,7 +11,7 @@ from sitecrawler.audit.findings import NO_ANCHOR, Check, Finding
 from sitecrawler.audit.history import Upgrade
 from sitecrawler.audit.stops import Stops
 from sitecrawler.extract.soft_404 import is_named_for_the_error
-from sitecrawler.policy.paging import is_later_page
+from sitecrawler.families.paging import is_later_page
 from sitecrawler.store.database import Database
 from sitecrawler.urls import readable, split
 

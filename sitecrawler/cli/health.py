@@ -7,9 +7,9 @@ import click
 
 from sitecrawler.cli.output import json_option, say, say_json
 from sitecrawler.exceptions import DatabaseError
-from sitecrawler.policy.health import HealthState
-from sitecrawler.queries.health import SiteHealth
-from sitecrawler.queries.health import health as health_of
+from sitecrawler.health.sites import SiteHealth
+from sitecrawler.health.sites import health as health_of
+from sitecrawler.health.standing import HealthState
 from sitecrawler.store.database import databases_in, open_for_reading
 
 _COLORS = {HealthState.FAILING: "red", HealthState.WAITING: "yellow"}

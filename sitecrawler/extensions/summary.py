@@ -11,9 +11,9 @@ from sitecrawler import clock, logs
 from sitecrawler.codes import OUT_OF_SCOPE, Outcome, Reason
 from sitecrawler.escaping import terminal_safe
 from sitecrawler.extensions.base import RunExtension
-from sitecrawler.policy.admission import Rules
+from sitecrawler.families.explanations import skipped_families
+from sitecrawler.frontier.admit import Rules
 from sitecrawler.policy.scope import MAX_RESEEDED_SUBDOMAINS
-from sitecrawler.queries.families import skipped_families
 from sitecrawler.signals import run_ended
 from sitecrawler.units import counted, format_duration, format_time
 from sitecrawler.urls import readable

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from sitecrawler.codes import Outcome, Reason, State
-from sitecrawler.policy.changes import Removal
+from sitecrawler.codes import Outcome, Reason, Removal, State
 from sitecrawler.store.database import Database
 from sitecrawler.store.pruning import delete_unreferenced, drop_links
 from sitecrawler.store.tables import OF_A_URL

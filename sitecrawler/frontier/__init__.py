@@ -3,9 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
-from scrapy.statscollectors import StatsCollector
-
-from sitecrawler.codes import Priority, State
+from sitecrawler.codes import Priority, Provenance, State
 from sitecrawler.frontier.admission import Admission
 from sitecrawler.frontier.changes import ChangeLog
 from sitecrawler.frontier.contents import Contents
@@ -30,12 +28,11 @@ from sitecrawler.frontier.seedings import Seedings
 from sitecrawler.frontier.sitemaps import Sitemaps
 from sitecrawler.frontier.sitewide import Sitewide
 from sitecrawler.frontier.yields import Yields
+from sitecrawler.pages.reading import Reading
 from sitecrawler.params import Params
-from sitecrawler.policy.reading import Reading
 from sitecrawler.store import forgotten
 from sitecrawler.store.database import Database
-from sitecrawler.store.runs import RunLog
-from sitecrawler.traps.families import Provenance
+from sitecrawler.store.runs import RunLog, Stats
 from sitecrawler.urls import Address, Normalizer
 
 T = TypeVar("T")
@@ -52,7 +49,7 @@ class Frontier:
         normalizer: Normalizer,
         reading: Reading,
         header_names: Mapping[str, Iterable[str]],
-        stats: StatsCollector,
+        stats: Stats,
     ) -> None:
         self._db, self._run = db, run
         self.rows = rows = Rows(db, run)

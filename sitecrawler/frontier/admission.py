@@ -2,9 +2,8 @@
 
 from collections import defaultdict
 
-from scrapy.statscollectors import StatsCollector
-
-from sitecrawler.codes import OUT_OF_SCOPE, Kind, Reason, State
+from sitecrawler.codes import OUT_OF_SCOPE, Kind, Reason, Removal, State, Wait
+from sitecrawler.frontier.admit import Candidate, Rules, admit
 from sitecrawler.frontier.contents import Contents
 from sitecrawler.frontier.hosts import Hosts
 from sitecrawler.frontier.patterns import Patterns
@@ -13,11 +12,9 @@ from sitecrawler.frontier.robots import RobotsFiles
 from sitecrawler.frontier.rows import Row
 from sitecrawler.frontier.yields import Yields
 from sitecrawler.params import Params
-from sitecrawler.policy.admission import Candidate, Rules, admit
-from sitecrawler.policy.changes import Removal
 from sitecrawler.policy.forgotten import Forgotten
 from sitecrawler.policy.scope import is_in_folders
-from sitecrawler.policy.states import Wait
+from sitecrawler.store.runs import Stats
 from sitecrawler.urls import host_of
 
 
@@ -32,7 +29,7 @@ class Admission:
         yields: Yields,
         queue: Queue,
         contents: Contents,
-        stats: StatsCollector,
+        stats: Stats,
     ) -> None:
         self._forgotten = forgotten
         self._run_rules = Rules.of(params.stored_arguments)

@@ -3,19 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scrapy.statscollectors import StatsCollector
-
+from sitecrawler.codes import Removal
 from sitecrawler.frontier.rows import Row
-from sitecrawler.policy.changes import PARTS, Removal
+from sitecrawler.pages.changes import PARTS
 from sitecrawler.store.database import Database
-from sitecrawler.store.runs import RunLog
+from sitecrawler.store.runs import RunLog, Stats
 
 
 @dataclass
 class ChangeLog:
     db: Database
     run: RunLog
-    stats: StatsCollector
+    stats: Stats
 
     def added(self, row: Row) -> None:
         self._write(row, "added", None)

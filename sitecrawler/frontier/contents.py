@@ -4,13 +4,11 @@ import json
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from sitecrawler.codes import OUT_OF_SCOPE
+from sitecrawler.codes import OUT_OF_SCOPE, Removal
 from sitecrawler.extract.values import KEPT_UNDER_NOARCHIVE, PAGE_FIELDS, Page, Section
 from sitecrawler.frontier.changes import ChangeLog
 from sitecrawler.frontier.rows import Row, Rows
-from sitecrawler.policy import copies
-from sitecrawler.policy.changes import Removal
-from sitecrawler.store import versions
+from sitecrawler.pages import copies, versions
 from sitecrawler.store.database import Database
 from sitecrawler.store.pruning import drop_links
 from sitecrawler.store.runs import RunLog

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sitecrawler.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Priority, Reason, State
+from sitecrawler.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Priority, Provenance, Reason, State
 from sitecrawler.frontier.admission import Admission
 from sitecrawler.frontier.hosts import Hosts
 from sitecrawler.frontier.patterns import Patterns
@@ -12,7 +12,6 @@ from sitecrawler.frontier.robots import RobotsFiles
 from sitecrawler.frontier.rows import Row, Rows, changing_values
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
-from sitecrawler.traps.families import Provenance
 from sitecrawler.urls import Address, Normalizer, ends_in_slash
 
 

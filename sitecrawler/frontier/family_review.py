@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sitecrawler.codes import Priority, Reason, State
+from sitecrawler.families.fruitless import RESAMPLE_AFTER, Family
 from sitecrawler.frontier.admission import Admission
 from sitecrawler.frontier.hosts import Hosts, Site
 from sitecrawler.frontier.patterns import Patterns
@@ -14,7 +15,6 @@ from sitecrawler.frontier.yields import Yields
 from sitecrawler.policy.order import spread_of
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
-from sitecrawler.traps.yields import RESAMPLE_AFTER, Family
 
 _MOVABLE = (Priority.NEW, Priority.DOUBTFUL, Priority.REVISIT)
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
+from sitecrawler.families.paging import first_page, is_later_page
 from sitecrawler.frontier.queue import Queue
 from sitecrawler.frontier.rows import Row, Rows
-from sitecrawler.policy.paging import first_page, is_later_page
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
 

@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass
 
-from sitecrawler.codes import Kind
+from sitecrawler.codes import MAX_REDIRECTS, Kind
+from sitecrawler.families.heavy import HEAVY_DELAY_FACTOR
 from sitecrawler.frontier.hosts import Hosts
 from sitecrawler.frontier.patterns import Patterns
 from sitecrawler.frontier.redirects import Redirects
 from sitecrawler.frontier.rows import Row, Rows
 from sitecrawler.items import Job
+from sitecrawler.pages.changes import UNJUDGED
 from sitecrawler.params import Params
-from sitecrawler.policy.changes import UNJUDGED
-from sitecrawler.policy.redirects import MAX_REDIRECTS
-from sitecrawler.traps.heavy import HEAVY_DELAY_FACTOR
 from sitecrawler.urls import host_of
 
 

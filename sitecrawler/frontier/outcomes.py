@@ -3,8 +3,6 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from scrapy.statscollectors import StatsCollector
-
 from sitecrawler.codes import (
     CHECK_KINDS,
     GONE_STATUSES,
@@ -14,7 +12,9 @@ from sitecrawler.codes import (
     Kind,
     Priority,
     Reason,
+    Removal,
     State,
+    Wait,
 )
 from sitecrawler.frontier.contents import Contents
 from sitecrawler.frontier.discovery import Discovery
@@ -27,16 +27,15 @@ from sitecrawler.frontier.redirects import Redirects
 from sitecrawler.frontier.rows import Row, Rows
 from sitecrawler.frontier.sitemaps import Sitemaps, is_guessed_sitemap
 from sitecrawler.frontier.sitewide import Sitewide
+from sitecrawler.frontier.states import Transition, after_fetch
 from sitecrawler.frontier.yields import Yields
-from sitecrawler.items import ExportedItem, Result, Visit
+from sitecrawler.health.bans import ACCESS_DENIED_STATUSES, DENIALS_BEFORE_REMOVAL
+from sitecrawler.items import ExportedItem, Fetch, Result, Visit
 from sitecrawler.params import Params
-from sitecrawler.policy.bans import ACCESS_DENIED_STATUSES, DENIALS_BEFORE_REMOVAL
-from sitecrawler.policy.changes import Removal
 from sitecrawler.policy.redirects import Chain
-from sitecrawler.policy.revisits import time_watched
-from sitecrawler.policy.states import Fetch, Transition, Wait, after_fetch
+from sitecrawler.revisits.intervals import time_watched
 from sitecrawler.store.database import Database
-from sitecrawler.store.runs import RunLog
+from sitecrawler.store.runs import RunLog, Stats
 from sitecrawler.units import format_time
 from sitecrawler.urls import Address
 
@@ -58,7 +57,7 @@ class Outcomes:
     yields: Yields
     rates: ChangeRates
     sitewide: Sitewide
-    stats: StatsCollector
+    stats: Stats
     _tries: Counter[int] = field(default_factory=Counter)
     _denied: dict[int, set[int]] = field(default_factory=lambda: defaultdict(set))  # stored pages, by site
 

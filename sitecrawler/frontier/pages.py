@@ -2,22 +2,22 @@
 
 from dataclasses import dataclass
 
-from sitecrawler.codes import NOT_RENDERED, WITHHELD, Reason
+from sitecrawler.codes import NOT_RENDERED, WITHHELD, Reason, Removal
 from sitecrawler.extract.values import Document, Page, Section
+from sitecrawler.families.heavy import SLOW_PAGE_SECONDS
 from sitecrawler.frontier.contents import Contents, Copy
 from sitecrawler.frontier.hints import Hints
 from sitecrawler.frontier.links import Links
 from sitecrawler.frontier.measurements import Measurements
 from sitecrawler.frontier.patterns import Patterns
 from sitecrawler.frontier.rows import Row
+from sitecrawler.frontier.states import keeps_stored_copy
 from sitecrawler.items import Visit
-from sitecrawler.policy import copies
-from sitecrawler.policy.changes import UNJUDGED, Removal, Version, content_digest, what_changed
+from sitecrawler.pages import copies
+from sitecrawler.pages.changes import UNJUDGED, Version, content_digest, what_changed
+from sitecrawler.pages.upgrade import Texts, what_changed_since_format_1
 from sitecrawler.policy.directives import Directives
-from sitecrawler.policy.states import keeps_stored_copy
-from sitecrawler.policy.upgrade import Texts, what_changed_since_format_1
 from sitecrawler.store.runs import RunLog
-from sitecrawler.traps.heavy import SLOW_PAGE_SECONDS
 from sitecrawler.units import parse_date
 
 

@@ -6,16 +6,17 @@ from collections.abc import Iterator, Sequence
 
 from cachetools import LRUCache
 
+from sitecrawler.codes import Provenance
 from sitecrawler.extract.values import Document, Page
+from sitecrawler.families import heavy, sessions
+from sitecrawler.families import shapes as families
+from sitecrawler.families.novelty import Entry, Novelty, may_be_past
+from sitecrawler.families.scores import Scores, Topic
 from sitecrawler.frontier.contents import Contents
 from sitecrawler.frontier.hosts import Hosts
 from sitecrawler.frontier.rows import Row, Rows
 from sitecrawler.params import Params
 from sitecrawler.store.database import Database
-from sitecrawler.traps import families, heavy, sessions
-from sitecrawler.traps.families import Provenance
-from sitecrawler.traps.novelty import Entry, Novelty, may_be_past
-from sitecrawler.traps.scores import Scores, Topic
 from sitecrawler.urls import Normalizer, decoded_forms, host_of
 
 _LINKS_LOOKED_AT = 50

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 
-from sitecrawler.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Priority, State
+from sitecrawler.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Priority, Provenance, State, Wait
+from sitecrawler.families.paging import is_later_page
 from sitecrawler.frontier.hosts import Hosts
 from sitecrawler.frontier.patterns import Patterns
 from sitecrawler.frontier.rates import ChangeRates
@@ -10,12 +11,9 @@ from sitecrawler.frontier.rows import Row
 from sitecrawler.frontier.yields import Yields
 from sitecrawler.params import Params
 from sitecrawler.policy.order import furniture_rank, rank_of, spread_of
-from sitecrawler.policy.paging import is_later_page
-from sitecrawler.policy.revisits import RETRY_WAIT, Signals, ready_time
-from sitecrawler.policy.states import Wait
+from sitecrawler.revisits.intervals import RETRY_WAIT, Signals, ready_time
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
-from sitecrawler.traps.families import Provenance
 
 Woken = set[tuple[int, int]]  # a site's id, and a priority
 _FOREVER = 1e18

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
+from sitecrawler.families.heavy import speed_family
 from sitecrawler.frontier.rows import Row
-from sitecrawler.policy.revisits import SURPRISES, History, is_a_surprise
+from sitecrawler.revisits.intervals import SURPRISES, History, is_a_surprise
 from sitecrawler.store.database import Database
-from sitecrawler.traps.heavy import speed_family
 from sitecrawler.urls import split
 
 

@@ -3,7 +3,7 @@
 import logging
 from dataclasses import dataclass, field
 
-from sitecrawler.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Priority, State
+from sitecrawler.codes import CHECK_KINDS, MAX_REDIRECTS, SITEMAP_KINDS, Kind, Priority, State
 from sitecrawler.frontier.admission import Admission
 from sitecrawler.frontier.discovery import Discovery, Mention
 from sitecrawler.frontier.hosts import Hosts
@@ -12,7 +12,7 @@ from sitecrawler.frontier.queue import Queue
 from sitecrawler.frontier.review import Review
 from sitecrawler.frontier.rows import Row, Rows
 from sitecrawler.items import Redirect, Result
-from sitecrawler.policy.redirects import MAX_REDIRECTS, Chain, Target, follows_at_once
+from sitecrawler.policy.redirects import Chain, Target, follows_at_once
 from sitecrawler.policy.scope import is_www_twin
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog

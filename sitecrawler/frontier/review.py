@@ -11,9 +11,9 @@ from sitecrawler.frontier.queue import Queue
 from sitecrawler.frontier.robots import RobotsFiles
 from sitecrawler.frontier.rows import Rows
 from sitecrawler.frontier.seedings import Seedings
+from sitecrawler.pages.changes import digest_of
+from sitecrawler.pages.reading import Reading, Reread, reread
 from sitecrawler.params import Params
-from sitecrawler.policy.changes import digest_of
-from sitecrawler.policy.reading import Reading, Reread, reread
 from sitecrawler.policy.robots import Robots, RobotsFile
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog

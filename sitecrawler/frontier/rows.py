@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from operator import attrgetter
 
-from sitecrawler.codes import Priority, State
-from sitecrawler.policy.revisits import History
+from sitecrawler.codes import Priority, Provenance, State
+from sitecrawler.revisits.intervals import History
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
-from sitecrawler.traps.families import Provenance
 from sitecrawler.urls import WEB_SCHEMES
 
 Digest = bytes  # see policy/changes.py. In a Row, `bytes` is a column

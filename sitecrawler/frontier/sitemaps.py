@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 
-from sitecrawler.codes import SITEMAP_KINDS, Kind, Priority, State
+from sitecrawler.codes import SITEMAP_KINDS, Kind, Priority, Provenance, State
 from sitecrawler.extract.values import Entry
 from sitecrawler.frontier.discovery import Discovery, Mention
 from sitecrawler.frontier.hosts import Hosts
@@ -14,10 +14,9 @@ from sitecrawler.frontier.queue import Queue
 from sitecrawler.frontier.robots import RobotsFiles
 from sitecrawler.frontier.rows import Row, Rows
 from sitecrawler.params import Params
-from sitecrawler.policy.lastmod import SPOT_CHECKS, LastmodTrust, is_worth_a_spot_check, lastmod_is_conclusive
+from sitecrawler.revisits.lastmod import SPOT_CHECKS, LastmodTrust, is_worth_a_spot_check, lastmod_is_conclusive
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
-from sitecrawler.traps.families import Provenance
 from sitecrawler.units import counted
 from sitecrawler.urls import WEB_SCHEMES, Address, Normalizer, origin_of, readable, resolve, split
 

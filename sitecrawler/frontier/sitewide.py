@@ -6,15 +6,23 @@ An alarming answer is stored like any other, but can be taken back until a sound
 from collections import Counter
 from dataclasses import dataclass, field
 
-from sitecrawler.codes import GONE_STATUSES, NO_PAGE_STATUSES, SITEMAP_KINDS, Kind, Priority, Reason, State
+from sitecrawler.codes import (
+    GONE_STATUSES,
+    MAX_REDIRECTS,
+    NO_PAGE_STATUSES,
+    SITEMAP_KINDS,
+    Kind,
+    Priority,
+    Reason,
+    State,
+    Wait,
+)
 from sitecrawler.frontier.contents import Contents
 from sitecrawler.frontier.queue import Queue
 from sitecrawler.frontier.rows import Row, Rows
+from sitecrawler.health import alarms as sitewide
+from sitecrawler.health.alarms import LEAST_PAGES, Alarm, Streak
 from sitecrawler.items import Visit
-from sitecrawler.policy import sitewide
-from sitecrawler.policy.redirects import MAX_REDIRECTS
-from sitecrawler.policy.sitewide import LEAST_PAGES, Alarm, Streak
-from sitecrawler.policy.states import Wait
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
 from sitecrawler.store.undo import Undo

@@ -4,15 +4,14 @@ from collections import Counter, defaultdict, deque
 
 from cachetools import LRUCache
 
-from sitecrawler.codes import Kind, State, is_overloaded
+from sitecrawler.codes import Kind, Provenance, State, is_overloaded
+from sitecrawler.families.fruitless import TRIALS_FOR_A_PAGE, Answer, Family, is_untranslated
+from sitecrawler.families.known import known_view
+from sitecrawler.families.templates import Template, template_of, templates_shared
 from sitecrawler.frontier.patterns import Patterns
 from sitecrawler.frontier.rows import Row
 from sitecrawler.store import families
 from sitecrawler.store.database import Database
-from sitecrawler.traps.families import Provenance
-from sitecrawler.traps.known import known_view
-from sitecrawler.traps.templates import Template, template_of, templates_shared
-from sitecrawler.traps.yields import TRIALS_FOR_A_PAGE, Answer, Family, is_untranslated
 
 _RECENT = 40  # URLs of one form that are compared for a template
 _HOPS = 3  # as from an index, through a list and a redirect

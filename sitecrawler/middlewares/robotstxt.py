@@ -15,7 +15,7 @@ from scrapy.signals import robots_parsed
 from scrapy.utils.python import to_unicode
 
 from sitecrawler import clock
-from sitecrawler.codes import TRANSIENT_ERRORS, Reason, is_overloaded
+from sitecrawler.codes import TRANSIENT_ERRORS, TRIES, Reason, is_overloaded
 from sitecrawler.download.faults import Fault, OwnTrouble, Postponed, Refused, describe
 from sitecrawler.download.headers import header
 from sitecrawler.download.options import PolitenessSettings, Purpose, RequestOptions
@@ -26,7 +26,6 @@ from sitecrawler.engine import is_closing
 from sitecrawler.middlewares import Middleware
 from sitecrawler.policy.directives import Directives
 from sitecrawler.policy.robots import MAX_ROBOTS_AGE, MAX_ROBOTS_REDIRECTS, Robots, RobotsFile
-from sitecrawler.policy.states import TRIES
 from sitecrawler.signals import robots_unavailable
 from sitecrawler.units import HOUR, MINUTE, format_duration
 from sitecrawler.urls import host_of, origin_of

@@ -12,9 +12,9 @@ from sitecrawler.exceptions import BadArgument
 from sitecrawler.params import types
 from sitecrawler.params.headers import parse_headers
 from sitecrawler.params.seeds import Seed, read_seeds
-from sitecrawler.policy.revisits import RevisitPolicy
 from sitecrawler.policy.scope import folder_of
 from sitecrawler.policy.source import Source
+from sitecrawler.revisits.intervals import RevisitPolicy
 from sitecrawler.units import parse_duration
 from sitecrawler.urls import host_of, without_passwords
 

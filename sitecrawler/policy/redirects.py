@@ -2,9 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from sitecrawler.codes import Reason, State
-
-MAX_REDIRECTS = 10
+from sitecrawler.codes import MAX_REDIRECTS, Reason, State
 
 
 class Chain(NamedTuple):

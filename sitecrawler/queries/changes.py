@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import unified_diff
 
+from sitecrawler.pages import versions
 from sitecrawler.queries.positions import last_run_id, position
-from sitecrawler.store import versions
 from sitecrawler.store.database import Database
 
 

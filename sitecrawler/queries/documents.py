@@ -7,8 +7,8 @@ from hashlib import sha256
 from typing import Any
 
 from sitecrawler import clock
-from sitecrawler.policy.changes import digest_of
-from sitecrawler.policy.sections import StoredSection, section_url, stored_sections
+from sitecrawler.pages.changes import digest_of
+from sitecrawler.pages.sections import StoredSection, section_url, stored_sections
 from sitecrawler.queries.pages import address_to_show
 from sitecrawler.queries.positions import last_run_id, position
 from sitecrawler.store.cursor import Cursor

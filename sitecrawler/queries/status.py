@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from sitecrawler.codes import Outcome
-from sitecrawler.queries.families import skipped_families
+from sitecrawler.families.explanations import skipped_families
 from sitecrawler.store.database import Database
 from sitecrawler.units import format_time
 

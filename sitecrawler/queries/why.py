@@ -7,10 +7,10 @@ from typing import Any
 from sitecrawler.codes import Kind, Reason, State
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.extract.media import Media, declared_media
+from sitecrawler.families.explanations import family_and_evidence
+from sitecrawler.frontier.admit import Candidate, Decision, Rules, admit
 from sitecrawler.params.seeds import parse_seed
-from sitecrawler.policy.admission import Candidate, Decision, Rules, admit
 from sitecrawler.policy.robots import Robots
-from sitecrawler.queries.families import family_and_evidence
 from sitecrawler.store import forgotten
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer

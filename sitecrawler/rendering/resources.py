@@ -11,12 +11,11 @@ from scrapy.crawler import Crawler
 from scrapy.http import Headers
 from scrapy.http.request import NO_CALLBACK
 
-from sitecrawler.codes import Reason, is_overloaded
+from sitecrawler.codes import MAX_REDIRECTS, Reason, is_overloaded
 from sitecrawler.download.faults import Postponed, describe
 from sitecrawler.download.options import Purpose, RequestOptions
 from sitecrawler.download.redirects import download_following
 from sitecrawler.download.state import RequestState
-from sitecrawler.policy.redirects import MAX_REDIRECTS
 from sitecrawler.units import KB, MB
 from sitecrawler.urls import host_of, origin_of, split
 

@@ -22,8 +22,9 @@ from sitecrawler.download.faults import describe
 from sitecrawler.download.options import RequestOptions
 from sitecrawler.download.state import RequestState
 from sitecrawler.exceptions import CrawlError
-from sitecrawler.items import JOB, Job, is_copy
+from sitecrawler.items import JOB, Job
 from sitecrawler.scheduler.dispatcher import Dispatcher
+from sitecrawler.spiders.pending import is_copy
 from sitecrawler.spiders.site import SiteSpider
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from sitecrawler.codes import SITEMAP_KINDS, Priority
 from sitecrawler.frontier import Frontier
 from sitecrawler.frontier.rows import Row
+from sitecrawler.health.bans import HostHealth
 from sitecrawler.items import Job
-from sitecrawler.policy.bans import HostHealth
 from sitecrawler.policy.pace import HostPace
 
 _BATCH = 64

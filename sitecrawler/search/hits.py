@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from sitecrawler.policy.sections import StoredSection, section_url, stored_sections, without_contents
+from sitecrawler.pages.sections import StoredSection, section_url, stored_sections, without_contents
 from sitecrawler.queries.pages import address_to_show
 from sitecrawler.search.snippets import SNIPPET, Finder
 from sitecrawler.store.database import Database

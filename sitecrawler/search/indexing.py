@@ -7,7 +7,7 @@ from hashlib import blake2b
 from itertools import islice
 from typing import Any, NamedTuple
 
-from sitecrawler.policy.sections import stored_sections
+from sitecrawler.pages.sections import stored_sections
 from sitecrawler.search.index import COLUMNS, Index, rows
 from sitecrawler.search.words import tokens
 from sitecrawler.store.database import Database

@@ -10,9 +10,9 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.python import to_unicode
 
 from sitecrawler.download.options import SETTING_NAMES, arguments_in, is_set
+from sitecrawler.pages.reading import Reading
 from sitecrawler.params import ARGUMENTS, Params, check_names, parse_argument
 from sitecrawler.policy.credentials import headers_by_origin
-from sitecrawler.policy.reading import Reading
 from sitecrawler.spiders.components import users_code
 
 _FROM_SCRAPYD = ("_job", "_version")

@@ -31,10 +31,10 @@ from sitecrawler.extract.media import media_type
 from sitecrawler.extract.sitemaps import format_of
 from sitecrawler.extract.values import Document, Page, ReadOptions
 from sitecrawler.items import JOB, Capture, Job, Visit, VisitItem
+from sitecrawler.pages.reading import Reading
 from sitecrawler.params import Params
 from sitecrawler.policy.directives import Directives
 from sitecrawler.policy.forgotten import Forgotten
-from sitecrawler.policy.reading import Reading
 from sitecrawler.policy.scope import is_subdomain, is_www_twin
 from sitecrawler.spiders import arguments, components, stock_settings
 from sitecrawler.spiders.pointers import instant_refresh, redirect_to, with_pointers

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator
 
+from sitecrawler.families.fruitless import Family
+from sitecrawler.families.templates import Template
 from sitecrawler.store.database import Database
-from sitecrawler.traps.templates import Template
-from sitecrawler.traps.yields import Family
 
 
 def save(db: Database, site: int, family: Family) -> None:

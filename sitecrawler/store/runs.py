@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from typing import Protocol
 
 from sitecrawler.codes import Outcome
 from sitecrawler.exceptions import BadArgument
@@ -32,6 +33,12 @@ def choose_normalizer(db: Database, params: Params) -> Normalizer:
                 f"bad {name}={value!r}: {db.path} was made with {name}={stored!r}; leave it out or use a new db"
             )
     return stored_normalizer(db)
+
+
+class Stats(Protocol):
+    """As much of Scrapy's stats collector as the crawl's core uses."""
+
+    def inc_value(self, key: str, count: int = 1) -> None: ...
 
 
 class RunLog:

@@ -5,7 +5,7 @@ import random
 from dataclasses import dataclass, field
 
 from sitecrawler.policy.order import spread_of
-from sitecrawler.policy.revisits import History, RevisitPolicy, Signals, ready_time
+from sitecrawler.revisits.intervals import History, RevisitPolicy, Signals, ready_time
 from sitecrawler.units import DAY, MINUTE
 
 # A page's chance of changing between two runs.

@@ -30,12 +30,13 @@ def targets():
     from sitecrawler import units, urls
     from sitecrawler.exceptions import BadArgument
     from sitecrawler.extract import html, sitemaps, weight
+    from sitecrawler.families import heavy, novelty
+    from sitecrawler.families import shapes as families
     from sitecrawler.middlewares.sizecap import Meter
     from sitecrawler.params.seeds import read_seeds
     from sitecrawler.policy import directives, pace, robots
     from sitecrawler.search import marker, words
     from sitecrawler.search.query import Query
-    from sitecrawler.traps import families, heavy, novelty
 
     seeds_file = Path(tempfile.mkdtemp(dir=".")) / "seeds"
     index = sqlite3.connect(":memory:")

@@ -1,6 +1,6 @@
 import pytest
 
-from sitecrawler.policy.revisits import History, RevisitPolicy, ready_time
+from sitecrawler.revisits.intervals import History, RevisitPolicy, ready_time
 from sitecrawler.units import DAY, HOUR
 from tests.benchmarks.freshness import simulate
 from tests.server import Reply, page, plain, redirect

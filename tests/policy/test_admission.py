@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from sitecrawler.policy.admission import Candidate, Rules, admit
+from sitecrawler.frontier.admit import Candidate, Rules, admit
 
 URL = "https://a.test/docs/%E8%A8%AD%E5%AE%9A"
 DOCS, BLOG, JAPANESE = re.compile("/docs/"), re.compile("/blog/"), re.compile("設定")

@@ -1,8 +1,8 @@
 import pytest
 
-from sitecrawler.policy.changes import UNJUDGED, Version, content_digest
-from sitecrawler.policy.copies import claimed_original
-from sitecrawler.policy.upgrade import Texts, what_changed_since_format_1
+from sitecrawler.pages.changes import UNJUDGED, Version, content_digest
+from sitecrawler.pages.copies import claimed_original
+from sitecrawler.pages.upgrade import Texts, what_changed_since_format_1
 
 SITE = "https://shop.example"
 

@@ -2,12 +2,13 @@
 
 import pytest
 
+from sitecrawler.codes import Provenance
+from sitecrawler.families.sessions import session_points
+from sitecrawler.families.shapes import ECHOES, after_repetition, is_trap
+from sitecrawler.pages.reading import Reading, Reread, reread
 from sitecrawler.policy.credentials import headers_by_origin, merge_cookies
-from sitecrawler.policy.lastmod import LastmodTrust, is_worth_a_spot_check
-from sitecrawler.policy.reading import Reading, Reread, reread
 from sitecrawler.policy.redirects import Chain, Target, follows_at_once
-from sitecrawler.traps.families import ECHOES, Provenance, after_repetition, is_trap
-from sitecrawler.traps.sessions import session_points
+from sitecrawler.revisits.lastmod import LastmodTrust, is_worth_a_spot_check
 from sitecrawler.units import DAY, HOUR
 
 A = "http://a.test"

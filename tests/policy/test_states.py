@@ -1,7 +1,8 @@
 import pytest
 
-from sitecrawler.codes import State
-from sitecrawler.policy.states import Fetch, Wait, after_fetch, keeps_stored_copy
+from sitecrawler.codes import State, Wait
+from sitecrawler.frontier.states import after_fetch, keeps_stored_copy
+from sitecrawler.items import Fetch
 
 KEEP = None
 

@@ -2,9 +2,9 @@ import sqlite3
 
 import pytest
 
-from sitecrawler.policy.paging import first_page
-from sitecrawler.policy.revisits import History, RevisitPolicy, Signals
-from sitecrawler.traps.templates import template_of, templates_shared
+from sitecrawler.families.paging import first_page
+from sitecrawler.families.templates import template_of, templates_shared
+from sitecrawler.revisits.intervals import History, RevisitPolicy, Signals
 from sitecrawler.units import DAY
 
 SITE = "http://a.test"

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from enum import StrEnum
 
-from sitecrawler.traps.families import REPETITION_LIMIT
-from sitecrawler.traps.sessions import SESSION_EVIDENCE
+from sitecrawler.families.sessions import SESSION_EVIDENCE
+from sitecrawler.families.shapes import REPETITION_LIMIT
 
 
 class Topic(StrEnum):

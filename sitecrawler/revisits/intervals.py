@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sitecrawler.policy.states import Wait
+from sitecrawler.codes import Wait
 from sitecrawler.units import DAY, HOUR
 
 _MEMORY = 0.98  # the weight that older visits keep at each new one

@@ -2,7 +2,7 @@
 
 import re
 
-from sitecrawler.policy.changes import digest_of
+from sitecrawler.pages.changes import digest_of
 from sitecrawler.urls import host_of, split
 
 _HOME = re.compile(r"/?(?:(?:index|default|home|top)(?:\.\w+)?)?", re.IGNORECASE)

@@ -5,8 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
+from sitecrawler.health.standing import Facts, HealthState, judge
 from sitecrawler.policy.forgotten import Forgotten
-from sitecrawler.policy.health import Facts, HealthState, judge
 from sitecrawler.store import forgotten
 from sitecrawler.store.database import Database
 from sitecrawler.units import format_time

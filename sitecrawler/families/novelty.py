@@ -7,8 +7,8 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from sitecrawler.traps.families import param_names
-from sitecrawler.traps.templates import template_of
+from sitecrawler.families.shapes import param_names
+from sitecrawler.families.templates import template_of
 
 _TOKEN = re.compile(r"\w+(?:[-.:/,]\w+)*")
 _SENTENCE_END = re.compile(r"\. |。")

@@ -6,7 +6,7 @@ That release also read less markup, so only what it would have seen too counts a
 from collections.abc import Collection
 from typing import NamedTuple
 
-from sitecrawler.policy.changes import Version
+from sitecrawler.pages.changes import Version
 
 
 class Texts(NamedTuple):

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Set
-from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
 
+from sitecrawler.codes import Provenance
 from sitecrawler.urls import split
 
 #: Fetches in a row without new content that close a family.
@@ -22,16 +22,6 @@ _ESCAPES = re.compile(r"(?:%[0-9A-F]{2})+")
 _DATE = re.compile(r"(?<!\d)[12]\d{3}[-/]?[01]?\d(?:[-/]?[0-3]?\d)?(?!\d)|[?&](?:date|day|month|year|ymd?)=")
 _REPEATED_BLOCK = re.compile(r"((?:/[^/]+){1,6}?)\1\1(?:/|$)")
 _REPEATED_NUMBER = re.compile(r"(/\d+)\1{6}")
-
-
-class Provenance(IntEnum):
-    """How a URL was found, at best."""
-
-    LISTED = 0  # as a seed, or in a sitemap or feed
-    NOVEL = 1  # on a page with new content
-    REPETITIVE = 2  # on a page without
-    TWICE_REPETITIVE = 3  # on a page without, itself found on one
-    ECHO = 4  # on a copy of the page before it
 
 
 def shape_of(path: str) -> str:

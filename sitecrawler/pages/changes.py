@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from enum import StrEnum
 from hashlib import sha1
 from typing import NamedTuple
 
@@ -32,23 +31,6 @@ _ANY_NAME = r"(?:[^=&?\s]{1,60}=(?=[^=&\s]))?+"  # base64 may end in "=" and hav
 _TOKEN_IN_QUERY = re.compile(rf"([?&](?!{_ID_NAME}){_ANY_NAME})(?:{_TOKEN_VALUE})(?![^&\s])", re.ASCII)
 _TOKEN_IN_PATH = re.compile(r"/[0-9a-f]{16,}(?=/)")
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^?\s]*", re.IGNORECASE)
-
-
-class Removal(StrEnum):
-    """Why a page left `pages`."""
-
-    GONE = "gone"
-    NOINDEX = "noindex"
-    ROBOTS_TXT = "robots_txt"
-    REFUSED = "refused"
-    EXCLUDED = "excluded"
-    FORGOTTEN = "forgotten"
-    MOVED = "moved"
-
-    @property
-    def erases_versions(self) -> bool:
-        """Whether the site or the user has asked that we not hold the page."""
-        return self not in (Removal.GONE, Removal.MOVED)
 
 
 class Version(NamedTuple):

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from sitecrawler.traps.known import known_view
-from sitecrawler.traps.templates import Template, template_of
+from sitecrawler.families.known import known_view
+from sitecrawler.families.templates import Template, template_of
 from sitecrawler.units import DAY
 from sitecrawler.urls import split
 

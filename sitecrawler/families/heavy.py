@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from sitecrawler.traps.families import shape_of
+from sitecrawler.families.shapes import shape_of
 from sitecrawler.urls import origin_of, split
 
 HEAVY_DELAY_FACTOR = 5

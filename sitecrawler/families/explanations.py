@@ -4,10 +4,10 @@ from collections import Counter
 from typing import Any
 
 from sitecrawler.codes import Reason
+from sitecrawler.families.fruitless import Family, describe_evidence
+from sitecrawler.families.shapes import REPETITION_LIMIT, describe_trap, most_repeats
 from sitecrawler.store import families
 from sitecrawler.store.database import Database
-from sitecrawler.traps.families import REPETITION_LIMIT, describe_trap, most_repeats
-from sitecrawler.traps.yields import Family, describe_evidence
 
 
 def skipped_families(db: Database) -> list[dict[str, Any]]:

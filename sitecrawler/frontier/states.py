@@ -1,56 +1,18 @@
 """A URL's next state, as a function of how its fetch went."""
 
-from enum import Enum, auto
 from typing import NamedTuple
 
 from sitecrawler.codes import (
     GONE_STATUSES,
-    NO_PAGE_STATUSES,
     NOT_RENDERED,
-    TRANSIENT_ERRORS,
+    TRIES,
     WITHHELD,
     Reason,
+    Removal,
     State,
-    is_overloaded,
+    Wait,
 )
-from sitecrawler.policy.changes import Removal
-
-TRIES = 3  # in one run
-
-
-class Fetch(NamedTuple):
-    """How a fetch went."""
-
-    status: int | None = None
-    error: Reason | None = None  # of the download, of its redirect, or of reading its body
-    requested: bool = True
-    is_conditional: bool = False
-    is_redirect: bool = False
-    tries: int = 1  # in this run, with this one
-
-    @property
-    def is_transient(self) -> bool:
-        """Whether a later try could go better."""
-        if self.status is None:
-            return self.requested and self.error in TRANSIENT_ERRORS
-        return is_overloaded(self.status)
-
-    @property
-    def is_success(self) -> bool:
-        """Whether the server sent the URL's content, or said that ours is current."""
-        if self.status is None or self.is_redirect or self.status in NO_PAGE_STATUSES:
-            return False
-        return 200 <= self.status < 300 or (self.status == 304 and self.is_conditional)
-
-
-class Wait(Enum):
-    """When to ask again. revisits.py turns these into times."""
-
-    RETRY = auto()  # in this run, behind other URLs
-    NEXT_RUN = auto()
-    REVISIT = auto()  # about as often as it changes
-    AFTER_FAILURE = auto()
-    WHILE_ABSENT = auto()
+from sitecrawler.items import Fetch
 
 
 class Transition(NamedTuple):

@@ -2,7 +2,7 @@
 
 from hashlib import blake2b
 
-from sitecrawler.traps.families import param_names
+from sitecrawler.families.shapes import param_names
 
 #: Copies of known pages that show a parameter to be a session id.
 SESSION_EVIDENCE = 10

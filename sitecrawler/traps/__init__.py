@@ -1,1 +1,0 @@
-"""Endless, repetitive and costly corners of a site. Pure decisions, like those in policy/."""
