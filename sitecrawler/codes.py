@@ -36,7 +36,7 @@ class Outcome(StrEnum):
 
 
 class Priority(IntEnum):
-    """A row's class in its host's queue. scheduler/queue.py has their order."""
+    """A row's class in its host's queue. frontier/host_queue.py has their order."""
 
     FIRST = 0  # seeds and the next hop of a redirect
     SITEMAP = 1
@@ -138,8 +138,6 @@ OUT_OF_SCOPE = (Reason.EXCLUDED, Reason.MAX_DEPTH)
 #: A user's code kept the page from us.
 WITHHELD = (Reason.COMPONENT_ERROR, Reason.IGNORED)
 NOT_RENDERED = (Reason.RENDER_FAILED, Reason.RENDER_TIMEOUT)
-#: In place of a run, for what may have been true before this release looked for it.
-BEFORE_THE_UPGRADE = 0
 #: How often a URL, or a robots.txt, is asked for in one run.
 TRIES = 3
 MAX_REDIRECTS = 10

@@ -2,11 +2,9 @@
 
 import json
 import logging
-from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any, Self
 
-from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.pipelines import ItemPipelineManager
@@ -17,15 +15,12 @@ from sitecrawler.codes import Reason
 from sitecrawler.engine import is_closing
 from sitecrawler.exceptions import CrawlError
 from sitecrawler.extensions.run import Run
-from sitecrawler.extract.values import PAGE_FIELDS, Page, Sitemap
-from sitecrawler.items import Job, Visit, VisitItem
+from sitecrawler.extract.values import Page, Sitemap
+from sitecrawler.items import ExportedItem, VisitItem
 from sitecrawler.logs import NotExported
-from sitecrawler.middlewares.directives import obey_directives
-from sitecrawler.scheduler import DatabaseScheduler
-from sitecrawler.signals import crawl_failed, job_abandoned
-from sitecrawler.spiders.pending import is_copy
+from sitecrawler.signals import crawl_failed
 from sitecrawler.store.commits import GroupCommit
-from sitecrawler.urls import Address, Normalizer
+from sitecrawler.visits import Job, Visit
 
 logger = logging.getLogger(__name__)
 
@@ -39,7 +34,7 @@ _encode = ScrapyJSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 class PipelineManager(ItemPipelineManager):
-    """Scrapy only logs an error in `close_spider`, where a pipeline may have lost its last batch."""
+    """Fails the run on an error in `close_spider`, where a pipeline may lose its last batch. Scrapy only logs it."""
 
     _has_opened = False  # if not, that is the error to report
 
@@ -60,64 +55,41 @@ class PipelineManager(ItemPipelineManager):
 class _Pipeline:
     def __init__(self, crawler: Crawler) -> None:
         self.crawler, self.run = crawler, Run.of(crawler)
+        self.pending = self.run.spider.pending
+        self.address_of = lru_cache(maxsize=8192)(self.run.frontier.normalizer.address)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def ours(self, item: Any) -> VisitItem | None:
-        """None for another kind of item. A copy that other code made of ours leads back to it, with the edits."""
-        if isinstance(item, VisitItem) and hasattr(item, "visit"):
-            return item
-        scheduler = DatabaseScheduler.of(self.crawler)
-        for job in () if scheduler is None else scheduler.jobs:
-            if job.item and not job.result and is_copy(item, job.item):
-                copy = ItemAdapter(item)
-                job.item.keep_only()
-                ItemAdapter(job.item).update({name: copy[name] for name in PAGE_FIELDS if name in copy})
-                obey_directives(job.item)
-                return job.item
-        return None
+    def normalize(self, item: VisitItem) -> None:
+        if item.visit.addresses is None:
+            item.visit = item.visit.normalized(self.address_of)
+            item.canonical = item.canonical and self.address_of(item.canonical).url
 
 
 class NormalizePipeline(_Pipeline):
+    """Finds the identity of each URL that a visit names."""
+
     def process_item(self, item: Any) -> Any:
-        if ours := self.ours(item):
-            normalize(ours, self.run.normalizer)
+        if ours := self.pending.restore(item):
+            self.normalize(ours)
         return ours or item
 
 
-def normalize(item: VisitItem, normalizer: Normalizer) -> None:
-    """Find the identity of each URL that the visit names."""
-    visit, address = item.visit, _cached(normalizer)
-    if visit.addresses is not None:
-        return
-    urls = [visit.redirect.target] if visit.redirect and visit.redirect.target else []
-    if document := visit.document:
-        urls += [link.target for link in document.links + document.feeds if link.usable]
-        urls += document.assets + document.other_assets + document.related
-        urls += (document.markup and document.markup.alternates) or ()
-    urls += visit.stylesheet_assets or ()
-    item.canonical = item.canonical and address(item.canonical).url
-    visit.addresses = dict(zip(urls, map(address, urls), strict=True))
-
-
-@lru_cache(maxsize=4)
-def _cached(normalizer: Normalizer) -> Callable[[str], Address]:
-    return lru_cache(maxsize=8192)(normalizer.address)
-
-
 class WarcPipeline(_Pipeline):
+    """Writes each response to a WARC file, if the argument `warc` asks for that."""
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         if not (folder := self.run.params.warc):
             raise NotConfigured
         from sitecrawler.warc import Archive
 
-        self._archive = Archive(folder, self.run.db.path.stem, self.run.log.id)
+        self._archive = Archive(folder, self.run.db.path.stem, self.run.frontier.run.id)
 
     def process_item(self, item: Any) -> Any:
-        if ours := self.ours(item):
+        if ours := self.pending.restore(item):
             with self.run.failing_on_error():
                 self._archive.keep(ours.visit)
         return ours or item
@@ -127,68 +99,62 @@ class WarcPipeline(_Pipeline):
 
 
 class DatabasePipeline(_Pipeline):
-    """Stores a visit, and passes on the flat item that `-o` writes."""
+    """Gives each visit to the frontier to be recorded, and passes on the flat item that `-o` writes."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._commits = GroupCommit(self.run.commit)
+        self._frontier, self._commits = self.run.frontier, GroupCommit(self.run.commit)
         self._has_warned = False
-        crawler.signals.connect(self._store_abandoned, job_abandoned)
 
     async def process_item(self, item: Any) -> Any:
-        if (ours := self.ours(item)) is None:
+        if (ours := self.pending.restore(item)) is None:
             return item
-        visit = ours.visit
-        normalize(ours, self.run.normalizer)  # in case this pipeline was moved ahead of that one
-        visit.page = visit.page and _storable(ours)
-        await self._store(visit)
-        if not (visit.job.result and visit.job.result.exported):
-            raise NotExported("no final answer for an indexable page")
-        return visit.job.result.exported
+        self.normalize(ours)  # in case this pipeline was moved ahead of that one
+        if exported := await self._store(ours.visit._replace(page=ours.visit.page and _storable(ours))):
+            return exported
+        raise NotExported("no final answer for an indexable page")
 
-    async def _store_abandoned(self, job: Job) -> None:
-        """Other code has kept its item from us. The page is not stored, but its links are still followed."""
-        if job.item is None:
-            reason = Reason.COMPONENT_ERROR if job.error else Reason.IGNORED
-            job.item = VisitItem.of(Visit(job, clock.now(), requested=job.was_sent, error=reason, detail=job.error))
-        obey_directives(job.item)
-        visit = job.item.visit
-        if visit.page and job.error:
-            visit.error, visit.detail = Reason.COMPONENT_ERROR, job.error
-        elif visit.page and job.is_dropped:
-            visit.error = Reason.DROPPED
-        elif visit.page:  # a forgotten `return item` must not empty the database
-            visit.error = Reason.IGNORED
-            if not self._has_warned:
+    async def store_withheld(self, job: Job, was_sent: bool, reason: Reason, detail: str | None) -> None:
+        """Record a job whose item other code has kept from us. Its page is not stored, but its links are followed."""
+        if item := self.pending.take(job):
+            visit = item.visit.obeying_directives()
+        else:
+            visit = Visit(job, clock.now(), requested=was_sent, error=reason, detail=detail)
+        if visit.page:
+            visit = visit._replace(page=None, error=reason, detail=detail)
+            if reason == Reason.IGNORED and not self._has_warned:  # most likely a forgotten `return item`
                 self._has_warned = True
                 logger.warning(_NOT_PASSED_ON, job.fetch_url)
-        visit.page = None
-        job.item.keep_only()
-        normalize(job.item, self.run.normalizer)
-        await self._store(visit)
+        await self._store(visit.normalized(self.address_of))
 
-    async def _store(self, visit: Visit) -> None:
-        job = visit.job
-        if job.result or (visit.sitemap and not await self._store_entries(job, visit.sitemap)):
-            return
+    async def _store(self, visit: Visit) -> ExportedItem | None:
+        self.pending.take(visit.job)
+        if visit.sitemap:
+            if (has_news := await self._store_entries(visit, visit.sitemap)) is None:
+                return None
+            visit = visit._replace(has_new_entries=has_news)
         is_large = visit.document is not None and len(visit.document.links) > _MANY_LINKS
-        group_size = 1 if is_large else self.run.dispatcher.in_flight / 2
-        job.result = await self._commits.submit(partial(self.run.frontier.outcomes.record, visit), group_size)
-        logger.debug("%s %s", visit.cause, job.fetch_url)
+        group_size = 1 if is_large else self._frontier.in_flight / 2
+        exported = await self._commits.submit(partial(self._frontier.record, visit), group_size)
+        logger.debug("%s %s", visit.cause, visit.job.fetch_url)
+        return exported
 
-    async def _store_entries(self, job: Job, sitemap: Sitemap) -> bool:
-        """False if the crawl stops first. The sitemap's own row stays due until the last, so that only repeats work."""
-        address, take = self.run.normalizer.address, self.run.frontier.sitemaps.take_entries
+    async def _store_entries(self, visit: Visit, sitemap: Sitemap) -> bool | None:
+        """Store a sitemap's entries, a part in each commit. Return whether any is news, or None if the crawl stops.
+
+        The sitemap's own row stays due until the last, so a stop only repeats work.
+        """
+        address_of, has_news = self._frontier.normalizer.address, False
         for start in range(0, len(sitemap.entries), _ENTRIES_PER_COMMIT):
             if start and is_closing(self.crawler):
-                return False
-            batch = [(address(entry.target), entry) for entry in sitemap.entries[start : start + _ENTRIES_PER_COMMIT]]
-            await self._commits.submit(partial(take, job.id, sitemap.kind, batch), group_size=1)
-        return True
+                return None
+            part = [(address_of(one.target), one) for one in sitemap.entries[start : start + _ENTRIES_PER_COMMIT]]
+            has_news |= bool(await self._commits.submit(partial(self._frontier.add_entries, visit, part), group_size=1))
+        return has_news
 
 
 def _storable(item: VisitItem) -> Page:
-    """What other code has left in the item. A bad value fails this page, and not the commit that it would share."""
+    """Return the page as other code has left it. A bad value fails this page here, and not a whole commit."""
     values = item.page_values()
     fields = values.pop("fields") or {}
     for name, value in values.items():

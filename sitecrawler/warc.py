@@ -12,8 +12,8 @@ from warcio.warcwriter import WARCWriter
 
 from sitecrawler import __version__
 from sitecrawler.exceptions import CrawlError
-from sitecrawler.items import Capture, Visit
 from sitecrawler.units import MB, format_time
+from sitecrawler.visits import Capture, Visit
 
 _MAX_FILE_SIZE = 1000 * MB
 # The body is kept decoded, so these would misdescribe it. Cookies are nobody else's business.

@@ -21,7 +21,7 @@ def coverage(db: Database, run: int) -> Coverage:
     has_failed = outcome == Outcome.FAILED
     checked = db.value(
         "SELECT count(*) FROM resources WHERE kind = 'page' AND state = 'ok' AND fetched_run >= ?"
-        " AND (digest IS NOT NULL OR noindex AND NOT nofollow)",
+        " AND (is_stored OR noindex AND NOT nofollow)",
         run if has_failed else 0,  # what earlier runs stored says nothing about a site that is now down
     )
     is_blank = _is_blank(db)
@@ -49,6 +49,6 @@ def site_origins(db: Database) -> dict[str, str]:
         "SELECT host, (SELECT substr(url, 1, instr(url, '/') + 1) FROM resources"
         "   WHERE site = sites.id AND kind = 'page' ORDER BY state != 'ok', depth, id LIMIT 1) AS scheme"
         " FROM sites WHERE crawled_run IS NOT NULL AND scheme IS NOT NULL ORDER BY"
-        " NOT EXISTS (SELECT 1 FROM resources WHERE site = sites.id AND digest IS NOT NULL), id"
+        " NOT EXISTS (SELECT 1 FROM resources WHERE site = sites.id AND is_stored), id"
     )
     return {host: scheme + host for host, scheme in rows}

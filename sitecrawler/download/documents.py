@@ -10,19 +10,30 @@ from scrapy.http import Headers, Response
 
 from sitecrawler.download.faults import STOPPING, Postponed
 from sitecrawler.download.headers import header
-from sitecrawler.download.options import PolitenessSettings
+from sitecrawler.download.options import PolitenessSettings, Purpose
 from sitecrawler.download.state import PerCrawler
 from sitecrawler.exceptions import CrawlError
 from sitecrawler.extract.media import Media, actual_media
 from sitecrawler.extract.reader import Reader
+from sitecrawler.extract.sitemaps import format_of
 from sitecrawler.extract.values import Document, ReadOptions, Sitemap
 from sitecrawler.extract.worker import WorkerClosed
 from sitecrawler.signals import aborting, crawl_failed
+
+MAY_BE_A_SITEMAP = (Purpose.SITEMAP, Purpose.SEED)
 
 
 def is_html(response: Response) -> bool:
     content_type, disposition = type_headers(response.headers)
     return actual_media(content_type, response.url, response.body, disposition) is Media.HTML
+
+
+def is_read_as_sitemap(purpose: Purpose, body: bytes) -> bool:
+    """Whether a body is taken for a sitemap or feed, whatever it is called. Its first bytes will do.
+
+    A seed must begin as one, since a page or a text file may hold anything further on.
+    """
+    return purpose in MAY_BE_A_SITEMAP and format_of(body, strict=purpose is Purpose.SEED) not in (None, "html")
 
 
 def type_headers(headers: Headers) -> tuple[str | None, str | None]:

@@ -3,17 +3,20 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from typing import Protocol
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http.request import NO_CALLBACK
+from scrapy.settings import BaseSettings
 
-from sitecrawler import clock, signals
+from sitecrawler import clock
 from sitecrawler.download.faults import STOPPING, Postponed
 from sitecrawler.download.options import PolitenessSettings, Purpose, RequestOptions
 from sitecrawler.download.state import PerCrawler
 from sitecrawler.engine import is_closing
 from sitecrawler.policy.pace import HostPace
+from sitecrawler.policy.robots import RobotsFile
 from sitecrawler.units import format_duration
 from sitecrawler.urls import name_of
 
@@ -22,23 +25,50 @@ logger = logging.getLogger(__name__)
 _NAP = 0.25  # how soon a sleeper notices that the crawl is closing
 
 
+class HostMemory(Protocol):
+    """Where the middlewares keep what they know of hosts. In our crawl that is the run, and so the database."""
+
+    def pace_of(self, host: str) -> HostPace: ...
+
+    def save_pauses(self) -> None: ...
+
+    def last_robots(self, origin: str) -> RobotsFile | None: ...
+
+
+class _ShortMemory:
+    """For other spiders. Each pace comes from Scrapy's settings, and nothing outlives the process."""
+
+    def __init__(self, settings: BaseSettings) -> None:
+        self._settings = settings
+        self._paces: dict[str, HostPace] = {}
+
+    def pace_of(self, host: str) -> HostPace:
+        if host not in self._paces:
+            slot = self._settings.getdict("DOWNLOAD_SLOTS").get(name_of(host), {})
+            self._paces[host] = HostPace(
+                delay=slot.get("delay", self._settings.getfloat("DOWNLOAD_DELAY")),
+                concurrency=slot.get("concurrency", self._settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")),
+            )
+        return self._paces[host]
+
+    def save_pauses(self) -> None:
+        pass
+
+    def last_robots(self, origin: str) -> None:
+        pass
+
+
 class HostPaces(PerCrawler):
+    """Gives the middlewares each host's pace, and lets a request wait for its turn."""
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self.by_host: dict[str, HostPace] = {}
+        self.memory: HostMemory = _ShortMemory(crawler.settings)
         self._max_wait = PolitenessSettings.of(crawler.settings).max_wait
         self._warned: set[str] = set()
 
     def get(self, host: str) -> HostPace:
-        if (pace := self.by_host.get(host)) is None:
-            settings = self.crawler.settings
-            own = settings.getdict("DOWNLOAD_SLOTS").get(name_of(host), {})
-            pace = self.by_host[host] = HostPace(
-                delay=own.get("delay", settings.getfloat("DOWNLOAD_DELAY")),
-                concurrency=own.get("concurrency", settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")),
-            )
-            self.crawler.signals.send_catch_log(signals.host_seen, host=host, pace=pace)
-        return pace
+        return self.memory.pace_of(host)
 
     async def wait(self, request: Request, host: str, ready_at: Callable[[], float]) -> Request | None:
         """Sleep until that moment, which may move meanwhile. A request that is returned goes back to the scheduler."""

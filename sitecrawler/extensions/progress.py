@@ -51,20 +51,20 @@ class Progress(RunExtension):
             self._not_before = now + (time.process_time() - began) / _MOST_CPU_SHARE
 
     def _line(self, now: float) -> str:
-        dispatcher, fetched = self.run.dispatcher, self.run.log.fetched
+        frontier = self.run.frontier
+        fetched, (queued, pages_left, host) = frontier.run.fetched, frontier.backlog()
         self._samples.append((now, fetched))
         since, fetched_then = self._samples[0]
-        rate, queued = (fetched - fetched_then) / max(now - since, 1e-3), dispatcher.queued()
+        rate = (fetched - fetched_then) / max(now - since, 1e-3)
         statuses = counts_under(self.crawler.stats, "status")
         errors = sum(count for status, count in statuses.items() if status.startswith(("4", "5", "error")))
         parts = [f"{fetched:,} fetched", f"{queued:,} queued", f"{rate:.1f}/s", f"{errors:,} errors"]
         if rate:
-            left = min(min(queued, dispatcher.pages_left) / rate, max(dispatcher.deadline - now, 0))
+            left = min(min(queued, pages_left) / rate, max(frontier.deadline - now, 0))
             parts.append(f"about {format_duration(left)} left")
-        queue = dispatcher.next_queue()
-        if queue and not dispatcher.in_flight and dispatcher.wake_at() > now:
-            wait = format_duration(dispatcher.wake_at() - now)
-            parts.append(f"waiting {wait} for {queue.host} ({queue.pace.why_waiting(now)})")
+        if host and not frontier.in_flight and frontier.wake_at() > now:
+            wait = format_duration(frontier.wake_at() - now)
+            parts.append(f"waiting {wait} for {host} ({frontier.pace_of(host).why_waiting(now)})")
         return " · ".join(parts)
 
 

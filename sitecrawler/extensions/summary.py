@@ -13,6 +13,7 @@ from sitecrawler.escaping import terminal_safe
 from sitecrawler.extensions.base import RunExtension
 from sitecrawler.families.explanations import skipped_families
 from sitecrawler.frontier.admit import Rules
+from sitecrawler.pages.contents import count_not_visited, count_out_of_scope
 from sitecrawler.policy.scope import MAX_RESEEDED_SUBDOMAINS
 from sitecrawler.signals import run_ended
 from sitecrawler.units import counted, format_duration, format_time
@@ -56,8 +57,8 @@ class Summary(RunExtension):
         headline = run.cause if run.cause and run.outcome == Outcome.BUDGET else _HEADLINES[run.outcome]
         facts = [*self._results(), *self._left_out(), *self._what_remains()]
         lines = [
-            f"{terminal_safe(headline)} after {format_duration(clock.now() - run.log.started_at)}:"
-            f" {counted(run.log.fetched, 'request')}, {counted(run.log.new_urls, 'new URL')}",
+            f"{terminal_safe(headline)} after {format_duration(clock.now() - run.frontier.run.started_at)}:"
+            f" {counted(run.frontier.run.fetched, 'request')}, {counted(run.frontier.run.new_urls, 'new URL')}",
             *(f"  {label:<11} {terminal_safe(text)}" for label, text in facts if text),
         ]
         if logs.reaches_terminal(self.crawler.settings):
@@ -79,7 +80,7 @@ class Summary(RunExtension):
             yield "Cut", f"{counted(cut, 'page')} at the size cap"
 
     def _left_out(self) -> Iterator[tuple[str, str]]:
-        frontier = self.run.frontier
+        summary = self.run.frontier.summary()
         reasons, params = counts_under(self.crawler.stats, "reason"), self.run.params
         families = skipped_families(self.run.db) if reasons.keys() & _FAMILIES.values() else []
         for label, reason in _FAMILIES.items():
@@ -87,27 +88,27 @@ class Summary(RunExtension):
                 names = [one["host"] + one["family"] for one in families if one["reason"] == reason]
                 yield label, f"{_some(names)} (allow_trap=REGEX overrides this)" if names else ""
         has_rules = any(Rules.of(site.rules).narrow_the_site for site in params.sites.values())
-        if has_rules and (kept := frontier.contents.count_out_of_scope(frontier.hosts.sites)):
+        if has_rules and (kept := count_out_of_scope(self.run.db, summary.sites)):
             yield "Kept", f"{counted(kept, 'stored page')} now out of scope; out_of_scope=remove takes them out"
-        if left := sorted(frontier.admission.left_folders):
+        if left := summary.left_folders:
             folders = _some(readable(host + folder) for host in left for folder in params.sites[host].folders)
             yield "Scope", f"the crawl went beyond {folders}; scope=path keeps it inside"
-        if frontier.queue.only is None and (hosts := frontier.seedings.no_longer_seeded()):
+        if hosts := summary.no_longer_seeded:
             yield "Not seeded", f"{_some(hosts)}: still stored, but not revisited; `sitecrawler forget` erases a site"
-        if frontier.hosts.subdomains:
+        if summary.subdomains:
             hint = "" if self.run.params.subdomains == "reseed" else " (subdomains=reseed crawls them)"
-            if frontier.hosts.has_too_many_subdomains:
+            if summary.has_too_many_subdomains:
                 hint = f" (only {MAX_RESEEDED_SUBDOMAINS} are crawled; give the others as seeds)"
-            yield "Subdomains", _some(sorted(frontier.hosts.subdomains)) + hint
+            yield "Subdomains", _some(summary.subdomains) + hint
 
     def _what_remains(self) -> Iterator[tuple[str, str]]:
         run, now = self.run, clock.now()
         yield "Database", str(run.db.path)
-        queued, queue = run.dispatcher.queued(), run.dispatcher.next_queue()
+        queued, _, host = run.frontier.backlog()
         yield "Left", f"{counted(queued, 'URL')} queued; the same command goes on from here" if queued else "nothing"
-        if queued and queue and (why := queue.pace.why_waiting(now)) != "delay":
-            yield "Waiting", f"{queue.host} until {format_time(queue.pace.ready_at())} ({why})"
-        if self.crawler.settings.getdict("FEEDS") and (missing := run.frontier.contents.count_not_visited()):
+        if queued and host and (why := (pace := run.frontier.pace_of(host)).why_waiting(now)) != "delay":
+            yield "Waiting", f"{host} until {format_time(pace.ready_at())} ({why})"
+        if self.crawler.settings.getdict("FEEDS") and (missing := count_not_visited(run.db, run.frontier.run.id)):
             advice = "for everything use refresh=all or `sitecrawler export`"
             yield "Export", f"lacks {counted(missing, 'stored page')} not due in this run; {advice}"
 

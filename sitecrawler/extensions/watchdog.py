@@ -25,12 +25,12 @@ class Watchdog(RunExtension):
         crawler.signals.connect(self._stop, signals.run_ended)
 
     def _start(self) -> None:
-        self._abort_at = self.run.dispatcher.deadline + _GRACE_AFTER_MAX_TIME
+        self._abort_at = self.run.frontier.deadline + _GRACE_AFTER_MAX_TIME
         self._heartbeat.start(_HEARTBEAT, now=False)
         self._watch.start(_TICK, now=False)
 
     def _beat(self) -> None:
-        self.run.commit(self.run.save_hosts)
+        self.run.commit(self.run.frontier.save_hosts)
 
     def _check(self) -> None:
         now = clock.now()

@@ -40,10 +40,11 @@ def read_html(
     embeds = embedded_documents(found.attributes("embed", "object"))
     media = found.attributes("img", "video", "audio", "source", "iframe", "embed", "object")
     inspection, is_secure = Inspection(tree, found, link_tags, resolver, url), url.startswith("https:")
-    assets = plain_assets(found, link_tags) if options.assets or is_secure else []
-    others = other_assets(tree, source, found, link_tags) if options.assets or is_secure else []
+    assets: list[str] = []
+    if options.assets or is_secure:
+        assets = [*plain_assets(found, link_tags), *other_assets(tree, source, found, link_tags)]
     if is_secure:
-        inspection.note_insecure([*assets, *others, *embeds, *found.values("iframe", "src")], meta)
+        inspection.note_insecure([*assets, *embeds, *found.values("iframe", "src")], meta)
     redirect = _take_refreshes(meta.refreshes, found, url, resolver)
     published = published_at(tree, source, found, meta, (url, *canonicals))
     content = read_content(tree, found, title, url)  # last, since it changes the tree
@@ -68,7 +69,6 @@ def read_html(
         unquotable=content.unquotable,
         feeds=tuple([Link(feed, None) for feed in resolver.web_urls(link_tags.feeds)]),
         assets=resolver.web_urls(assets) if options.assets else (),
-        other_assets=resolver.web_urls(others) if options.assets else (),
         markup=inspection.markup(page, content.hrefs),
         images=media_sources(media, url) if media else (),
         meta=tuple(meta.named),

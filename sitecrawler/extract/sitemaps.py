@@ -18,8 +18,9 @@ from sitecrawler.units import MB, parse_date
 from sitecrawler.urls import WEB_SCHEMES, resolve
 
 MAX_SITEMAP_BYTES = 50 * MB
+FORMAT_BYTES = 64 * 1024  # that `format_of` looks at
 
-_PIECE = 64 * 1024
+_PIECE = FORMAT_BYTES
 _MAX_VALUE = 16 * 1024
 _NOT_UTF8 = re.compile(rb"""\s*<\?xml[^>]*encoding=["'](?!utf-?8)""", re.IGNORECASE)
 _FIRST_TAG = re.compile(r"<!--.*?(?:-->|\Z)|<(?:([\w-]+):)?([A-Za-z][\w-]*)", re.DOTALL)

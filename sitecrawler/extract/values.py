@@ -25,6 +25,10 @@ class Page:
         """The main text, or all the text where there is none, as in a copy from format 1."""
         return (self.text if self.main_text is None else self.main_text) or ""
 
+    def without_text(self) -> "Page":
+        """Return as much of the page as noarchive lets us keep."""
+        return Page(**{name: getattr(self, name) for name in KEPT_UNDER_NOARCHIVE})
+
     def page_values(self) -> dict[str, Any]:
         return dict(zip(PAGE_FIELDS, _page_values(self), strict=True))
 
@@ -95,8 +99,7 @@ class Document(NamedTuple):
     is_listing: bool = False
     unquotable: tuple[str, ...] = ()  # stretches of the main text under data-nosnippet
     feeds: tuple[Link, ...] = ()
-    assets: tuple[str, ...] = ()  # images, scripts and stylesheets
-    other_assets: tuple[str, ...] = ()  # in srcset, media, icons and CSS, which format 1 did not hold
+    assets: tuple[str, ...] = ()  # images, media, scripts and stylesheets
     images: tuple[str, ...] = ()  # the media shown, as written, less cache busters
     meta: tuple[tuple[str, str], ...] = ()
     encoding: str | None = None  # None unless it is HTML
@@ -112,6 +115,15 @@ class Document(NamedTuple):
     @property
     def is_readable(self) -> bool:
         return self.problem not in (Reason.UNREADABLE, Reason.TOO_COMPLEX)
+
+    def restricted(self, keeps_anchors: bool, nofollow: bool) -> "Document":
+        """Return the document without its links' texts, or with none of its links to be followed."""
+
+        def restrict(link: Link) -> Link:
+            return link._replace(anchor=link.anchor if keeps_anchors else None, nofollow=link.nofollow or nofollow)
+
+        links, feeds = tuple(map(restrict, self.links)), tuple(map(restrict, self.feeds))
+        return self._replace(links=links, feeds=feeds, related=() if nofollow else self.related)
 
 
 class Entry(NamedTuple):

@@ -6,12 +6,12 @@ from typing import Any
 from sitecrawler.codes import Reason
 from sitecrawler.families.fruitless import Family, describe_evidence
 from sitecrawler.families.shapes import REPETITION_LIMIT, describe_trap, most_repeats
-from sitecrawler.store import families
+from sitecrawler.families.yields import load_families
 from sitecrawler.store.database import Database
 
 
 def skipped_families(db: Database) -> list[dict[str, Any]]:
-    """The largest first."""
+    """List the families whose members are skipped, the largest first."""
     left: dict[int, list[Family]] = {}
     counts: Counter[tuple[str, str, str, str]] = Counter()
     for site, host, url, reason in db.execute(
@@ -30,7 +30,7 @@ def family_and_evidence(db: Database, site: int, url: str, reason: str) -> tuple
 
 
 def _left(db: Database, site: int) -> list[Family]:
-    return [family for family in families.load(db, site) if family.left_at is not None]
+    return [family for family in load_families(db, site) if family.left_at is not None]
 
 
 def _family_and_evidence(url: str, reason: str, left: list[Family]) -> tuple[str, str]:

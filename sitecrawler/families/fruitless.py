@@ -27,7 +27,7 @@ _FADING, _UNPROMISING, _PROMISING, _SOUND = 0.1, 0.15, 0.4, 0.9
 _LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?", re.IGNORECASE)
 
 
-class Answer(StrEnum):
+class Yield(StrEnum):
     """What a URL gave when it was first asked for."""
 
     CONTENT = "content"
@@ -41,11 +41,13 @@ class Answer(StrEnum):
 
     @property
     def gives_nothing(self) -> bool:
-        return self not in (Answer.CONTENT, Answer.LISTING, Answer.LEAD)
+        return self not in (Yield.CONTENT, Yield.LISTING, Yield.LEAD)
 
 
 @dataclass(eq=False)
 class Family:
+    """URLs of one template, and what they have given. It is stored as JSON, by the names of its fields."""
+
     name: str
     template: Template | None  # None for a known view
     has_content: bool = False
@@ -63,7 +65,7 @@ class Family:
 
     @property
     def glob(self) -> str:
-        """For SQLite. It matches at least the URLs that this covers."""
+        """A pattern for SQLite that matches at least the URLs that this covers."""
         return self.template.glob if self.template else "*[?]*"
 
     @property
@@ -72,11 +74,11 @@ class Family:
 
     @property
     def is_sound(self) -> bool:
-        """One more good answer would change nothing."""
+        """Whether one more good answer would change nothing."""
         return self.has_content and not self.evidence and self.share > _SOUND
 
-    def note(self, url: str, answer: Answer) -> None:
-        is_good = answer in (Answer.CONTENT, Answer.LEAD)
+    def note(self, url: str, answer: Yield) -> None:
+        is_good = answer in (Yield.CONTENT, Yield.LEAD)
         self.share += (is_good - self.share) * _FADING
         if is_good and self.gives_little:
             self.share = max(self.share, _PROMISING)
@@ -87,8 +89,8 @@ class Family:
             self.evidence[answer] = self.evidence.get(answer, 0) + 1
             self.examples = [*self.examples[1 - _EXAMPLES :], url]
         else:
-            self.has_content |= answer is Answer.CONTENT
-            self.leads += answer is Answer.LEAD
+            self.has_content |= answer is Yield.CONTENT
+            self.leads += answer is Yield.LEAD
             self.evidence, self.examples, self.left_at = {}, [], None
 
     def is_due_for_samples(self, now: float) -> bool:
@@ -100,7 +102,7 @@ class Family:
     @property
     def is_sampled_enough(self) -> bool:
         # An error counts half: it may pass, and an audit wants to know of it.
-        count = sum(self.evidence.values()) - self.evidence.get(Answer.ERROR, 0) / 2
+        count = sum(self.evidence.values()) - self.evidence.get(Yield.ERROR, 0) / 2
         if count < self.samples_needed * (1 + self.leads):
             return False
         return self.template is None or self.template.variety(list(map(template_of, self.examples))) >= _LEAST_VARIETY
@@ -109,7 +111,7 @@ class Family:
     def samples_needed(self) -> int:
         if self.template is None:
             return _SAMPLES_OF_KNOWN_VIEWS
-        if self.evidence.keys() == {Answer.OLD_NEWS}:
+        if self.evidence.keys() == {Yield.OLD_NEWS}:
             return _SAMPLES_OF_FEEDS
         is_view = "?" in self.template.form and self._has_a_fixed_parameter
         return _SAMPLES_OF_VIEWS if is_view else _SAMPLES_OF_PAGES

@@ -8,7 +8,6 @@ from sitecrawler.families.shapes import shape_of
 from sitecrawler.urls import origin_of, split
 
 HEAVY_DELAY_FACTOR = 5
-SLOW_PAGE_SECONDS = 1.0  # to the first byte; the audit reports such a page
 
 _SEARCH_OR_EXPORT = re.compile(
     r"[?&](?:q|s|query|search|search_?(?:term|word|query)|keywords?|kw)=[^&]"
@@ -27,7 +26,7 @@ def looks_heavy(url: str) -> bool:
 
 
 def speed_family(url: str) -> str:
-    """URLs that one piece of server code probably answers."""
+    """Name the family of URLs that the same piece of server code probably answers."""
     _, _, path, query = split(url)
     folder = path.rpartition("/")[0]
     return shape_of(path) + "?" if query else shape_of(folder + "/*" if folder else path)
@@ -40,7 +39,7 @@ class Speeds:
     _families: dict[str, tuple[int, float]] = field(default_factory=dict)
 
     def is_slow_after(self, family: str, seconds: float) -> bool | None:
-        """Count an answer. None while there are too few to judge by."""
+        """Count an answer, and return whether its family is slow, or None while there are too few to judge by."""
         count, mean = self._families.pop(family, (0, 0.0))
         count += 1
         mean += (seconds - mean) / min(count, 5)

@@ -27,7 +27,7 @@ _APPLICATION = re.compile(r".{0,200}\.(?:php|cgi|aspx?|jsp|pl)$|/[^/\d]+/")
 
 
 def known_view(url: str) -> str | None:
-    """The name of its family. A script or a folder is judged apart from the others, since it may be another program."""
+    """Name the URL's family if it is a known view. Each script or folder has its own, as it may be another program."""
     match = _ANY.search(url) if "?" in url else None
     if not match or not match.lastindex:
         return None

@@ -124,7 +124,7 @@ def _undated(entry: Entry) -> str:
 
 
 def _counts_up(numbers: list[str]) -> bool:
-    """As a pager or a week's days do. The URL's own number is missing, and a few others may stand at the ends."""
+    """Whether the numbers mostly rise by one, as a pager's or a week's do. The URL's own is missing among them."""
     values = [int(number) for number in numbers if number.isdecimal() and len(number) < 10]
     steps = [later - earlier for earlier, later in pairwise(values)]
     ones = steps.count(1)
@@ -132,7 +132,7 @@ def _counts_up(numbers: list[str]) -> bool:
 
 
 def may_be_past(url: str, now: float) -> bool:
-    """False if its address names a day on which nobody can have written it."""
+    """Whether somebody can have written a page on the day that its address names, if it names one."""
     if not (match := _URL_DATE.search(_ORIGIN.sub("", url))):
         return True
     today = datetime.fromtimestamp(now, UTC).date()

@@ -10,7 +10,7 @@ _PAGE_NUMBER = re.compile(
 
 
 def first_page(url: str) -> str:
-    """The same for each page of a list."""
+    """Return a key that is the same for each page of one list."""
     return _PAGE_NUMBER.sub("", url).replace("?", "&").removesuffix("/index.html").rstrip("/")
 
 

@@ -18,19 +18,19 @@ _LOWEST = -100
 
 
 class Scores:
+    """A score for each pattern. One that reaches its topic's limit closes the pattern."""
+
     def __init__(self) -> None:
         self.of: dict[Topic, dict[str, int]] = defaultdict(dict)
         self.closed: dict[Topic, set[str]] = defaultdict(set)  # the patterns with enough evidence
 
-    def after(self, topic: Topic, pattern: str, points: int | None) -> int:
-        """None starts the count again. A closed pattern stays closed."""
+    def after(self, topic: Topic, pattern: str, points: int) -> int:
+        """Return a pattern's score with these points added. A closed pattern keeps its score."""
         score = self.of[topic].get(pattern, 0)
-        if pattern in self.closed[topic]:
-            return score
-        return 0 if points is None else max(score + points, _LOWEST)
+        return score if pattern in self.closed[topic] else max(score + points, _LOWEST)
 
     def set(self, topic: Topic, pattern: str, score: int) -> bool:
-        """False if that is its score already."""
+        """Set a score, and return whether it differs from the last."""
         if score == self.of[topic].get(pattern, 0):
             return False
         self.of[topic][pattern] = score

@@ -24,12 +24,12 @@ def session_points(url: str, name: str, parent_url: str, is_copy_of_sibling: boo
 
 
 def is_a_serial(url: str, name: str) -> bool:
-    """As in ?photo=12. A page that shows another picture under such a value is another page."""
+    """Whether the value is short, as in ?photo=12, so that another picture under it is another page."""
     return len(param_value(url, name) or "") < _SHORTEST_TOKEN
 
 
 def sibling_key(url: str, name: str) -> int:
-    """The same for every value of this one parameter."""
+    """Return a key that is the same for every value of this one parameter."""
     digest = blake2b(f"{without_param(url, name)} {name}".encode(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
 

@@ -79,7 +79,7 @@ def grows_from(url: str, parent_url: str) -> bool:
 
 
 def families_charged(url: str, parent_url: str) -> list[str]:
-    """Those that a page without new content counts against. A whole folder only pays for paths that keep growing."""
+    """List the families that a page without new content counts against. A folder pays only for growing paths."""
     grows = grows_from(url, parent_url) and url.count("/") > parent_url.count("/")
     return [family for family in families_of(url) if grows or not family.endswith("/…")]
 
@@ -99,7 +99,7 @@ def most_repeats(url: str) -> int:
 
 
 def repeats_itself(url: str, provenance: int) -> bool:
-    """A path such as /help/faq/help/faq/help/faq, made by a relative link on a catch-all page.
+    """Whether the path is like /help/faq/help/faq/help/faq, which a relative link on a catch-all page makes.
 
     Real folders repeat too, as in /django/django/django, so a few repeats count only below a copy of the page above.
     """
@@ -112,7 +112,7 @@ def repeats_itself(url: str, provenance: int) -> bool:
 
 
 def is_trap(url: str, provenance: int, closed: Set[str]) -> bool:
-    """For a URL that has not been fetched. `closed` are its site's families that have stopped giving anything new."""
+    """Whether to skip an unfetched URL. `closed` are its site's families that have stopped giving anything new."""
     if provenance != Provenance.LISTED and repeats_itself(url, provenance):
         return True
     if not closed:
@@ -128,7 +128,7 @@ class Repetition(NamedTuple):
 
 
 def after_repetition(url: str, provenance: int, parent_url: str, is_copy_of_parent: bool) -> Repetition:
-    """What follows from a page that said nothing new."""
+    """Decide what a page that said nothing new passes on to its links, and costs its families."""
     points = dict.fromkeys(families_charged(url, parent_url), 1) if is_suspect(url, provenance) else {}
     if is_copy_of_parent and grows_from(url, parent_url):
         if provenance == Provenance.ECHO and most_repeats(url) > 1:

@@ -47,7 +47,7 @@ class Template(NamedTuple):
 
     @property
     def glob(self) -> str:
-        """For SQLite. It matches at least the URLs that this covers."""
+        """A pattern for SQLite that matches at least the URLs that this covers."""
         form = self.form[1:] if self.form.startswith("/?") else self.form  # identity drops a final slash
         return "*://*" + self._filled(_escaped(form), [word and _escaped(word) for word in self.words])
 
@@ -70,7 +70,7 @@ def _escaped(text: str) -> str:
 
 @lru_cache(maxsize=_CACHED)
 def template_of(url: str) -> Template:
-    """The narrowest one: only a date, and a number that ends the path, are open."""
+    """Return a URL's narrowest template, in which only a date and a number that ends the path are open."""
     _, _, path, query = split(url)
     words: list[str] = []
 
@@ -97,9 +97,9 @@ def template_of(url: str) -> Template:
 
 
 def templates_shared(newest: Template, earlier: Sequence[Template], known: Container[object] = ()) -> list[Template]:
-    """The unknown ones that cover the newest and enough of the others, which differ in every open place.
+    """Find the unknown templates that cover the newest URL and enough earlier ones of its form.
 
-    All have one form.
+    The URLs that a template covers must differ in each of its open places.
     """
     members, found = [*earlier, newest], []
     for template in dict.fromkeys(_common(newest, other) for other in earlier):

@@ -4,22 +4,17 @@ from collections.abc import Iterable
 
 from sitecrawler.codes import Outcome, Reason, Removal, State
 from sitecrawler.store.database import Database
-from sitecrawler.store.pruning import delete_unreferenced, drop_links
-from sitecrawler.store.tables import OF_A_URL
+from sitecrawler.store.pruning import delete_robots_files, delete_unreferenced, drop_links
+from sitecrawler.store.rows import COLUMNS, Row
+from sitecrawler.store.tables import OF_A_SITE, OF_A_URL
 
-_EMPTIED = (
-    "ready_at due_at other_spelling status redirect_to content_type bytes fetched_at fetched_run good_at etag"
-    " last_modified digest lastmod_moved_in seconds slow_run published_in_feed dated_at"
-)
-_ZEROED = (
-    "hops tried_other truncated noindex nofollow noarchive link_provenance visits changes watched failures refusals"
-    " trusts_lastmod is_listing"
-)
-_OF_A_SITE = ("patterns", "families", "change_rates", "lastmod_trust")
+#: The columns that stay, or that `erase_urls` sets itself. Every other one goes back to its default.
+_KEPT = "id url fetch_url site kind first_run depth found_on followed provenance priority state reason changed_at"
+_CLEARED = {name: getattr(Row, name) for name in COLUMNS if name not in _KEPT.split()}
 
 
 def begin_run(db: Database) -> int:
-    """Removals belong to a run. It keeps the last crawl's arguments, by which `why` judges."""
+    """Log a run for the removals to belong to. It keeps the last crawl's arguments, by which `why` judges."""
     cursor = db.execute(
         "INSERT INTO run_log (started_at, alive_at, finished_at, outcome, cause, first_fetch, arguments)"
         " VALUES (?1, ?1, ?1, ?2, 'forget', (SELECT coalesce(max(id), 0) + 1 FROM fetch_log),"
@@ -38,13 +33,12 @@ def erase_urls(db: Database, ids: Iterable[int], run: int) -> None:
         (run, Removal.FORGOTTEN, db.now),
     )
     db.set_meta("revision", db.meta("revision") + 1)
-    cleared = [*(f"{name} = NULL" for name in _EMPTIED.split()), *(f"{name} = 0" for name in _ZEROED.split())]
     db.execute(
-        f"UPDATE resources SET state = ?, reason = ?, state_run = ?, {', '.join(cleared)},"
-        " changed_at = CASE WHEN digest IS NULL THEN changed_at ELSE ? END WHERE id IN erased",
-        (State.SKIPPED, Reason.FORGOTTEN, run, db.now),
+        f"UPDATE resources SET state = ?, reason = ?, state_run = ?, {', '.join(f'{name} = ?' for name in _CLEARED)},"
+        " changed_at = CASE WHEN is_stored THEN ? ELSE changed_at END WHERE id IN erased",
+        (State.SKIPPED, Reason.FORGOTTEN, run, *_CLEARED.values(), db.now),
     )
-    for table, column in (*OF_A_URL.items(), ("contents", "id")):
+    for table, column in OF_A_URL.items():
         db.execute(f"DELETE FROM {table} WHERE {column} IN erased")
     for id in db.column("SELECT id FROM erased"):
         drop_links(db, id, run)
@@ -53,8 +47,8 @@ def erase_urls(db: Database, ids: Iterable[int], run: int) -> None:
 
 
 def erase_host(db: Database, host: str) -> None:
-    """What has been learnt about it."""
-    for table in _OF_A_SITE:
+    """Erase what has been learnt about a host."""
+    for table in OF_A_SITE:
         db.execute(f"DELETE FROM {table} WHERE site = (SELECT id FROM sites WHERE host = ?)", (host,))
-    db.execute("DELETE FROM robots_files WHERE origin IN ('http://' || ?1, 'https://' || ?1)", (host,))
+    delete_robots_files(db, host)
     db.execute("UPDATE sites SET trouble = NULL WHERE host = ?", (host,))

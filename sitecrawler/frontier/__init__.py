@@ -1,168 +1,225 @@
-"""The frontier: every known URL as a row, and the SQL that applies policy to rows."""
+"""The frontier: every known URL as a row, with its state and its place in the queue. It knows nothing of Scrapy.
+
+A run adds its seeds, and then takes jobs from `next_job` and gives each one's visit to `record`.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from sitecrawler.codes import Priority, Provenance, State
+from sitecrawler import clock
+from sitecrawler.codes import Outcome
+from sitecrawler.extract.values import Entry
+from sitecrawler.families import Families
 from sitecrawler.frontier.admission import Admission
-from sitecrawler.frontier.changes import ChangeLog
-from sitecrawler.frontier.contents import Contents
 from sitecrawler.frontier.discovery import Discovery, Mention
-from sitecrawler.frontier.family_review import FamilyReview
-from sitecrawler.frontier.hints import Hints
-from sitecrawler.frontier.hosts import Hosts
+from sitecrawler.frontier.dispatcher import Backlog, Dispatcher
 from sitecrawler.frontier.jobs import Jobs
-from sitecrawler.frontier.links import Links
-from sitecrawler.frontier.markups import Markups
-from sitecrawler.frontier.measurements import Measurements
-from sitecrawler.frontier.outcomes import Outcomes
-from sitecrawler.frontier.pages import Pages
-from sitecrawler.frontier.patterns import Patterns
-from sitecrawler.frontier.queue import Queue, Woken
-from sitecrawler.frontier.rates import ChangeRates
+from sitecrawler.frontier.paces import Paces
+from sitecrawler.frontier.queue import Queue
+from sitecrawler.frontier.record import Recorder
 from sitecrawler.frontier.redirects import Redirects
 from sitecrawler.frontier.review import Review
 from sitecrawler.frontier.robots import RobotsFiles
-from sitecrawler.frontier.rows import Rows
-from sitecrawler.frontier.seedings import Seedings
+from sitecrawler.frontier.seeding import Seeding
 from sitecrawler.frontier.sitemaps import Sitemaps
-from sitecrawler.frontier.sitewide import Sitewide
-from sitecrawler.frontier.yields import Yields
+from sitecrawler.health import Health
+from sitecrawler.health.bad_days import BadDays
+from sitecrawler.health.seedings import Seedings
+from sitecrawler.health.seeds import SeedFates
+from sitecrawler.items import ExportedItem
+from sitecrawler.pages import Pages
 from sitecrawler.pages.reading import Reading
 from sitecrawler.params import Params
+from sitecrawler.params.mode import Mode
+from sitecrawler.policy.pace import HostPace
+from sitecrawler.policy.robots import Robots, RobotsFile
+from sitecrawler.revisits import Revisits
 from sitecrawler.store import forgotten
 from sitecrawler.store.database import Database
-from sitecrawler.store.runs import RunLog, Stats
-from sitecrawler.urls import Address, Normalizer
+from sitecrawler.store.rows import Rows
+from sitecrawler.store.runs import RunLog, Stats, choose_normalizer
+from sitecrawler.store.sites import Sites
+from sitecrawler.urls import Address, resolve
+from sitecrawler.visits import Job, Visit
 
 T = TypeVar("T")
 
 
+class Orders(NamedTuple):
+    """All that a run has been told."""
+
+    params: Params
+    reading: Reading
+    mode: Mode = Mode()
+    header_names: Mapping[str, Iterable[str]] = {}  # by origin, of those that hold secrets
+    slots: Mapping[str, Mapping[str, Any]] = {}  # Scrapy's DOWNLOAD_SLOTS
+
+
+class Summary(NamedTuple):
+    """What a run has left out."""
+
+    sites: list[int]  # those that it crawled
+    left_folders: list[str]  # the seeds' hosts on which it went beyond the seeds' folders
+    no_longer_seeded: list[str]
+    subdomains: list[str]
+    has_too_many_subdomains: bool
+
+
 class Frontier:
-    """Puts the parts together. Each is given only those above it."""
+    """One run's work on a database. Making one begins the run. Call the methods that write inside `commit`."""
 
     def __init__(
         self,
         db: Database,
-        run: RunLog,
-        params: Params,
-        normalizer: Normalizer,
-        reading: Reading,
-        header_names: Mapping[str, Iterable[str]],
+        orders: Orders,
         stats: Stats,
+        alert: Callable[[str], None],
+        now: Callable[[], float] = clock.now,
     ) -> None:
-        self._db, self._run = db, run
-        self.rows = rows = Rows(db, run)
-        self.hosts = hosts = Hosts(db, run, reseeds=params.subdomains == "reseed")
-        self.seedings = seedings = Seedings(db, run, params, hosts, header_names)
-        self.forgotten = forgotten.load(db)
-        self.robots = robots = RobotsFiles(db, run, params)
-        self.contents = contents = Contents(db, run, rows, ChangeLog(db, run, stats))
-        self.patterns = patterns = Patterns(db, rows, contents, normalizer, params, hosts)
-        self.yields = yields = Yields(db, patterns, checks_links=bool(params.check))
-        rates = ChangeRates(db)
-        self.queue = queue = Queue(db, run, params, hosts, patterns, yields, rates)
-        self.admission = admission = Admission(
-            params, self.forgotten, hosts, robots, patterns, yields, queue, contents, stats
-        )
-        self._family_review = FamilyReview(db, run, rows, hosts, patterns, yields, rates, queue, admission)
-        self.review = review = Review(
-            db, run, params, reading, rows, hosts, seedings, robots, queue, admission, contents
-        )
-        self._discovery = discovery = Discovery(db, run, rows, hosts, robots, patterns, queue, admission, normalizer)
-        links = Links(db, run, hosts, discovery, Markups(db, run), obeys_nofollow=params.directives == "obey")
-        self.sitemaps = sitemaps = Sitemaps(db, run, params, rows, hosts, robots, queue, discovery, normalizer)
-        self._redirects = redirects = Redirects(db, run, rows, hosts, queue, admission, review, discovery, links)
-        pages = Pages(run, contents, Measurements(db, run), links, patterns, Hints(db, run, rows, queue))
-        self.sitewide = Sitewide(db, run, rows, queue, contents, believes=params.sitewide == "believe")
-        self.outcomes = Outcomes(
-            db,
-            run,
-            params,
-            rows,
-            hosts,
-            queue,
-            discovery,
-            links,
-            contents,
-            pages,
-            redirects,
-            sitemaps,
-            yields,
-            rates,
-            self.sitewide,
-            stats,
-        )
-        self.jobs = Jobs(params, rows, hosts, patterns, redirects)
+        self._db, self._orders, self._now = db, orders, now
+        with db.transaction(now()):
+            self.normalizer = choose_normalizer(db, orders.params)
+            self.run = RunLog(db, orders.params, stats)
+            self.forgotten = forgotten.load(db)
+            self._assemble(alert)
 
-    def commit(self, work: Callable[[], T]) -> tuple[T, Woken]:
-        """One transaction. Returns the work's result, and the queues that have gained rows."""
-        with self._db.transaction():
+    def _assemble(self, alert: Callable[[str], None]) -> None:
+        """Make the parts: first the store's, then the subjects, and then the frontier's own, which drive those."""
+        db, run, normalizer, params, mode = self._db, self.run, self.normalizer, self._orders.params, self._orders.mode
+        self._rows = rows = Rows(db, run)
+        self._sites = sites = Sites(db, run, params)
+
+        self._pages = pages = Pages(db, run, rows)
+        families = Families(db, rows, sites, pages.contents, normalizer)
+        revisits = Revisits(db, run, rows, sites, params, families.yields)
+        bad_days = BadDays(db, run, rows, pages.contents, params.sitewide == "believe", not mode.refetch)
+        seeds = SeedFates((seed.url for seed in params.all_seeds), alert)
+        self._health = health = Health(run, rows, pages, bad_days, seeds, alert)
+        self._seedings = seedings = Seedings(db, run, params, sites, self._orders.header_names, bool(mode.refetch))
+
+        self._robots = robots = RobotsFiles(db, run, params)
+        self._paces = paces = Paces(db, run, params, sites, robots, self._orders.slots, mode.after_crash)
+        jobs = Jobs(params, rows, sites, families)
+        self._dispatcher = dispatcher = Dispatcher(run, rows, sites, params, paces, health, jobs, self._now)
+        queue = Queue(db, run, families, revisits, dispatcher)
+        self._admission = admission = Admission(run, params, self.forgotten, sites, robots, pages, families, queue)
+        self._review = review = Review(
+            db, run, rows, sites, params, self._orders.reading, robots, pages, families, seedings, queue, admission
+        )
+        self._discovery = discovery = Discovery(
+            db, run, rows, sites, params, normalizer, robots, families, queue, admission, review
+        )
+        self._sitemaps = sitemaps = Sitemaps(db, run, rows, sites, params, robots, revisits, queue, discovery)
+        redirects = Redirects(run, rows, sites, pages, jobs, queue, admission, review, discovery)
+        self._recorder = Recorder(
+            run, rows, pages, families, revisits, health, queue, review, discovery, redirects, sitemaps
+        )
+        self._seeding = Seeding(
+            run, rows, sites, params, self.forgotten, seedings, seeds, queue, admission, review, discovery, redirects
+        )
+
+    def commit(self, work: Callable[[], T]) -> T:
+        """Do some work as one transaction, and save the rows that it has changed."""
+        with self._db.transaction(self._now()):
             result = work()
-            self.review.new_sites()
-            self._family_review.apply()
-            self.sitemaps.review_distrusted()
-            self.contents.save_revision()
-            self._run.mark_alive()
-        return result, self.queue.take_woken()
+            self._rows.save()
+            self._pages.contents.save_revision()
+            self.run.mark_alive()
+        return result
 
-    def add_seeds(self, seeds: Mapping[str, Address], is_continuing: bool) -> dict[str, float | None]:
-        """Returns when each was last fetched, or None for one that is left alone. A forgotten one is left out.
+    def add_seeds(self) -> None:
+        """Queue the run's first work: its seeds, or the URLs of a refetch."""
+        self._pages.contents.remove_expired()
+        self._seeding.begin(self._orders.mode)
 
-        A fleet's later slices continue: they don't ask again for the seeds that the first has fetched.
-        """
-        self._join(seeds.values())
-        self.review.checks()
-        self._family_review.sample_again()
-        fetched_at: dict[str, float | None] = {}
-        for seed, address in seeds.items():
-            if self.forgotten.target_for(address.url):
-                continue
-            row = self.rows.find(address.url) if is_continuing else None
-            if row and row.state == State.OK and row.depth == 0 and not self.queue.is_due(row):
-                fetched_at[seed] = None
-                continue
-            row = self._discovery.meet(address, Mention(None, 0, Provenance.LISTED))
-            if row.state not in (State.OK, State.REDIRECT):
-                row.fetch_url = address.fetch_url
-            row.hops = 0
-            self.queue.now(row, Priority.FIRST)
-            self.rows.save(row)
-            self._redirects.start_chain(row, seed)
-            fetched_at[seed] = row.fetched_at or 0.0
-        self.seedings.clear({one.host for one in seeds.values()} - {seeds[seed].host for seed in fetched_at})
-        self.seedings.begin({seeds[seed].host for seed, at in fetched_at.items() if at is not None})
-        return fetched_at
+    def add_url(self, url: str, depth: int) -> None:
+        """Take in a URL that no page of ours names."""
+        self._discovery.meet(self.normalizer.address(resolve(url) or url), Mention(None, depth))
 
-    def refetch(self, seeds: Iterable[Address], urls: Mapping[Address, str]) -> None:
-        """Make these due, and nothing else. Each comes with the seed's host that it was crawled under."""
-        self._run.mark_as_refetch()
-        self.review.records_seedings = False
-        self._join(seeds)
-        self.queue.only = set()
-        for address, seed_host in urls.items():
-            if self.hosts.id_of(address.host) not in self.hosts.sites:
-                self.hosts.join(address.host, seed_host)
-            row = self.rows.find(address.url)
-            if row is None or row.state == State.SKIPPED:  # it is asked for as if a sitemap listed it
-                row = self._discovery.meet(address, Mention(None, row.depth if row else 1, Provenance.LISTED))
-                self.patterns.samples.add(row.id)
-                self.admission.apply(row)
-            if row.state != State.SKIPPED:
-                row.hops, row.etag, row.last_modified = 0, None, None  # a server's validator may miss the correction
-                self.queue.now(row, Priority.FIRST)
-                self.queue.only.add(row.id)
-            self.rows.save(row)
+    def next_job(self) -> Job | None:
+        """Hand out a row whose host is ready. The job is out until it is recorded or released."""
+        return self._dispatcher.next_job()
 
-    def _join(self, seeds: Iterable[Address]) -> None:
-        self.contents.remove_expired()
-        for address in seeds:
-            self.hosts.join(address.host)
-            for url in self._redirects.known_way(address.url):
-                self.admission.add_seed(url)
-        self.hosts.reseed_known()
-        self.review.new_sites()
+    def is_out(self, job: Job) -> bool:
+        return self._dispatcher.is_out(job)
 
-    def add_url(self, address: Address, depth: int) -> None:
-        """One that no page of ours names."""
-        self._discovery.meet(address, Mention(None, depth, Provenance.LISTED))
+    def release(self, job: Job) -> None:
+        """Take back a job that has no visit. Its row is still due."""
+        if self.is_out(job):
+            self._dispatcher.take_back(job, None)
+
+    def add_entries(self, visit: Visit, entries: Iterable[tuple[Address, Entry]]) -> bool:
+        """Take in some entries of a sitemap or feed, ahead of its own record. Return whether any is news."""
+        assert visit.sitemap
+        return self._sitemaps.take_entries(self._rows.get(visit.job.id), visit.sitemap.kind, entries)
+
+    def record(self, visit: Visit) -> ExportedItem | None:
+        """Store a job's visit. Return what to export, if it is a page's first final answer in this run."""
+        if not self.is_out(visit.job):  # other code has passed its item on twice
+            return None
+        exported = self._recorder.record(visit)
+        self._dispatcher.take_back(visit.job, visit)
+        return exported
+
+    def apply_robots(self, file: RobotsFile, rules: Robots) -> None:
+        """Store a robots.txt that has just been read, and judge its origin's rows by it."""
+        self._review.by_robots(file, rules)
+
+    def last_robots(self, origin: str) -> RobotsFile | None:
+        return self._robots.saved(origin)
+
+    def pace_of(self, host: str) -> HostPace:
+        return self._paces.get(host)
+
+    def save_hosts(self) -> None:
+        """Save each host's pace and trouble, which bind the next run."""
+        self._paces.save()
+        self._seedings.save_troubles(self._health.hosts)
+
+    @property
+    def in_flight(self) -> int:
+        return self._dispatcher.in_flight
+
+    @property
+    def deadline(self) -> float:
+        """The time after which no job goes out."""
+        return self._dispatcher.deadline
+
+    def stop(self) -> None:
+        self._dispatcher.deadline = 0.0
+
+    def wake_at(self) -> float:
+        """Return when `next_job` may next have a job, unless a visit brings one sooner."""
+        return self._dispatcher.wake_at()
+
+    def has_work(self) -> bool:
+        """Whether any job is worth waiting for. Ask while none is out."""
+        return self._dispatcher.has_work()
+
+    def conclude(self) -> tuple[Outcome, str | None]:
+        """Decide the outcome of a run that will ask for no more, and the cause if it has failed."""
+        health, ending = self._health, self._dispatcher.ending
+        health.seeds.give_up(health.hosts, self.pace_of, self._db.now)
+        if health.failure:
+            return Outcome.FAILED, health.failure
+        is_deferred = ending == Outcome.FINISHED and health.has_left_work_behind
+        return Outcome.DEFERRED if is_deferred else ending or Outcome.BUDGET, None
+
+    def end(self, outcome: Outcome, cause: str | None) -> None:
+        """Settle what the run has left open, and write its outcome."""
+        self._recorder.believe(self._health.end_run())
+        self.save_hosts()
+        self._seedings.end(self._health.seeds.by_host)
+        self.run.end(outcome, cause)
+
+    def backlog(self) -> Backlog:
+        return self._dispatcher.backlog()
+
+    def summary(self) -> Summary:
+        return Summary(
+            list(self._sites.crawled),
+            sorted(self._admission.left_folders),
+            self._seedings.no_longer_seeded(),
+            sorted(self._sites.subdomains),
+            self._sites.has_too_many_subdomains,
+        )

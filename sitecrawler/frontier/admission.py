@@ -1,114 +1,134 @@
-"""Asks policy.admission about a row, and queues, skips or blocks it."""
+"""Admission: asks `admit` about a row, and queues, skips or blocks it."""
 
 from collections import defaultdict
 
-from sitecrawler.codes import OUT_OF_SCOPE, Kind, Reason, Removal, State, Wait
-from sitecrawler.frontier.admit import Candidate, Rules, admit
-from sitecrawler.frontier.contents import Contents
-from sitecrawler.frontier.hosts import Hosts
-from sitecrawler.frontier.patterns import Patterns
+from sitecrawler.codes import Kind, Reason, State, Wait
+from sitecrawler.families import Families, Standing
+from sitecrawler.frontier.admit import Candidate, Decision, Rules, admit, removal_of
 from sitecrawler.frontier.queue import Queue
 from sitecrawler.frontier.robots import RobotsFiles
-from sitecrawler.frontier.rows import Row
-from sitecrawler.frontier.yields import Yields
+from sitecrawler.pages import Pages
 from sitecrawler.params import Params
 from sitecrawler.policy.forgotten import Forgotten
 from sitecrawler.policy.scope import is_in_folders
-from sitecrawler.store.runs import Stats
+from sitecrawler.store.rows import Row
+from sitecrawler.store.runs import RunLog
+from sitecrawler.store.sites import Site, Sites
 from sitecrawler.urls import host_of
 
 
 class Admission:
+    """Gathers what is known of a row for `admit`, and carries out the decision."""
+
     def __init__(
         self,
+        run: RunLog,
         params: Params,
         forgotten: Forgotten,
-        hosts: Hosts,
+        sites: Sites,
         robots: RobotsFiles,
-        patterns: Patterns,
-        yields: Yields,
+        pages: Pages,
+        families: Families,
         queue: Queue,
-        contents: Contents,
-        stats: Stats,
     ) -> None:
-        self._forgotten = forgotten
+        self._run, self._forgotten, self._sites, self._robots = run, forgotten, sites, robots
+        self._pages, self._families, self._queue = pages, families, queue
         self._run_rules = Rules.of(params.stored_arguments)
         self._site_rules = {host: Rules.of(site.rules) for host, site in params.sites.items()}
         self._home_folders = {host: site.folders for host, site in params.sites.items() if "/" not in site.folders}
+        self.seeds: dict[str, set[str]] = defaultdict(set)  # by host: this run's, and what they redirect to
         #: The seeds' hosts on which this run has found pages to fetch outside the seeds' folders.
         self.left_folders: set[str] = set()
-        self._removes = params.out_of_scope == "remove"
-        self._hosts, self._robots, self._patterns, self._yields = hosts, robots, patterns, yields
-        self.seeds: dict[str, set[str]] = defaultdict(set)  # by host: this run's, and what they redirect to
-        self._queue, self._contents, self._stats = queue, contents, stats
 
     def add_seed(self, url: str) -> None:
         self.seeds[host_of(url)].add(url)
 
     def apply(self, row: Row) -> None:
-        site = self._hosts.sites.get(row.site)
+        """Judge a row by this run's rules. That may be done again whenever something about it has changed."""
+        site = self._sites.crawled.get(row.site)
         if row.kind in (Kind.PAGE, Kind.FEED) and site is None:
             return  # it is judged when its own site is next crawled
         if row.reason == Reason.DOUBTED and not row.followed:
             return
-        allowed = self._robots.allow(row.fetch_url)
-        if allowed is False and row.other_spelling and self._robots.allow(row.other_spelling):
-            row.fetch_url, row.other_spelling, allowed = row.other_spelling, None, True
-        is_untried = row.fetched_run is None and row.id not in self._patterns.samples
-        candidate = Candidate(
+        rules = self._site_rules[site.seed_host] if site else self._run_rules
+        is_allowed = self._choose_an_allowed_spelling(row)
+        candidate = self._candidate(row, is_allowed is not False, self._families.standing(row))
+        decision = admit(candidate, rules)
+        if (
+            decision.reason == Reason.NOFOLLOW
+            and row.kind == Kind.PAGE
+            and "external" in rules.check
+            and not row.is_stored
+        ):
+            self.change_kind(row, Kind.EXTERNAL)  # it is checked like an outside link, and not read
+            candidate = self._candidate(row, is_allowed is not False, Standing())
+            decision = admit(candidate, rules)
+
+        if removal := removal_of(candidate, decision, rules):
+            self._pages.withdraw(row, removal)
+        if decision.state != State.QUEUED:
+            self._refuse(row, decision)
+        elif row.state == State.SKIPPED or (is_allowed and row.reason == Reason.ROBOTS_TXT):
+            row.state, row.reason = State.OK if row.is_stored else State.QUEUED, None
+            self._queue.now(row)
+            if site and row.kind == Kind.PAGE and not candidate.is_seed:
+                self._note_folder(row, site)
+
+    def _choose_an_allowed_spelling(self, row: Row) -> bool | None:
+        """Switch to the row's other spelling if robots.txt allows only that. Return what it says of the result."""
+        is_allowed = self._robots.allow(row.fetch_url)
+        if is_allowed is False and row.other_spelling and self._robots.allow(row.other_spelling):
+            row.fetch_url, row.other_spelling = row.other_spelling, None
+            return True
+        return is_allowed
+
+    def _candidate(self, row: Row, robots_allow: bool, standing: Standing) -> Candidate:
+        return Candidate(
             row.url,
             row.fetch_url,
             kind=row.kind,
             depth=row.depth,
             is_seed=row.depth == 0 and row.url in self.seeds[host_of(row.url)],
             followed=row.followed,
-            is_trap=is_untried and row.kind == Kind.PAGE and self._patterns.is_trap(row),
-            is_fruitless=is_untried and row.kind in (Kind.PAGE, Kind.FEED) and self._yields.is_left(row),
-            robots_allow=allowed is not False,
+            is_trap=standing.is_trap,
+            is_fruitless=standing.is_fruitless,
+            robots_allow=robots_allow,
             forgotten_as=self._forgotten.target_for(row.url),
         )
-        rules = self._site_rules[site.seed_host] if site else self._run_rules
-        state, reason, _ = admit(candidate, rules)
-        if reason == Reason.NOFOLLOW and row.kind == Kind.PAGE and "external" in rules.check and row.digest is None:
-            self.change_kind(row, Kind.EXTERNAL)  # it is checked like an outside link, and not read
-            state, reason, _ = admit(candidate._replace(kind=row.kind, is_trap=False, is_fruitless=False), rules)
-        if state == State.QUEUED:
-            if row.state == State.SKIPPED or (allowed and row.reason == Reason.ROBOTS_TXT):
-                row.state, row.reason = State.QUEUED if row.digest is None else State.OK, None
-                self._queue.now(row)
-                if site and row.kind == Kind.PAGE and not candidate.is_seed:
-                    self._note_folder(row, site.seed_host)
-        elif (state, reason) != (row.state, row.reason):
-            row.state, row.reason = state, reason
-            self._stats.inc_value(f"sitecrawler/reason/{reason}")
-            if state == State.BLOCKED:
-                row.failures = 1
-                self._contents.remove_with_links(row, Removal.ROBOTS_TXT)
-                self._queue.later(row, Wait.WHILE_ABSENT)
-            else:
-                self._queue.never(row)
-        if self._removes and reason in OUT_OF_SCOPE:
-            self._contents.remove_with_links(row, Removal.EXCLUDED)
+
+    def _refuse(self, row: Row, decision: Decision) -> None:
+        if (decision.state, decision.reason) == (row.state, row.reason):
+            return
+        row.state, row.reason = decision.state, decision.reason
+        self._run.count(f"reason/{decision.reason}")
+        if decision.state == State.BLOCKED:
+            row.failures = 1
+            self._queue.later(row, Wait.WHILE_ABSENT)
+        else:
+            row.leave_queue()
+
+    def _note_folder(self, row: Row, site: Site) -> None:
+        if (folders := self._home_folders.get(site.seed_host)) and not is_in_folders(row.url, folders):
+            self.left_folders.add(site.seed_host)
 
     def is_beyond_its_path(self, row: Row) -> bool:
-        site = self._hosts.sites.get(row.site)
+        site = self._sites.crawled.get(row.site)
         folders = self._site_rules[site.seed_host].folders if site else ()
         return bool(folders) and not is_in_folders(row.url, folders)
 
-    def _note_folder(self, row: Row, seed_host: str) -> None:
-        if (folders := self._home_folders.get(seed_host)) and not is_in_folders(row.url, folders):
-            self.left_folders.add(seed_host)
-
-    def give_a_trial(self, row: Row, source: Row, is_featured: bool) -> bool:
-        """For a row that has just been skipped as fruitless. True if it is to be asked for after all."""
-        if not self._yields.earns_a_trial(row, source, is_featured):
-            return False
-        self._patterns.samples.add(row.id)
+    def sample(self, row: Row) -> None:
+        """Judge a row as if its families said nothing against it."""
+        self._families.take_as_sample(row)
         self.apply(row)
-        return True
+
+    def offer_a_trial(self, row: Row, source: Row, is_featured: bool) -> None:
+        """Ask for a row that has just been skipped as fruitless after all, if the way it was found earns that."""
+        if row.reason == Reason.FRUITLESS and self._families.yields.earns_a_trial(row, source, is_featured):
+            self.sample(row)
 
     def change_kind(self, row: Row, kind: Kind) -> None:
-        """It is judged like a new row when `apply` is next called."""
+        """Give a row another kind, so that the next `apply` judges it like a new row."""
         row.kind, row.state, row.reason = kind, State.SKIPPED, None
         if kind == Kind.PAGE:
             row.fetched_run = None
+            self._run.new_urls += 1

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from sitecrawler.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Reason, State
+from sitecrawler.codes import CHECK_KINDS, OUT_OF_SCOPE, SITEMAP_KINDS, Kind, Reason, Removal, State
 from sitecrawler.policy.scope import is_in_folders
 from sitecrawler.urls import MAX_URL_LENGTH, decoded_forms, host_of
 
@@ -18,6 +18,7 @@ class Rules(NamedTuple):
     sitemaps: bool = True
     check: frozenset[str] = frozenset()
     folders: tuple[str, ...] = ()  # under scope=path
+    removes_out_of_scope: bool = False
 
     @property
     def narrow_the_site(self) -> bool:
@@ -25,7 +26,7 @@ class Rules(NamedTuple):
 
     @classmethod
     def of(cls, arguments: Mapping[str, Any]) -> "Rules":
-        """From a run's arguments as they are stored."""
+        """Make the rules from a run's arguments, as they are stored."""
         return cls(
             max_depth=arguments.get("max_depth"),
             include=re.compile(arguments["include"]) if arguments.get("include") else None,
@@ -33,6 +34,7 @@ class Rules(NamedTuple):
             sitemaps=arguments.get("sitemaps") != "off",
             check=frozenset(arguments.get("check", ())),
             folders=tuple(arguments.get("folders", ())),
+            removes_out_of_scope=arguments.get("out_of_scope") == "remove",
         )
 
 
@@ -85,6 +87,13 @@ def admit(candidate: Candidate, rules: Rules) -> Decision:
     if not candidate.robots_allow:
         return Decision(State.BLOCKED, Reason.ROBOTS_TXT)
     return Decision(State.QUEUED)
+
+
+def removal_of(candidate: Candidate, decision: Decision, rules: Rules) -> Removal | None:
+    """Say why a URL's stored copy must go, if it must. robots.txt has its say whichever rule has decided."""
+    if not candidate.robots_allow:
+        return Removal.ROBOTS_TXT
+    return Removal.EXCLUDED if rules.removes_out_of_scope and decision.reason in OUT_OF_SCOPE else None
 
 
 def _matches(pattern: re.Pattern[str], candidate: Candidate) -> bool:

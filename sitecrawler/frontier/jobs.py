@@ -1,35 +1,33 @@
 """Making a job of a row that is due."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sitecrawler.codes import MAX_REDIRECTS, Kind
+from sitecrawler.families import Families
 from sitecrawler.families.heavy import HEAVY_DELAY_FACTOR
-from sitecrawler.frontier.hosts import Hosts
-from sitecrawler.frontier.patterns import Patterns
-from sitecrawler.frontier.redirects import Redirects
-from sitecrawler.frontier.rows import Row, Rows
-from sitecrawler.items import Job
-from sitecrawler.pages.changes import UNJUDGED
 from sitecrawler.params import Params
+from sitecrawler.store.rows import Row, Rows
+from sitecrawler.store.sites import Sites
 from sitecrawler.urls import host_of
+from sitecrawler.visits import Chain, Job
 
 
 @dataclass
 class Jobs:
+    """Says how each row is to be asked for."""
+
     params: Params
     rows: Rows
-    hosts: Hosts
-    patterns: Patterns
-    redirects: Redirects
+    sites: Sites
+    families: Families
+    #: The chains of redirects in progress, by the row that each is waiting for.
+    chains: dict[int, Chain] = field(default_factory=dict)
 
     def job_for(self, row: Row) -> Job:
-        self.rows.set_aside(row)
-        site = self.hosts.sites.get(row.site)
-        chain = self.redirects.chains.get(row.id)
-        is_seed = bool(chain and chain.seeds)
-        is_heavy = row.kind == Kind.PAGE and not is_seed and self.patterns.is_heavy(row)
+        site, chain = self.sites.crawled.get(row.site), self.chains.get(row.id, Chain())
+        is_heavy = row.kind == Kind.PAGE and not chain.seeds and self.families.traps.is_heavy(row)
         was_slow_once = row.slow_run is not None and row.slow_run == row.fetched_run  # a 304 can't tell a fluke
-        wants_body = was_slow_once or row.digest == UNJUDGED
+        wants_body = was_slow_once or row.needs_rereading
         named_by = site.seed_host if site else self._naming_host(row)
         return Job(
             row.id,
@@ -39,7 +37,6 @@ class Jobs:
             kind=Kind(row.kind),
             depth=row.depth,
             was_private=bool(row.noindex or row.noarchive),
-            is_seed=is_seed,
             min_gap=HEAVY_DELAY_FACTOR * self.params.of_site(named_by).delay if is_heavy else 0.0,
             named_by=named_by,
             etag=None if wants_body else row.etag,
@@ -48,10 +45,10 @@ class Jobs:
         )
 
     def _naming_host(self, row: Row) -> str:
-        """The site whose page named this URL on another host."""
+        """Find the site whose page named this URL on another host."""
         other = row.site
         for _ in range(MAX_REDIRECTS + 1):
             if row.site == other and row.found_on:
                 row = self.rows.get(row.found_on)
-        site = self.hosts.sites.get(row.site)
+        site = self.sites.crawled.get(row.site)
         return site.seed_host if site else host_of(row.url)

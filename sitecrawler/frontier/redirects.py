@@ -1,112 +1,154 @@
 """Redirects. Each hop is a row, so it meets scope, robots.txt and pace like any link."""
 
 import logging
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from sitecrawler.codes import CHECK_KINDS, MAX_REDIRECTS, SITEMAP_KINDS, Kind, Priority, State
+from sitecrawler.codes import CHECK_KINDS, MAX_REDIRECTS, SITEMAP_KINDS, Kind, Priority, Reason, State
 from sitecrawler.frontier.admission import Admission
 from sitecrawler.frontier.discovery import Discovery, Mention
-from sitecrawler.frontier.hosts import Hosts
-from sitecrawler.frontier.links import Links
+from sitecrawler.frontier.jobs import Jobs
 from sitecrawler.frontier.queue import Queue
 from sitecrawler.frontier.review import Review
-from sitecrawler.frontier.rows import Row, Rows
-from sitecrawler.items import Redirect, Result
-from sitecrawler.policy.redirects import Chain, Target, follows_at_once
+from sitecrawler.health.seeds import Fate
+from sitecrawler.pages import Pages
 from sitecrawler.policy.scope import is_www_twin
-from sitecrawler.store.database import Database
+from sitecrawler.store.rows import Row, Rows
 from sitecrawler.store.runs import RunLog
+from sitecrawler.store.sites import Sites
 from sitecrawler.urls import Address, host_of, readable
+from sitecrawler.visits import Chain, Visit
 
 logger = logging.getLogger(__name__)
 
 
+class Hop(NamedTuple):
+    """A redirect that can be followed."""
+
+    address: Address
+    chain: Chain  # with this hop
+    has_fragment: bool
+
+
+class Target(NamedTuple):
+    """Where a redirect leads. The rules have admitted it."""
+
+    state: str
+    reason: str | None = None
+    was_fetched: bool = False  # in this run
+    awaits_retry: bool = False
+
+
+def follows_at_once(chain: Chain, target: Target, is_sitemap: bool) -> bool:
+    """Whether a redirect's target is fetched next. Otherwise it keeps its own schedule."""
+    if target.was_fetched:
+        # Back at a gate that turned us away, now with its cookie.
+        return bool(chain.cookie) and (target.state == State.REDIRECT or target.reason == Reason.REDIRECT_LOOP)
+    if chain.seeds:
+        return True
+    return not target.awaits_retry and (is_sitemap or target.state == State.QUEUED)
+
+
 @dataclass
 class Redirects:
-    db: Database
+    """Follows chains of redirects from row to row, and says where their seeds end."""
+
     run: RunLog
     rows: Rows
-    hosts: Hosts
+    sites: Sites
+    pages: Pages
+    jobs: Jobs
     queue: Queue
     admission: Admission
     review: Review
     discovery: Discovery
-    links: Links
-    #: The chains in progress, by the row that each is waiting for.
-    chains: dict[int, Chain] = field(default_factory=dict)
 
     def start_chain(self, row: Row, seed: str) -> None:
-        self.chains[row.id] = Chain((*self.chains.get(row.id, Chain()).seeds, seed))
+        self.keep_chain(row, Chain((*self.take_chain(row).seeds, seed)))
 
-    def step(self, row: Row, chain: Chain, redirect: Redirect, address: Address) -> Chain | None:
-        """The chain after this hop, or None if it loops or has grown too long."""
+    def take_chain(self, row: Row) -> Chain:
+        """Return the chain that was waiting for this row, and forget it."""
+        return self.jobs.chains.pop(row.id, Chain())
+
+    def keep_chain(self, row: Row, chain: Chain) -> None:
+        """Have a chain wait for this row's next answer."""
+        if chain != Chain():
+            self.jobs.chains[row.id] = chain
+
+    def next_hop(self, row: Row, chain: Chain, visit: Visit) -> Hop | None:
+        """Return where the visit redirects to, unless it does not, or the chain loops or has grown too long."""
+        redirect, address = visit.redirect, visit.redirect_address
+        if redirect is None or address is None:
+            return None
         if address.url != row.url and not redirect.cookie and self._leads_to(address.url, row.url):
             return None
-        return chain.after_hop(row.fetch_url, address.fetch_url, row.hops, redirect.cookie, redirect.jar)
+        longer = chain.after_hop(row.fetch_url, address.fetch_url, row.hops, redirect.cookie, redirect.jar)
+        return longer and Hop(address, longer, has_fragment="#" in (redirect.target or ""))
 
     def _leads_to(self, url: str | None, goal: str) -> bool:
-        """Follow this run's recorded redirects, for a loop whose parts were fetched apart."""
+        """Follow this run's recorded redirects, to find a loop whose parts were fetched apart."""
         for _ in range(MAX_REDIRECTS):
-            url = self.db.value("SELECT redirect_to FROM resources WHERE url = ? AND fetched_run = ?", url, self.run.id)
+            row = self.rows.find(url) if url else None
+            url = row.redirect_to if row and row.fetched_run == self.run.id else None
             if url is None or url == goal:
                 break
         return url == goal
 
     def known_way(self, url: str | None) -> list[str]:
-        """A URL, and those that it redirected through when last asked."""
+        """List a URL, and those that it redirected through when last asked."""
         way: list[str] = []
         while url and url not in way and len(way) <= MAX_REDIRECTS:
             way.append(url)
-            url = self.db.value("SELECT redirect_to FROM resources WHERE url = ?", url)
+            url = row.redirect_to if (row := self.rows.find(url)) else None
         return way
 
-    def respell(self, row: Row, address: Address) -> None:
-        """/a to /a/, or to itself with a cookie: the same row is asked again."""
-        row.fetch_url, row.hops = address.fetch_url, row.hops + 1
+    def respell(self, row: Row, hop: Hop | None) -> bool:
+        """Queue the row again if it redirects to itself, as /a does to /a/, or as a gate does with a cookie."""
+        if hop is None or hop.address.url != row.url:
+            return False
+        row.fetch_url, row.hops = hop.address.fetch_url, row.hops + 1
         self.queue.now(row, Priority.FIRST)
+        return True
 
-    def follow(self, row: Row, chain: Chain, address: Address, redirect: Redirect) -> Result:
-        """Record the hop. The result names the seeds that end here."""
+    def follow(self, row: Row, hop: Hop) -> Fate:
+        """Give the hop's target a row, and queue it if the chain goes on. Return the fate of seeds that end here."""
         if row.kind in CHECK_KINDS:
-            self._check_next(row, chain, address)
-            return Result()
-        host = host_of(row.url)
-        if chain.seeds:
+            self._check_next(row, hop)
+            return Fate()
+        address, seeds, host = hop.address, hop.chain.seeds, host_of(row.url)
+        if seeds:
             self.admission.add_seed(address.url)
-        if chain.seeds and is_www_twin(address.host, host):
-            self.hosts.join(address.host, self.hosts.sites[row.site].seed_host)
-            self.review.new_sites()
+        if seeds and is_www_twin(address.host, host):
+            self.review.join(address.host, self.sites.crawled[row.site].seed_host)
         mention = Mention(row, row.depth, row.provenance, Kind(row.kind))
         target = self.discovery.meet(address, mention, may_be_elsewhere=address.host == host)
-        self.links.replace_by_redirect(row, target, has_fragment="#" in (redirect.target or ""))
-        if target.site != row.site and target.site not in self.hosts.sites:
-            failure = f"it redirects to another site; to crawl that, use seed={address.fetch_url}"
-            return Result(seeds=chain.seeds, seed_failure=failure)
-        if chain.seeds and self.admission.is_beyond_its_path(target):
+        self.pages.store_redirect(row, target, hop.has_fragment)
+        if target.site != row.site and target.site not in self.sites.crawled:
+            return Fate(seeds, f"it redirects to another site; to crawl that, use seed={address.fetch_url}")
+        if seeds and self.admission.is_beyond_its_path(target):
             logger.warning(
                 "A seed redirects out of its folder, so scope=path stops there. To crawl on, use seed=%s",
                 readable(address.fetch_url),
             )
-        if target is not row and self._goes_on(row, chain, target):
-            self._ask_next(row, chain, target, address)
-            return Result()
+        if self._goes_on(row, hop.chain, target):
+            self._ask_next(row, hop, target)
+            return Fate()
         if target is row or target.state in (State.OK, State.REDIRECT):
-            return Result(seeds=chain.seeds)
-        return Result(seeds=chain.seeds, seed_failure=f"it redirects to {address.fetch_url}, which is {target.state}")
+            return Fate(seeds)
+        return Fate(seeds, f"it redirects to {address.fetch_url}, which is {target.state}")
 
-    def _check_next(self, row: Row, chain: Chain, address: Address) -> None:
-        """The next hop is only checked too, even if it is on our own site."""
+    def _check_next(self, row: Row, hop: Hop) -> None:
+        """Follow the redirect of an outside link or an asset. Its target is only checked too, even on our own site."""
         mention = Mention(row, row.depth, row.provenance, Kind(row.kind), followed=False)
-        target = self.discovery.meet(address, mention)
-        self.links.replace_by_redirect(row, target, has_fragment=False)
-        if target is not row and target.kind in CHECK_KINDS and self._goes_on(row, chain, target):
-            self.chains[target.id] = chain
-            target.fetch_url, target.hops = address.fetch_url, row.hops + 1
+        target = self.discovery.meet(hop.address, mention)
+        self.pages.store_redirect(row, target, has_fragment=False)
+        if target.kind in CHECK_KINDS and self._goes_on(row, hop.chain, target):
+            self.keep_chain(target, hop.chain)
+            target.fetch_url, target.hops = hop.address.fetch_url, row.hops + 1
             self.queue.now(target)
-            self.rows.save(target)
 
     def _goes_on(self, row: Row, chain: Chain, target: Row) -> bool:
-        if target.ready_at is None or target.state == State.BLOCKED:
+        if target is row or not target.is_on_queue or target.state == State.BLOCKED:
             return False
         if target.kind in CHECK_KINDS and row.kind not in CHECK_KINDS:
             return False
@@ -118,10 +160,9 @@ class Redirects:
         )
         return follows_at_once(chain, facts, is_sitemap=row.kind in SITEMAP_KINDS)
 
-    def _ask_next(self, row: Row, chain: Chain, target: Row, address: Address) -> None:
-        waiting = self.chains.get(target.id, Chain())
-        self.chains[target.id] = chain._replace(seeds=chain.seeds + waiting.seeds)
-        target.fetch_url, target.hops = address.fetch_url, row.hops + 1
+    def _ask_next(self, row: Row, hop: Hop, target: Row) -> None:
+        chain = hop.chain
+        self.keep_chain(target, chain._replace(seeds=chain.seeds + self.take_chain(target).seeds))
+        target.fetch_url, target.hops = hop.address.fetch_url, row.hops + 1
         can_wait = self.queue.priority_of(target) == Priority.HEAVY and not chain.seeds and not chain.cookie
         self.queue.now(target, None if can_wait else Priority.FIRST)
-        self.rows.save(target)

@@ -4,17 +4,19 @@ from sitecrawler.params import Params
 from sitecrawler.policy.robots import Robots, RobotsFile
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
-from sitecrawler.urls import origin_of
+from sitecrawler.urls import WEB_SCHEMES, origin_of
 
 
 class RobotsFiles:
+    """Keeps the table `robots_files`."""
+
     def __init__(self, db: Database, run: RunLog, params: Params) -> None:
         self._db, self._run = db, run
         self._agent, self._is_obeyed = params.agent, params.robots == "obey"
         self.by_origin: dict[str, Robots] = {}
 
     def allow(self, fetch_url: str) -> bool | None:
-        """None until this run has read the origin's robots.txt."""
+        """Whether robots.txt allows a URL, or None until this run has read that of its origin."""
         if not self._is_obeyed:
             return True
         rules = self.by_origin.get(origin_of(fetch_url))
@@ -24,8 +26,12 @@ class RobotsFiles:
         saved = self._db.execute("SELECT body, fetched_at FROM robots_files WHERE origin = ?", (origin,)).fetchone()
         return RobotsFile(origin, *saved) if saved else None
 
+    def last_crawl_delay(self, host: str) -> float:
+        files = filter(None, (self.saved(scheme + host) for scheme in WEB_SCHEMES if self._is_obeyed))
+        return max((Robots(file.body, self._agent).crawl_delay for file in files), default=0)
+
     def save(self, file: RobotsFile, rules: Robots) -> bool:
-        """True if the origin's rows have yet to be judged by it."""
+        """Store a file that has just been read, and return whether its origin's rows have yet to be judged by it."""
         self.by_origin[file.origin] = rules
         self._db.execute(
             "INSERT INTO robots_files (origin, fetched_at, changed_run, body) VALUES (?1, ?2, ?3, ?4)"

@@ -4,15 +4,13 @@ from typing import NamedTuple
 
 from sitecrawler.codes import (
     GONE_STATUSES,
-    NOT_RENDERED,
     TRIES,
-    WITHHELD,
     Reason,
     Removal,
     State,
     Wait,
 )
-from sitecrawler.items import Fetch
+from sitecrawler.visits import Fetch
 
 
 class Transition(NamedTuple):
@@ -24,7 +22,7 @@ class Transition(NamedTuple):
 
 
 def after_fetch(state: State, failures: int, fetch: Fetch) -> Transition:
-    """`state` and `failures` are the URL's own until now. With Wait.RETRY it keeps them, and its reason."""
+    """Decide a URL's next state from its present one. With Wait.RETRY it keeps its state, failures and reason."""
 
     def in_a_row(new_state: State) -> int:
         return failures + 1 if state == new_state else 1
@@ -50,14 +48,3 @@ def after_fetch(state: State, failures: int, fetch: Fetch) -> Transition:
     if error in (Reason.UNREADABLE, Reason.TOO_COMPLEX):
         return Transition(State.FAILED, error, Wait.REVISIT)
     return Transition(State.OK, error, Wait.REVISIT)  # such an error is a remark, as too_many_links is
-
-
-def keeps_stored_copy(
-    reason: str | None, previous_reason: str | None, has_copy: bool, is_rendered: bool = False
-) -> bool:
-    """Whether a body that arrived with this reason is too poor to replace what we have."""
-    if reason in NOT_RENDERED:  # we have only the raw HTML
-        return has_copy and is_rendered
-    if reason == Reason.RESOURCE_FAILED:  # one outage must not empty the copy, but two in a row are how the page is
-        return has_copy and previous_reason != Reason.RESOURCE_FAILED
-    return reason in (Reason.UNREADABLE, Reason.TOO_COMPLEX, *WITHHELD)

@@ -88,10 +88,10 @@ class Client(PerCrawler):
     async def _wait_for_another_turn(self, request: Request, host: str) -> None:
         paces, options = HostPaces.of(self.crawler), RequestOptions.of(request)
         pace = paces.get(host)
-        pace.last_start = max(pace.last_start, request.meta.get(SENT_AT, 0.0))
+        pace.sent(request.meta.get(SENT_AT, 0.0))
         if await paces.wait(request, host, lambda: pace.ready_at(options.min_gap, options.max_gap)):
             raise Postponed(STOPPING)
-        pace.last_start = clock.now()
+        pace.start(clock.now())
 
     async def _send(self, request: Request, alone: bool, until_closed: bool = False) -> Response:
         """`alone` asks for a new HTTP/1.1 connection, which is closed afterwards."""

@@ -13,22 +13,18 @@ from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
 from sitecrawler.download.faults import OwnTrouble, check_open_files, end_run
-from sitecrawler.download.paces import HostPaces
 from sitecrawler.download.state import PerCrawler
 from sitecrawler.handler import HttpHandler
 from sitecrawler.handler.folder import Answer, Folder
 from sitecrawler.middlewares.addresses import PUBLIC_ONLY
-from sitecrawler.params import Params, parse_argument
-from sitecrawler.policy.pace import HostPace
+from sitecrawler.params import Params
 from sitecrawler.policy.source import Source, with_origin
-from sitecrawler.signals import host_seen
 from sitecrawler.units import KB
 from sitecrawler.urls import host_of, origin_of
 
 logger = logging.getLogger(__name__)
 
 _PIECE = 256 * KB
-_FILES_AT_ONCE = 16  # so that pages share a commit, and a large one is parsed beside the others
 _ADDRESSES = {  # in these headers
     b"Location": re.compile(r".+"),
     b"Refresh": re.compile(r"(?:https?:)?//[^'\"\s]+", re.IGNORECASE),
@@ -113,22 +109,3 @@ class _StandIn(PerCrawler):
         self.folder = None if isinstance(source.place, str) else Folder(source.place, source.seeds[0])
         top = "/".join([origin_of(source.seeds[0]), *(self.folder.prefix if self.folder else ()), ""])
         logger.info("source: %s answers in place of %s", source.place, top)
-        self._delay_elsewhere: float = parse_argument("delay", params.given.get("delay"))
-        self._concurrency = _FILES_AT_ONCE if self.folder and "concurrency" not in params.given else params.concurrency
-        crawler.signals.connect(self._set_pace, host_seen)
-        crawler.signals.connect(self._lift_crawl_delay, signals.robots_parsed)
-        for host, pace in HostPaces.of(crawler).by_host.items():
-            self._set_pace(host, pace)
-
-    def _set_pace(self, host: str, pace: HostPace) -> None:
-        """The delay of 0 is for the source. Other people's servers keep the usual one."""
-        if self.source.answers(host):
-            pace.crawl_delay = 0
-            pace.concurrency = self._concurrency
-        else:
-            pace.delay = max(pace.delay, self._delay_elsewhere)
-
-    def _lift_crawl_delay(self, request: Request) -> None:
-        """It is meant for the real site."""
-        if self.source.answers(host := host_of(request.url)):
-            HostPaces.of(self.crawler).get(host).crawl_delay = 0

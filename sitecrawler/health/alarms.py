@@ -37,14 +37,14 @@ def no_page(status: int) -> Alarm:
 
 
 def moved(url: str, status: int | None, target: str) -> Alarm:
-    """A wall often names the page that was wanted in its query, while a move gives each page its own address."""
+    """Describe a redirect. A wall often names the wanted page in its query, while a move gives each its own place."""
     place = target.partition("?")[0]
     is_a_move = status in _PERMANENT and split(url)[2].rpartition("/")[2] not in target.partition("?")[2]
     return Alarm(target if is_a_move else place, f"a redirect to {readable(place)}")
 
 
 def replaced(url: str, title: str | None, text: str) -> Alarm:
-    """A notice may differ in the address that it quotes, and in a time or a request's id."""
+    """Describe a page that has taken another's place, less the address, time or request id that it may quote."""
     path = split(url)[2]
     title, text = (part.replace(path, "") if path else part for part in (title or "", text[:_ALARMING_LENGTH]))
     words = _WITH_DIGITS.sub(lambda word: word[0] if word[0].isalpha() else "", text).replace("/", "")
@@ -68,7 +68,7 @@ class Streak:
     is_urgent: bool = False  # it began with a seed, so nothing else may be due to tell
 
     def admits(self, alarm: Alarm) -> bool:
-        """Answers of many kinds are a site that has really changed."""
+        """Whether the alarm fits the streak. Answers of many kinds are a site that has really changed."""
         return len({one.kind for one in (*self.alarms, alarm)}) <= _MOST_KINDS
 
     @property
@@ -79,10 +79,10 @@ class Streak:
         return self.is_urgent or len(self.alarms) >= _FIRST_LIMIT * 2**false_alarms
 
     def controls_needed(self, has_worked: bool) -> int:
-        """A home page may come from a cache, or lie outside the wall. It only proves that deletions are real."""
+        """Say how many other pages to ask for. A home page that works may be cached, so it proves only deletions."""
         return _CONTROLS_WITH_HOME if has_worked and not self.is_of_deletions else _CONTROLS_WITHOUT_HOME
 
     @property
     def is_telling(self) -> bool:
-        """Pages that were all alike may well change alike."""
+        """Whether enough different pages agree. Pages that were all alike may well change alike."""
         return len(self.alarms) >= LEAST_PAGES and (len(self.were) > _MOST_KINDS or self.is_urgent)

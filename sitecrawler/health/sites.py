@@ -32,7 +32,7 @@ def health(db: Database, now: float) -> list[SiteHealth]:
         "  SELECT site, count(*) AS pages, max(good_at) AS good_at, sum(state = 'failed') AS failed,"
         "  min(CASE state WHEN 'failed' THEN fetched_at END) AS failed_at,"
         "  max(CASE state WHEN 'failed' THEN coalesce(nullif(reason, 'http_error'), 'HTTP ' || status) END) AS error"
-        "  FROM resources WHERE digest IS NOT NULL GROUP BY site"
+        "  FROM resources WHERE is_stored GROUP BY site"
         " ) p ON p.site = s.id WHERE crawled_run IS NOT NULL AND NOT coalesce(is_dropped, 0)"
     ):
         members[site["seed_host"] or site["host"]].append(site)

@@ -24,7 +24,7 @@ class Facts(NamedTuple):
 
 
 def judge(facts: Facts, now: float) -> tuple[HealthState, str | None]:
-    """The state, and its cause."""
+    """Return a site's state, and the cause of it."""
     if facts.failure:
         return HealthState.FAILING, facts.failure
     if 2 * facts.failed_pages > facts.pages:  # the home page may work, or come from a cache

@@ -10,18 +10,19 @@ from scrapy.http import Response
 from sitecrawler.download.documents import Documents, is_html
 from sitecrawler.download.faults import Postponed
 from sitecrawler.download.options import RequestOptions
-from sitecrawler.extract.values import KEPT_UNDER_NOARCHIVE, Link
-from sitecrawler.items import VisitItem
+from sitecrawler.items import is_ours
 from sitecrawler.middlewares import Middleware
 from sitecrawler.urls import WEB_SCHEMES, Normalizer, resolve
 
 
 class DirectivesSpiderMiddleware(Middleware):
+    """Drops the items of a noindex page and the requests of nofollow links. Our own item is trimmed instead."""
+
     async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         unfollowed: set[str] | None = None
         async for output in result:
-            if isinstance(output, VisitItem) and hasattr(output, "visit"):
-                obey_directives(output)
+            if is_ours(output):
+                output.obey_directives()
             elif not isinstance(output, Request):
                 if "noindex" in response.flags:
                     self.count("refused/noindex")
@@ -47,25 +48,3 @@ class DirectivesSpiderMiddleware(Middleware):
 def _identity(url: str) -> str:
     resolved = resolve(url) or url
     return Normalizer(keep_slash=True).address(resolved).url if resolved.startswith(WEB_SCHEMES) else url
-
-
-def obey_directives(item: VisitItem) -> None:
-    """Take out of our own spider's item what may not be stored, and mark the links that may not be followed."""
-    visit = item.visit
-    directives, document = visit.obeyed, visit.document
-    is_private = directives.noindex or directives.noarchive
-    if directives.noindex:
-        visit.page = None
-        item.keep_only()
-    elif directives.noarchive:
-        item.keep_only(*KEPT_UNDER_NOARCHIVE)
-    if is_private:
-        visit.capture = None
-
-    def restricted(link: Link) -> Link:
-        return link._replace(anchor=None if is_private else link.anchor, nofollow=link.nofollow or directives.nofollow)
-
-    if document and (is_private or directives.nofollow):
-        links, feeds = tuple(map(restricted, document.links)), tuple(map(restricted, document.feeds))
-        related = () if directives.nofollow else document.related
-        visit.document = document._replace(links=links, feeds=feeds, related=related)

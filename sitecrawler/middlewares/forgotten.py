@@ -15,7 +15,8 @@ from sitecrawler.policy.forgotten import Forgotten
 class ForgottenMiddleware(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._forgotten: Forgotten = getattr(crawler.spider, "forgotten", Forgotten())
+        frontier = getattr(crawler.spider, "frontier", None)
+        self._forgotten: Forgotten = frontier.forgotten if frontier else Forgotten()
         if not self._forgotten:
             raise NotConfigured
 

@@ -1,7 +1,6 @@
 """The one clock: no request starts before its host's turn."""
 
 import asyncio
-import random
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -19,7 +18,6 @@ from sitecrawler.middlewares import Middleware
 from sitecrawler.policy.pace import HostPace
 
 SENT_AT = "sitecrawler_sent_at"  # meta: when the handler wrote the request
-_JITTER = (0.005, 0.02)
 _HELD_UP = 0.5  # seconds
 
 
@@ -30,6 +28,8 @@ class _Slot(NamedTuple):
 
 
 class PaceMiddleware(Middleware):
+    """Holds each request until its host has a free place and its gap has passed."""
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._paces = HostPaces.of(crawler)
@@ -54,12 +54,12 @@ class PaceMiddleware(Middleware):
                 request, host, lambda: pace.ready_at(options.min_gap, options.max_gap)
             ):
                 return returned
-            pace.last_start = RequestState.of(request).started_at = clock.now()
-            pace.jitter = random.uniform(*_JITTER)
+            now = RequestState.of(request).started_at = clock.now()
+            pace.start(now)
         return None
 
     async def _take_place(self, slot: _Slot) -> None:
-        """A request that a later middleware holds up gives up its place, since it may be waiting for this one."""
+        """Wait for a place. A request that a later middleware holds up loses its own: it may be waiting for us."""
         while slot.places.locked():
             with suppress(TimeoutError):
                 async with asyncio.timeout(_HELD_UP):
@@ -87,10 +87,9 @@ class PaceMiddleware(Middleware):
         slot.places.release()
         RequestState.of(request).ended_at = clock.now()
         pace = slot.pace
-        # Connecting takes time, and the server sees the gap between arrivals.
-        pace.last_start = max(pace.last_start, request.meta.pop(SENT_AT, 0.0))
+        pace.sent(request.meta.pop(SENT_AT, 0.0))
         if latency is not None:
             pace.answered(latency)
         # AutoThrottle sets this delay. A request that also waited for it could start too close to the next one.
         if scrapys := self.crawler.engine.downloader.slots.get(request.meta.get("download_slot", "")):
-            pace.throttle = scrapys.delay * (1 + scrapys.jitter)
+            pace.set_throttle(scrapys.delay * (1 + scrapys.jitter))

@@ -12,14 +12,13 @@ from sitecrawler.download.paces import HostPaces
 from sitecrawler.download.state import RequestState, web_host
 from sitecrawler.middlewares import Middleware
 from sitecrawler.policy.pace import MAX_RETRY_AFTER, RETRY_AFTER, retry_after
-from sitecrawler.signals import host_paused
 from sitecrawler.units import format_duration
 
 logger = logging.getLogger(__name__)
 
 
 def _asked_rest(response: Response, now: float) -> float:
-    """The longest, if a server and its gateway each sent the header."""
+    """Return the seconds that Retry-After asks for: the longest, if a server and its gateway each sent one."""
     date, values = header(response.headers, b"Date") or "", header_values(response.headers, b"Retry-After")
     return max((retry_after(value.decode("latin-1"), date, now) or 0 for value in values), default=0)
 
@@ -57,5 +56,5 @@ class RetryAfterMiddleware(Middleware):
             return response
         self.count("pauses")
         logger.info("Pausing %s for %s (%s)", host, format_duration(pace.not_before - now), pace.pause_reason)
-        self.crawler.signals.send_catch_log(host_paused, host=host, pace=pace)
+        self._paces.memory.save_pauses()
         return response

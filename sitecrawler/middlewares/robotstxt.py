@@ -26,7 +26,6 @@ from sitecrawler.engine import is_closing
 from sitecrawler.middlewares import Middleware
 from sitecrawler.policy.directives import Directives
 from sitecrawler.policy.robots import MAX_ROBOTS_AGE, MAX_ROBOTS_REDIRECTS, Robots, RobotsFile
-from sitecrawler.signals import robots_unavailable
 from sitecrawler.units import HOUR, MINUTE, format_duration
 from sitecrawler.urls import host_of, origin_of
 
@@ -115,19 +114,18 @@ class RobotsTxtMiddleware(Middleware):
         parsed = ParsedRobots(file, self.politeness.agent)
         rules = parsed.rules
         twin = self._known.get(("https://" if origin.startswith("http:") else "http://") + host)
-        pace.crawl_delay = max(rules.crawl_delay, twin.parsed.rules.crawl_delay if twin and twin.parsed else 0)
+        pace.set_crawl_delay(max(rules.crawl_delay, twin.parsed.rules.crawl_delay if twin and twin.parsed else 0))
         if rules.asked_delay > rules.crawl_delay:
             logger.warning("%s asks for an absurd Crawl-delay; using %s", host, format_duration(rules.crawl_delay))
         if pace.crawl_delay > self.politeness.max_wait:
-            pace.last_start = last_start  # or every run would spend its only turn on robots.txt
+            pace.give_turns_back(last_start)  # or every run would spend its only turn on robots.txt
         await self.crawler.signals.send_catch_log_async(robots_parsed, robotparser=parsed, request=request)
         return _Known(clock.now() + lifetime, parsed)
 
     def _last_good_copy(self, origin: str) -> RobotsFile | None:
         if (known := self._known.get(origin)) and known.parsed:
             return known.parsed.file
-        answers = self.crawler.signals.send_catch_log(robots_unavailable, origin=origin)
-        return next((answer for _, answer in answers if isinstance(answer, RobotsFile)), None)
+        return self._paces.memory.last_robots(origin)
 
     async def _download_patiently(self, origin: str, request: Request) -> bytes:
         fault: Fault | None = None

@@ -13,14 +13,14 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.responsetypes import responsetypes
 
 from sitecrawler.codes import Reason
-from sitecrawler.download.documents import type_headers
+from sitecrawler.download.documents import MAY_BE_A_SITEMAP, is_read_as_sitemap, type_headers
 from sitecrawler.download.faults import Fault
 from sitecrawler.download.headers import header_values
 from sitecrawler.download.options import Purpose, RequestOptions
 from sitecrawler.download.state import web_host
 from sitecrawler.extract.inflate import DamagedBody, Inflater
 from sitecrawler.extract.media import HEAD_BYTES, Media, actual_media, declared_media, media_type
-from sitecrawler.extract.sitemaps import MAX_SITEMAP_BYTES
+from sitecrawler.extract.sitemaps import FORMAT_BYTES, MAX_SITEMAP_BYTES
 from sitecrawler.middlewares import Middleware
 from sitecrawler.policy.robots import MAX_ROBOTS_BYTES
 from sitecrawler.units import KB, MB, format_size
@@ -39,14 +39,20 @@ class Meter:
     real room, or None for a body that is not worth downloading.
     """
 
-    def __init__(self, room: int, content_encoding: str, room_for: Callable[[bytes], int | None] | None = None) -> None:
+    def __init__(
+        self,
+        room: int,
+        content_encoding: str,
+        room_for: Callable[[bytes], int | None] | None = None,
+        head_size: int = HEAD_BYTES,
+    ) -> None:
         self.room = room
         self.is_cut = self.is_unwanted = False
         self.damage: DamagedBody | None = None
         self._inflater = Inflater(content_encoding)
         self._decoded = io.BytesIO()
         self._room_for = room_for
-        self._head = b""
+        self._head, self._head_size = b"", head_size
         self.received = 0
 
     @property
@@ -54,7 +60,7 @@ class Meter:
         return self._inflater.is_needed
 
     def feed(self, data: bytes) -> bool:
-        """False once it has enough."""
+        """Count more of the body, and return whether to go on."""
         if self._has_enough:
             return False
         self.received += len(data)
@@ -78,16 +84,17 @@ class Meter:
 
     def _count(self, piece: bytes, size: int) -> None:
         if self._room_for:
-            self._head += piece[:HEAD_BYTES]
-            if size >= HEAD_BYTES or size > self.room:
+            self._head += piece[: self._head_size]
+            if size >= self._head_size or size > self.room:
                 self.judge_head()
         self.is_cut = size > self.room
 
     def judge_head(self) -> None:
-        """The whole body may be shorter than a head, so `finish` calls this too."""
+        """Set the real room by the first bytes. The whole body may be shorter than a head, so `finish` does too."""
         if self._room_for:
             room, self._room_for = self._room_for(self._head), None
             self.room, self.is_unwanted = room or 0, room is None
+            self.is_cut |= len(self._head) > self.room
 
     def finish(self, was_stopped: bool) -> None:
         self.judge_head()
@@ -106,6 +113,8 @@ class DamagedResponse(Fault, IgnoreRequest):
 
 
 class SizeCapMiddleware(Middleware):
+    """Decompresses each body as it arrives, and stops its download at the cap for its kind."""
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._compress = crawler.settings.getbool("COMPRESSION_ENABLED")
@@ -165,20 +174,24 @@ class SizeCapMiddleware(Middleware):
         # The meter is kept under a weak reference to the request, so it must hold no strong one.
         weak_request = proxy(request)
 
-        def room(media: Media) -> int | None:
-            cap = self._cap(weak_request, media, content_type)
+        purpose = RequestOptions.of(request).purpose
+
+        def room(media: Media, is_sitemap: bool = False) -> int | None:
+            cap = MAX_SITEMAP_BYTES if is_sitemap else self._cap(weak_request, media, content_type)
             return None if cap is None else max(cap - header_bytes, 0)
 
         def room_for(head: bytes) -> int | None:
-            return room(actual_media(content_type, weak_request.url, head, disposition))
+            media = actual_media(content_type, weak_request.url, head, disposition)
+            return room(media, is_read_as_sitemap(purpose, head))
 
+        encoding = b",".join(header_values(headers, b"Content-Encoding")).decode("latin-1")
+        if purpose in MAY_BE_A_SITEMAP:  # they are served under any type, so only the body can tell
+            return Meter(self.politeness.max_bytes, encoding, room_for, FORMAT_BYTES)
         first_room = room(declared_media(content_type, request.url, disposition))
-        if first_room is None:
-            return None
-        return Meter(first_room, b",".join(header_values(headers, b"Content-Encoding")).decode("latin-1"), room_for)
+        return None if first_room is None else Meter(first_room, encoding, room_for)
 
     def _cap(self, request: Request, media: Media, content_type: str | None) -> int | None:
-        """None for a body that is not worth downloading."""
+        """Return the cap for a body that is no sitemap of ours, or None if it is not worth downloading."""
         purpose, politeness = RequestOptions.of(request).purpose, self.politeness
         if purpose is Purpose.CHECK:
             is_read = RequestOptions.of(request).reading.assets and media_type(content_type) == "text/css"
@@ -191,28 +204,14 @@ class SizeCapMiddleware(Middleware):
             return int(own)
         if request.callback is NO_CALLBACK:  # a files or images pipeline wants the whole file
             return int(request.meta.get("download_maxsize") or self._max_size)
-        if purpose is Purpose.SITEMAP:
-            # Sitemaps do get served as text/html.
-            return (
-                MAX_SITEMAP_BYTES if media is not Media.HTML or _named_as_sitemap(request.url) else politeness.max_bytes
-            )
         if media in (Media.PDF, Media.OFFICE):
             return politeness.max_pdf_bytes
-        if purpose is Purpose.SEED and (
-            media is Media.DATA or (media is not Media.HTML and _named_as_sitemap(request.url))
-        ):
-            return MAX_SITEMAP_BYTES
         if purpose is Purpose.FOREIGN:
             is_xml = media is Media.DATA and "json" not in (content_type or "")
             return min(MAX_SITEMAP_BYTES if is_xml else politeness.max_bytes, self._max_size)
-        # A seed that comes with no type may still be a sitemap.
         return None if media in (Media.DATA, Media.OTHER) and content_type else politeness.max_bytes
 
 
 def _size_of(headers: Headers) -> int:
     lines = [name + value for name, values in dict.items(headers) for value in values]
     return _STATUS_LINE + sum(map(len, lines)) + len(lines) * len(b": \r\n")
-
-
-def _named_as_sitemap(url: str) -> bool:
-    return "sitemap" in url.lower().split("/", 3)[-1] or url.endswith((".xml", ".gz"))

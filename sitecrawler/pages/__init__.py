@@ -1,1 +1,151 @@
-"""Stored pages."""
+"""Stored pages: their copies, links, changes and versions, and the facts that the audit needs."""
+
+from typing import NamedTuple
+
+from sitecrawler.codes import CHECK_KINDS, NOT_RENDERED, WITHHELD, Reason, Removal
+from sitecrawler.extract.values import Document, Page, Section
+from sitecrawler.pages import copies
+from sitecrawler.pages.changes import Version, content_digest, what_changed, what_changed_across_readings
+from sitecrawler.pages.contents import Contents, Copy
+from sitecrawler.pages.facts import Facts
+from sitecrawler.pages.links import Links, References
+from sitecrawler.policy.directives import Directives
+from sitecrawler.store.database import Database
+from sitecrawler.store.rows import Row, Rows
+from sitecrawler.store.runs import RunLog
+from sitecrawler.units import parse_date
+from sitecrawler.visits import Visit
+
+
+class Change(NamedTuple):
+    """What a visit has shown to be different."""
+
+    differs: bool | None = None  # None if there was nothing to compare with
+    altered_links: tuple[int, ...] = ()  # the targets that a page has dropped, gained or given another text
+    main_links: frozenset[str] = frozenset()
+
+
+def keeps_stored_copy(
+    reason: str | None, previous_reason: str | None, has_copy: bool, is_rendered: bool = False
+) -> bool:
+    """Whether a body that arrived with this reason is too poor to replace what we have."""
+    if reason in NOT_RENDERED:  # we have only the raw HTML
+        return has_copy and is_rendered
+    if reason == Reason.RESOURCE_FAILED:  # one outage must not empty the copy, but two in a row are how the page is
+        return has_copy and previous_reason != Reason.RESOURCE_FAILED
+    return reason in (Reason.UNREADABLE, Reason.TOO_COMPLEX, *WITHHELD)
+
+
+class Pages:
+    """Takes in what a visit brought of a page, and says what has changed."""
+
+    def __init__(self, db: Database, run: RunLog, rows: Rows) -> None:
+        self.contents = Contents(db, run, rows)
+        self.links = Links(db, run)
+        self.facts = Facts(db, run)
+
+    def is_too_poor(self, row: Row, before: Row, visit: Visit) -> bool:
+        """Whether the visit's body must leave the stored copy as it is."""
+        is_rendered = bool(visit.rendering) and self.contents.is_rendered(row.id)
+        return keeps_stored_copy(row.reason, before.reason, row.is_stored, is_rendered)
+
+    def keep(self, row: Row, visit: Visit) -> None:
+        """Keep the stored copy, but obey the directives that came with this visit."""
+        row.nofollow |= visit.directives.nofollow
+        self.contents.restrict(row, visit.obeyed.noindex, visit.obeyed.noarchive and not row.noarchive)
+        if visit.directives.max_snippet is not None:
+            self.contents.limit_snippet(row, visit.directives.max_snippet)
+        if visit.status != 304 or visit.directives != Directives():  # only a whole answer can show them lifted
+            row.drop_validators()
+
+    def store(self, row: Row, visit: Visit, references: References) -> Change:
+        """Replace the page's copy, links and facts with those of this visit."""
+        directives, had_copy = visit.directives, row.is_stored
+        row.noindex, row.nofollow, row.noarchive = directives.noindex, directives.nofollow, directives.noarchive
+        altered_links = self.links.replace(row, references)
+        self.facts.save_markup(row, visit, references.fragment_targets)
+        if visit.obeyed.noarchive:
+            self.contents.erase_versions(row)
+        if visit.page is None:
+            self.contents.remove(row, _why_removed(row, visit))
+            return Change(True if had_copy else None)
+
+        document, addresses = visit.document or Document(Page()), visit.addresses or {}
+        main_links = frozenset(addresses[link].url for link in document.main_links if link in addresses)
+        copy = _copy_of(row, visit, visit.page, document, main_links)
+        row.is_listing, row.dated_at = document.is_listing, _dated_at(visit)
+        row.etag, row.last_modified = visit.etag, visit.last_modified
+        if not had_copy:
+            self.contents.add(row, copy)
+            return Change(None, altered_links, main_links)
+        return Change(self._replace(row, copy), altered_links, main_links)
+
+    def _replace(self, row: Row, copy: Copy) -> bool:
+        """Replace the stored copy, and return whether the page has changed."""
+        stored = self.contents.get(row.id)
+        if row.needs_rereading:
+            parts = what_changed_across_readings(stored, copy.page)
+        else:
+            parts = what_changed(Version.of(stored, row.digest or b""), Version.of(copy.page, copy.digest))
+        self.contents.replace(row, copy, stored, parts)
+        return bool(parts)
+
+    def store_redirect(self, row: Row, target: Row, has_fragment: bool) -> None:
+        """Make a redirect's target its only reference."""
+        if row.kind in CHECK_KINDS:  # what is only checked has no rows in `links`
+            self.links.set_attachments(row, {target.id})
+        else:
+            self.links.set_edges(row, {target.id: (None, 0, 0)})
+        if has_fragment:
+            self.facts.mark_as_read(row)
+        else:
+            self.facts.clear(row)
+
+    def store_check(self, row: Row, visit: Visit, assets: set[int]) -> None:
+        """Store what an outside link or an asset has answered. Only a stylesheet names other assets."""
+        self.links.set_attachments(row, assets)
+        if visit.stylesheet_assets is not None:
+            self.facts.mark_as_read(row)
+
+    def withdraw(self, row: Row, why: Removal) -> None:
+        """Remove the copy, the links and the facts of a page that we may no longer read."""
+        if row.is_stored or row.good_at is not None:
+            self.links.drop_all(row)
+            self.facts.clear(row)
+        self.contents.remove(row, why)
+
+
+def _copy_of(row: Row, visit: Visit, page: Page, document: Document, main_links: frozenset[str]) -> Copy:
+    unquotable = tuple(piece for piece in document.unquotable if piece in (page.main_text or ""))
+    return Copy(
+        page,
+        digest=content_digest(visit.compared_page.judged_text, main_links),
+        text_digest=copies.text_digest(row.url, visit.compared_page),
+        sections=_sections_in(page.main_text, document),
+        expires_at=visit.obeyed.expires_at,
+        is_rendered=bool(visit.rendering) and row.reason not in NOT_RENDERED,
+        # If a pipeline has edited such a stretch, we can no longer tell where it is.
+        max_snippet=visit.directives.max_snippet if unquotable == document.unquotable else 0,
+        unquotable=unquotable,
+    )
+
+
+def _dated_at(visit: Visit) -> float | None:
+    dates = (parse_date(text) for text in (visit.last_modified, visit.page and visit.page.published_at) if text)
+    return max((date for date in dates if date and date > 0), default=None)
+
+
+def _why_removed(row: Row, visit: Visit) -> Removal:
+    """Name the cause for a URL that answers, but gives no page to store."""
+    if visit.obeyed.noindex:
+        return Removal.NOINDEX
+    return Removal.EXCLUDED if row.reason == Reason.DROPPED else Removal.GONE
+
+
+def _sections_in(main_text: str | None, document: Document) -> tuple[Section, ...]:
+    """Find the document's headings again in a main text that a pipeline may have edited."""
+    if main_text == document.page.main_text:
+        return document.sections
+    numbers = {line: number for number, line in reversed(list(enumerate((main_text or "").split("\n"))))}
+    found = {numbers[one.heading]: one for one in reversed(document.sections) if one.heading in numbers}
+    return tuple(found[line]._replace(line=line) for line in sorted(found))

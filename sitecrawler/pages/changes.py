@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from hashlib import sha1
 from typing import NamedTuple
 
+from sitecrawler.extract.values import Page
+
 PARTS = ("title", "description", "canonical", "text", "links")
-#: The digest of a page that was stored before main content was told from furniture.
-UNJUDGED = b""
 _SIZE = 8
 
 _TOKEN_NAME = (
@@ -41,6 +41,10 @@ class Version(NamedTuple):
     canonical: str | None
     digest: bytes  # from content_digest()
 
+    @classmethod
+    def of(cls, page: Page, digest: bytes) -> "Version":
+        return cls(page.title, page.description, page.canonical, digest)
+
     @property
     def parts(self) -> tuple[object, ...]:
         return self.title, self.description, self.canonical, self.digest[:_SIZE], self.digest[_SIZE:]
@@ -66,3 +70,23 @@ def content_digest(main_text: str, links: Iterable[str]) -> bytes:
 
 def what_changed(before: Version, now: Version) -> list[str]:
     return [part for part, old, new in zip(PARTS, before.parts, now.parts, strict=True) if old != new]
+
+
+def what_changed_across_readings(before: Page, now: Page) -> list[str]:
+    """Compare two copies that were read by different rules, so that their main texts may differ without an edit.
+
+    An edit shows as a line of one copy's main text that the whole text of the other lacks.
+    """
+    parts = what_changed(Version.of(before, b""), Version.of(now, b""))
+    if _lacks_a_line(before.text, now.main_text) or _lacks_a_line(now.text, before.main_text):
+        parts.append("text")
+    return parts
+
+
+def _lacks_a_line(text: str | None, lines: str | None) -> bool:
+    """Whether the text lacks any of these lines, white space aside. A text that we may not keep tells nothing."""
+    if text is None or lines is None:
+        return False
+    whole = "".join(text.split())
+    others = set(lines.split("\n")) - set(text.split("\n"))
+    return any("".join(line.split()) not in whole for line in others)

@@ -17,7 +17,7 @@ _OPTIONS: dict[int, int] = {
 
 
 def save(db: Database, resource: int, run: int, text: str, replaced_by: str | None) -> None:
-    """`replaced_by` is None for the last text of a page that is removed."""
+    """Keep a text that has been replaced. `replaced_by` is None for the last text of a page that is removed."""
     packed = zstd.compress(text.encode(), options=_OPTIONS, zstd_dict=_prefix(replaced_by or ""))
     sql = "INSERT INTO versions (resource, run, is_last, packed) VALUES (?, ?, ?, ?)"
     db.execute(sql, (resource, run, replaced_by is None, packed))
@@ -32,7 +32,7 @@ def erase(db: Database, resource: int) -> None:
 
 
 def edits(db: Database, resource: int, first_run: int) -> Iterator[tuple[int, str, str]]:
-    """Each edit's run, and the text before and after it, newest first."""
+    """Yield each edit's run, and the text before and after it, newest first."""
     after = db.value("SELECT main_text FROM stored_pages WHERE id = ?", resource) or ""
     sql = "SELECT run, is_last, packed FROM versions WHERE resource = ? AND run >= ? ORDER BY id DESC"
     for run, is_last, packed in db.execute(sql, (resource, first_run)).fetchall():

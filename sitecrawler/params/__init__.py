@@ -12,9 +12,8 @@ from sitecrawler.exceptions import BadArgument
 from sitecrawler.params import types
 from sitecrawler.params.headers import parse_headers
 from sitecrawler.params.seeds import Seed, read_seeds
-from sitecrawler.policy.scope import folder_of
+from sitecrawler.policy.scope import folder_of, is_subdomain
 from sitecrawler.policy.source import Source
-from sitecrawler.revisits.intervals import RevisitPolicy
 from sitecrawler.units import parse_duration
 from sitecrawler.urls import host_of, without_passwords
 
@@ -156,7 +155,16 @@ class Params:
         except ValueError as error:
             raise BadArgument(f"bad source: {error}") from None
 
+    def seed_host_of(self, host: str) -> str | None:
+        """Find the seed that a host is crawled under: itself, its www twin, or under `reseed` a parent domain."""
+        for name in (host, host.removeprefix("www."), "www." + host):
+            if name in self.sites:
+                return name
+        parents = self.sites if self.subdomains == "reseed" else ()
+        return next((parent for parent in parents if is_subdomain(host, parent)), None)
+
     def of_site(self, seed_host: str | None) -> "Params":
+        """Return the run's arguments, with that site's own in their place."""
         site = self.sites.get(seed_host or "")
         return site.params if site else self
 
@@ -194,10 +202,6 @@ class Params:
             **{name: getattr(self, name) for name in plain},
             "check": sorted(self.check),
         }
-
-    @property
-    def revisits(self) -> RevisitPolicy:
-        return RevisitPolicy(self.revisit_min, self.revisit_max)
 
     def database_path(self, data_dir: Path) -> Path:
         if self.db:

@@ -1,10 +1,12 @@
 """When a host may next be asked."""
 
 import math
+import random
 import re
 from collections import deque
 from dataclasses import dataclass, field
 from statistics import median_low
+from typing import NamedTuple
 
 from sitecrawler.units import DAY, HOUR, parse_date
 
@@ -12,13 +14,27 @@ SLOW_ANSWER = 0.5
 MAX_BACKOFF = HOUR
 MAX_RETRY_AFTER = 7 * DAY
 RETRY_AFTER = "Retry-After"
+_LONG_BACKOFF = 60
+_JITTER = (0.005, 0.02)
 _SECONDS = re.compile(r"\+?([0-9]+(?:\.[0-9]*)?|\.[0-9]+) ?(?:s|secs?|seconds?)?(?:;.*)?", re.IGNORECASE)
+
+
+class SavedPace(NamedTuple):
+    """As much of a host's pace as binds the next run."""
+
+    not_before: float | None
+    pause_reason: str | None
+    backoff: float
+    last_start: float
 
 
 @dataclass
 class HostPace:
+    """The one owner of a host's pace. Others read its fields, and tell it what happens through its methods."""
+
     delay: float
     concurrency: int
+    heeds_crawl_delay: bool = True
     crawl_delay: float = 0.0
     throttle: float = 0.0  # the delay of Scrapy's own slot
     last_start: float = 0.0
@@ -44,6 +60,38 @@ class HostPace:
         if self.gap in (self.delay, self.throttle):
             return "delay"
         return "Crawl-delay" if self.gap == self.crawl_delay else "a slow server"
+
+    def has_asked_to_wait(self, now: float) -> bool:
+        """Whether it is paused at its own wish, or only briefly, and not for having failed again and again."""
+        is_wish = (self.pause_reason or "").startswith(RETRY_AFTER) or self.backoff < _LONG_BACKOFF
+        return self.not_before > now and is_wish
+
+    def set_crawl_delay(self, seconds: float) -> None:
+        self.crawl_delay = seconds if self.heeds_crawl_delay else 0.0
+
+    def set_throttle(self, seconds: float) -> None:
+        self.throttle = seconds
+
+    def start(self, now: float) -> None:
+        """Take the turn for a request."""
+        self.last_start, self.jitter = now, random.uniform(*_JITTER)
+
+    def sent(self, at: float) -> None:
+        """Count the gap from when the request was written, since connecting takes time."""
+        self.last_start = max(self.last_start, at)
+
+    def give_turns_back(self, last_start: float) -> None:
+        """Leave the requests since then out of the count."""
+        self.last_start = last_start
+
+    def saved(self, now: float) -> SavedPace:
+        if self.not_before > now:
+            return SavedPace(self.not_before, self.pause_reason, self.backoff, self.last_start)
+        return SavedPace(None, None, self.backoff, self.last_start)
+
+    def restore(self, saved: SavedPace) -> None:
+        self.not_before, self.pause_reason = saved.not_before or 0.0, saved.pause_reason
+        self.backoff, self.last_start = saved.backoff, saved.last_start
 
     def answered(self, latency: float) -> None:
         self._latencies.append(latency)

@@ -84,7 +84,7 @@ def why(db: Database, spelling: str) -> Why:
         noindex=bool(row.get("noindex")),
         nofollow=bool(row.get("nofollow")),
         noarchive=bool(row.get("noarchive")),
-        in_pages=row.get("digest") is not None,
+        in_pages=bool(row.get("is_stored")),
         type_not_read=_is_of_unread_type(row),
         reason=reason and str(reason),
         explanation=Reason(reason).meaning if reason else None,
@@ -98,7 +98,7 @@ def why(db: Database, spelling: str) -> Why:
 
 def _is_of_unread_type(row: dict[str, Any]) -> bool:
     """Whether it answered well, and nothing but its type kept it out of `pages`."""
-    if (row.get("kind"), row.get("state")) != (Kind.PAGE, State.OK) or row["reason"] or row["digest"] is not None:
+    if (row.get("kind"), row.get("state")) != (Kind.PAGE, State.OK) or row["reason"] or row["is_stored"]:
         return False
     if declared_media(row["content_type"], row["fetch_url"]) is Media.HTML:
         return False

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from dataclasses import replace
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -17,10 +16,10 @@ from sitecrawler.engine import is_closing
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.extract.shells import may_be_a_shell
 from sitecrawler.extract.values import Document, ReadOptions
-from sitecrawler.items import Redirect, Rendering, Visit
 from sitecrawler.policy.directives import from_meta
 from sitecrawler.rendering.resources import Resources
 from sitecrawler.signals import aborting
+from sitecrawler.visits import Redirect, Rendering, Visit
 
 try:
     from sitecrawler.rendering.browser import Browser, find_browser
@@ -69,12 +68,12 @@ class Renderer:
     async def rendered(
         self, visit: Visit, response: Response, options: ReadOptions, always: bool
     ) -> tuple[Visit, Response]:
-        """Both as they are once the scripts have run. Raises Postponed if the crawl stops first."""
+        """Return both as they are once the scripts have run. Raises Postponed if the crawl stops first."""
         raw = visit.document
         if not (raw and raw.encoding and (always or looks_like_a_shell(raw, response.body))):
             return visit, response
         # An unchanged shell says nothing about what its scripts will fetch, so it is never asked for conditionally.
-        visit = replace(visit, etag=None, last_modified=None)
+        visit = visit._replace(etag=None, last_modified=None)
         content_type = f"text/html; charset={_LABELS.get(raw.encoding, raw.encoding.replace('_', '-'))}"
         tab = Tab(response.url, response.body, content_type, self._resources, self._concurrency)
         async with self._tabs:
@@ -84,18 +83,18 @@ class Renderer:
         self._crawler.stats.inc_value("sitecrawler/render/pages")
         rendering = Rendering(blocked=tuple(sorted(tab.blocked)), cut=tuple(sorted(tab.cut)))
         if tab.navigated_to and not visit.obeyed.nofollow:
-            return replace(visit, redirect=Redirect(tab.navigated_to), document=None), response
+            return visit._replace(redirect=Redirect(tab.navigated_to), document=None), response
         if tab.navigated_to:
             return visit, response
         if isinstance(outcome, Reason):
-            return replace(visit, rendering=rendering._replace(problem=outcome)), response
+            return visit._replace(rendering=rendering._replace(problem=outcome)), response
         html, url = outcome
         headers = response.headers.copy()
         headers[b"Content-Type"] = "text/html; charset=utf-8"  # the page's own encoding may not hold its text
         rendered = response.replace(cls=HtmlResponse, url=url, headers=headers, body=html, encoding="utf-8")
         document = await Documents.of(self._crawler).read(rendered, options)
         if not (document and document.is_readable):
-            return replace(visit, rendering=rendering._replace(problem=Reason.RENDER_FAILED)), response
+            return visit._replace(rendering=rendering._replace(problem=Reason.RENDER_FAILED)), response
         problem = Reason.RESOURCE_FAILED if tab.lacks_a_resource else None
         problem = Reason.TOO_MANY_RESOURCES if tab.requests > MAX_REQUESTS else problem
         return self._merged(visit, raw, document, rendering._replace(problem=problem)), rendered
@@ -106,8 +105,7 @@ class Renderer:
         unfollowed -= {link.target for link in raw.links if not link.nofollow}
         links = tuple(link._replace(nofollow=link.nofollow or link.target in unfollowed) for link in rendered.links)
         raw_lines = set((raw.page.text or "").split("\n"))
-        return replace(
-            visit,
+        return visit._replace(
             directives=directives.at(clock.now()),
             document=rendered._replace(links=links, weight=raw.weight),
             rendering=rendering._replace(

@@ -1,4 +1,4 @@
-"""When to ask for a page again."""
+"""How long to wait before asking for a page again."""
 
 import math
 from dataclasses import dataclass
@@ -61,6 +61,8 @@ def is_a_surprise(elapsed: float) -> bool:
 
 @dataclass(frozen=True)
 class RevisitPolicy:
+    """Turns a URL's history into a wait, within the user's bounds."""
+
     shortest: float = HOUR
     longest: float = 30 * DAY
 
@@ -89,7 +91,7 @@ class RevisitPolicy:
         return min(max(interval, self.shortest), self.longest)
 
     def revisit(self, history: History, signals: Signals) -> float:
-        """A page that has been seen to change goes by its own history. Until then, other signs of quiet count too."""
+        """Return a page's wait. Until it has been seen to change, other signs of quiet count beside its history."""
         seconds = own = self.interval(history)
         if not history.has_changes:
             seconds = self.longest if signals.gives_little else self.interval(history, _quiet_time(history, signals))
@@ -100,7 +102,7 @@ class RevisitPolicy:
         return self.clamp(seconds)
 
     def interval(self, history: History, quiet_time: float = 0.0) -> float:
-        """Proportional to 1/sqrt(rate of change), which buys the most freshness per request."""
+        """Return a wait in proportion to 1/sqrt(rate of change), which buys the most freshness per request."""
         visits = history.visits + _PRIOR_CHANGES + _PRIOR_QUIET
         quiet = history.visits - history.changes + _PRIOR_QUIET
         watched = (history.watched + quiet_time) / self._unit + _PRIOR_CHANGES + _PRIOR_QUIET
@@ -109,11 +111,11 @@ class RevisitPolicy:
         return self.clamp(self._unit * _SPACING / math.sqrt(rate))
 
     def after_failures(self, count: int) -> float:
-        """The first failure is due again in the next run; later ones wait longer and longer."""
+        """Return the wait after failures: none after the first, and then longer and longer."""
         return 0.0 if count <= 1 else self.clamp(self.shortest * 4.0 ** min(count - 1, 20))
 
     def while_absent(self, count: int) -> float:
-        """For URLs that are gone or blocked, by how often we have found them so."""
+        """Return the wait of a URL that has been found gone or blocked so many times."""
         return self.clamp(self._unit * 7 * 2.0 ** min(count - 1, 20))
 
 
@@ -133,5 +135,5 @@ def _quiet_time(history: History, signals: Signals) -> float:
 
 
 def ready_time(fetched_at: float, due_at: float) -> float:
-    """A run takes pages that are nearly due, or they would slip to the run after it."""
+    """Return from when a run takes a page: a little before it is due, or it would slip to the run after."""
     return due_at - min((due_at - fetched_at) * _EARLY_SHARE, _EARLY_MOST)

@@ -39,10 +39,10 @@ class LastmodTrust(NamedTuple):
 
 
 def lastmod_is_conclusive(lastmod: float | None, fetched_at: float) -> bool:
-    """A bare date can't show a second change on the same day, in whichever time zone."""
+    """Whether an unmoved date shows that nothing has changed. A bare date hides a second change on its day."""
     return lastmod is not None and (lastmod % DAY != 0 or fetched_at > lastmod + 1.5 * DAY)
 
 
 def is_worth_a_spot_check(trusts_lastmod: bool, age: float, first_wait: float) -> bool:
-    """A page that, but for its sitemap, could have been due by now."""
+    """Whether the page could have been due by now, but for its sitemap."""
     return trusts_lastmod and age > first_wait

@@ -3,24 +3,28 @@
 import inspect
 from collections.abc import Mapping
 from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 from scrapy import Spider
 from scrapy.settings import BaseSettings
-from scrapy.utils.python import to_unicode
+from scrapy.utils.python import global_object_name, to_unicode
 
 from sitecrawler.download.options import SETTING_NAMES, arguments_in, is_set
+from sitecrawler.exceptions import BadArgument
+from sitecrawler.frontier import Orders
 from sitecrawler.pages.reading import Reading
 from sitecrawler.params import ARGUMENTS, Params, check_names, parse_argument
+from sitecrawler.params.mode import Mode
+from sitecrawler.params.seeds import parse_seed
 from sitecrawler.policy.credentials import headers_by_origin
-from sitecrawler.spiders.components import users_code
 
 _FROM_SCRAPYD = ("_job", "_version")
 _CREDENTIALS = ("Cookie", "Authorization")
 
 
 def split(cls: type[Spider], base: type[Spider], given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Our arguments, and those that are the subclass's own. Any other is refused."""
+    """Separate our arguments from those that are the subclass's own. Any other is refused."""
     own = set(_FROM_SCRAPYD)
     for subclass in cls.__mro__:
         if not issubclass(base, subclass):
@@ -35,7 +39,7 @@ def split(cls: type[Spider], base: type[Spider], given: Mapping[str, Any]) -> tu
 
 
 def params_of(spider: Spider, given: Mapping[str, Any]) -> Params:
-    """An argument wins over the spider's attribute of that name, and that over a setting."""
+    """Parse the run's arguments. One that is given wins over the spider's attribute, and that over a setting."""
     settings = spider.settings
     raw: dict[str, Any] = arguments_in(settings)
     if settings.getint("DEPTH_LIMIT"):
@@ -60,17 +64,16 @@ def _as_text(value: Any) -> str | None:
 
 
 def configure_middlewares(settings: BaseSettings, params: Params) -> None:
-    """They read only settings, so that they work in any project."""
+    """Turn arguments into the settings that the middlewares read. They get each host's delay from the run."""
     values = {key: getattr(params, name) for name, key in SETTING_NAMES.items()}
     values["SITECRAWLER_MAX_WAIT"] = f"{min(params.max_wait, params.max_time or params.max_wait):f}"
     values["ROBOTSTXT_OBEY"] = params.robots == "obey"
-    values["DOWNLOAD_DELAY"] = params.delay
     values["CONCURRENT_REQUESTS_PER_DOMAIN"] = params.concurrency
     settings.setdict(values, "cmdline")
 
 
 def take_credentials(settings: BaseSettings, params: Params) -> dict[str, dict[str, str]]:
-    """Those in DEFAULT_REQUEST_HEADERS are taken out of it, since Scrapy would send them to every host."""
+    """Return the secret headers by origin, and take them out of DEFAULT_REQUEST_HEADERS, which go to every host."""
     defaults, headers = settings.getdict("DEFAULT_REQUEST_HEADERS"), {}
     for key in list(defaults):
         if (name := to_unicode(key).title()) in _CREDENTIALS and (value := defaults.pop(key)):
@@ -79,10 +82,38 @@ def take_credentials(settings: BaseSettings, params: Params) -> dict[str, dict[s
     return headers_by_origin(((seed.url, seed.authorization) for seed in params.all_seeds), headers | params.headers)
 
 
-def reading_of(spider: Spider, params: Params, own: Mapping[str, Any]) -> Reading:
-    """Less what each site may have of its own."""
+def orders_of(
+    spider: Spider, params: Params, own: Mapping[str, Any], headers: Mapping[str, Mapping[str, str]]
+) -> Orders:
+    settings = spider.settings
+    names = {origin: list(its_headers) for origin, its_headers in headers.items()}
+    return Orders(
+        params, _reading_of(spider, params, own), _mode_of(settings), names, settings.getdict("DOWNLOAD_SLOTS")
+    )
+
+
+def _mode_of(settings: BaseSettings) -> Mode:
+    """Read the settings by which our own commands steer a crawl in another process."""
+    try:
+        refetch = tuple(parse_seed(url).url for url in str(settings["SITECRAWLER_REFETCH"] or "").split())
+    except ValueError as error:
+        raise BadArgument(f"bad SITECRAWLER_REFETCH: {error}") from None
+    listing = settings["SITECRAWLER_ADDRESSES"]
+    return Mode(
+        refetch,
+        old_addresses=tuple(Path(listing).read_text("utf-8").split()) if listing else (),
+        stays_on_site=settings.getbool("SITECRAWLER_ON_SITE"),
+        is_continuing=settings.getbool("SITECRAWLER_CONTINUING"),
+        after_crash=settings.getbool("SITECRAWLER_AFTER_CRASH"),
+    )
+
+
+def _reading_of(spider: Spider, params: Params, own: Mapping[str, Any]) -> Reading:
+    """Say how this run reads pages, less what each site may have of its own."""
+    components = (type(spider), *spider.settings.getdict("ITEM_PIPELINES"))
+    paths = (one if isinstance(one, str) else global_object_name(one) for one in components)
     arguments = sorted(f"{name}={value}" for name, value in own.items() if name not in _FROM_SCRAPYD)
-    theirs = [*users_code(spider, "ITEM_PIPELINES"), *arguments]
+    theirs = [*(path for path in paths if not path.startswith("sitecrawler.")), *arguments]
     return Reading(
         cap=[params.max_bytes, params.max_pdf_bytes],
         agent=params.agent,

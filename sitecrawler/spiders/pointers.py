@@ -11,12 +11,12 @@ from sitecrawler.extract.link_header import read_link_headers
 from sitecrawler.extract.links import Resolver
 from sitecrawler.extract.refresh import refresh_redirect, refresh_target
 from sitecrawler.extract.values import Document
-from sitecrawler.items import Job, Redirect
+from sitecrawler.visits import Job, Redirect
 
 
 def redirect_to(target: str | None, job: Job, request: Request, response: Response) -> Redirect:
-    """Cookies last for one chain of redirects."""
-    jar = job.chain.jar if job.chain else None
+    """Make a redirect, with the cookie for its next hop. Cookies last for one chain of redirects."""
+    jar = job.chain.jar
     if target is None or (jar is None and b"Set-Cookie" not in response.headers):
         return Redirect(target)
     jar = CookieJar() if jar is None else jar
@@ -36,7 +36,7 @@ def instant_refresh(document: Document | None, response: Response) -> str | None
 
 
 def with_pointers(document: Document, response: Response) -> Document:
-    """A refresh that is not taken for a redirect is a link."""
+    """Add what the headers name to a document. A refresh that is not taken for a redirect is a link."""
     target = refresh_target(address_header(response.headers, b"Refresh") or "") or document.redirect
     if target and (link := Resolver(response.url).link(target, None)):
         document = document._replace(links=(*document.links, link))

@@ -20,7 +20,7 @@ from sitecrawler.codes import (
     TRANSIENT_ERRORS,
     Kind,
 )
-from sitecrawler.download.documents import Documents, is_html
+from sitecrawler.download.documents import Documents, is_html, is_read_as_sitemap
 from sitecrawler.download.faults import Postponed, Refused, describe, log_if_unexpected
 from sitecrawler.download.headers import header, tags_to_match, validator
 from sitecrawler.download.options import Purpose, RequestOptions
@@ -28,33 +28,37 @@ from sitecrawler.download.redirects import redirect_target
 from sitecrawler.download.state import RequestState
 from sitecrawler.extract.css import stylesheet_assets
 from sitecrawler.extract.media import media_type
-from sitecrawler.extract.sitemaps import format_of
 from sitecrawler.extract.values import Document, Page, ReadOptions
-from sitecrawler.items import JOB, Capture, Job, Visit, VisitItem
-from sitecrawler.pages.reading import Reading
+from sitecrawler.frontier import Frontier, Orders
+from sitecrawler.items import VisitItem
 from sitecrawler.params import Params
 from sitecrawler.policy.directives import Directives
-from sitecrawler.policy.forgotten import Forgotten
 from sitecrawler.policy.scope import is_subdomain, is_www_twin
 from sitecrawler.spiders import arguments, components, stock_settings
+from sitecrawler.spiders.pending import PendingItems
 from sitecrawler.spiders.pointers import instant_refresh, redirect_to, with_pointers
 from sitecrawler.urls import WEB_SCHEMES
+from sitecrawler.visits import Capture, Job, Visit
 
 if TYPE_CHECKING:
     from sitecrawler.rendering.renderer import Renderer
 
 logger = logging.getLogger(__name__)
 
+JOB = "sitecrawler_job"  # the key in a request's meta
 _MAX_WAIT = 1.0  # a longer wait is better spent in the queue
 
 
 class SiteSpider(Spider):
+    """Turns each of the frontier's jobs into a request, and its response or failure into a visit."""
+
     name = "site"
 
     params: Params
-    reading: Reading
+    orders: Orders
     headers_by_origin: dict[str, dict[str, str]]
-    forgotten = Forgotten()  # the run sets it
+    pending: PendingItems
+    frontier: Frontier  # the run sets it
     _renderer: "Renderer | None" = None
 
     @classmethod
@@ -67,12 +71,12 @@ class SiteSpider(Spider):
         ours, own = arguments.split(cls, SiteSpider, given)
         spider = super().from_crawler(crawler, *args, **own)
         spider.params = params = arguments.params_of(spider, ours)
-        components.unload_idle(spider)
         stock_settings.warn_of_those_without_effect(spider, params)
         arguments.configure_middlewares(crawler.settings, params)
         spider.headers_by_origin = arguments.take_credentials(crawler.settings, params)
-        components.confine(crawler.settings, params, spider.headers_by_origin)
-        spider.reading = arguments.reading_of(spider, params, own)
+        spider.orders = arguments.orders_of(spider, params, own, spider.headers_by_origin)
+        components.confine(crawler.settings, spider.orders)
+        spider.pending = PendingItems()
         if any(site.params.render != "off" for site in params.sites.values()):
             from sitecrawler.rendering.renderer import Renderer
 
@@ -81,7 +85,7 @@ class SiteSpider(Spider):
 
     @classmethod
     def handles_request(cls, request: Request) -> bool:
-        """`scrapy shell` and `fetch` want one page, and this spider would begin a run."""
+        """Decline, since `scrapy shell` and `fetch` want one page, and this spider would begin a run."""
         return False
 
     async def start(self) -> AsyncIterator[Any]:
@@ -99,14 +103,8 @@ class SiteSpider(Spider):
         return is_for_us and request.method == "GET" and request.url.startswith(WEB_SCHEMES)
 
     def request_for(self, job: Job) -> Request:
-        cookie = job.chain and job.chain.cookie
-        if self.settings.getbool("HTTPCACHE_ENABLED"):  # it validates by itself, and would keep a 304 for good
-            job.etag = job.last_modified = None
-        headers = {
-            "If-None-Match": job.etag and tags_to_match(job.etag),
-            "If-Modified-Since": job.last_modified,
-            "Cookie": cookie,
-        }
+        cookie = job.chain.cookie
+        headers = {**self._validators(job), "Cookie": cookie} if cookie else self._validators(job)
         options = RequestOptions(
             self._purpose(job), _MAX_WAIT, min_gap=job.min_gap, named_by=job.named_by, reading=self._options(job)
         )
@@ -114,7 +112,7 @@ class SiteSpider(Spider):
             job.fetch_url,
             self.parse,
             errback=self.parse_failure,
-            headers={name: value for name, value in headers.items() if value},
+            headers=headers,
             meta={
                 **options.meta(),
                 JOB: job,
@@ -125,12 +123,18 @@ class SiteSpider(Spider):
             dont_filter=True,
         )
 
+    def _validators(self, job: Job) -> dict[str, str]:
+        if self.settings.getbool("HTTPCACHE_ENABLED"):  # it validates by itself, and would keep a 304 for good
+            return {}
+        headers = {"If-None-Match": job.etag and tags_to_match(job.etag), "If-Modified-Since": job.last_modified}
+        return {name: value for name, value in headers.items() if value}
+
     def _options(self, job: Job) -> ReadOptions:
         assets = "assets" in self.params.check and (job.kind not in CHECK_KINDS or self._is_our_asset(job))
         return ReadOptions(assets=assets, selectors=self.params.of_site(job.named_by).extract)
 
     def _is_our_asset(self, job: Job) -> bool:
-        """What another site's stylesheet names is not ours to mend."""
+        """Whether the job is an asset of our own site. What another site's stylesheet names is not ours to mend."""
         host, site = job.host, job.named_by or ""
         is_ours = site in self.params.sites and (host == site or is_www_twin(host, site) or is_subdomain(host, site))
         return is_ours and job.kind == Kind.ASSET
@@ -153,13 +157,12 @@ class SiteSpider(Spider):
             if self._renderer and (render := self.params.of_site(job.named_by).render) != "off":
                 visit, response = await self._renderer.rendered(visit, response, self._options(job), render == "always")
         except Postponed:
-            job.is_postponed = True
+            self.frontier.release(job)
             return
         if visit.document:
-            visit.document = with_pointers(visit.document, response)
-        if visit.document and visit.document.is_readable:
-            visit.page = visit.document.page
-        job.item = item = VisitItem.of(visit)
+            document = with_pointers(visit.document, response)
+            visit = visit._replace(document=document, page=document.page if document.is_readable else None)
+        item = self.pending.add(visit)
         if type(self).page_fields is not SiteSpider.page_fields:
             item.fields = {**item.fields, **await self._own_fields(visit, response)}
         yield item
@@ -177,7 +180,7 @@ class SiteSpider(Spider):
         if job is None or error is None:
             failure.raiseException()
         if isinstance(error, Postponed | CloseSpider):
-            job.is_postponed = True
+            self.frontier.release(job)
             if isinstance(error, CloseSpider):
                 raise CloseSpider(error.reason)  # Scrapy heeds only a new one
             return []
@@ -188,49 +191,53 @@ class SiteSpider(Spider):
         now, started_at = clock.now(), RequestState.of(request).started_at
         was_sent = not isinstance(error, Refused) and (started_at is not None or reason in TRANSIENT_ERRORS)
         at = started_at or now
-        job.item = VisitItem.of(Visit(job, at, requested=was_sent, seconds=now - at, error=reason, detail=detail))
-        return [job.item]
+        return [self.pending.add(Visit(job, at, requested=was_sent, seconds=now - at, error=reason, detail=detail))]
 
     async def _visit(self, job: Job, request: Request, response: Response) -> Visit:
         state, headers = RequestState.of(request), response.headers
         at = state.started_at or clock.now()
+        # A 304 need not repeat X-Robots-Tag, so it can't show that header gone.
+        can_revalidate = b"X-Robots-Tag" not in headers or state.directives == Directives()
         visit = Visit(
             job,
             at,
+            is_conditional=response.status == 304 and bool(self._validators(job)),
             seconds=(state.ended_at or at) - at,
             latency=request.meta.get("download_latency"),
             status=response.status,
             content_type=media_type(header(headers, b"Content-Type"))[:100] or None,
             size=len(response.body),
             truncated="truncated" in response.flags,
-            etag=validator(headers, b"ETag"),
-            last_modified=validator(headers, b"Last-Modified"),
+            etag=validator(headers, b"ETag") if can_revalidate else None,
+            last_modified=validator(headers, b"Last-Modified") if can_revalidate else None,
             directives=state.directives,
             ignores_directives=self.params.directives == "ignore",
+            capture=_capture(state, response) if self.params.warc and job.kind not in CHECK_KINDS else None,
         )
-        if b"X-Robots-Tag" in headers and state.directives != Directives():
-            visit.etag = visit.last_modified = None  # a 304 need not repeat that header, so it can't show it gone
         if response.status in REDIRECT_STATUSES:
-            visit.redirect = redirect_to(redirect_target(response), job, request, response)
-        elif 200 <= response.status < 300 and response.status not in NO_PAGE_STATUSES and job.kind not in CHECK_KINDS:
-            await self._read(visit, request, response)
-        elif response.status == 200 and visit.content_type == "text/css" and self._options(job).assets:
+            return visit._replace(redirect=redirect_to(redirect_target(response), job, request, response))
+        if 200 <= response.status < 300 and response.status not in NO_PAGE_STATUSES and job.kind not in CHECK_KINDS:
+            return await self._with_body(visit, request, response)
+        if response.status == 200 and visit.content_type == "text/css" and self._options(job).assets:
             body = response.body.rpartition(b"}")[0] if visit.truncated else response.body  # not half an address
-            visit.stylesheet_assets = stylesheet_assets(body, response.url)
-        if self.params.warc and job.kind not in CHECK_KINDS:
-            pairs = state.raw_headers or [(name, value) for name, values in headers.items() for value in values]
-            visit.capture = Capture(pairs, response.body, {"truncated", "unread"}.isdisjoint(response.flags))
+            return visit._replace(stylesheet_assets=stylesheet_assets(body, response.url))
         return visit
 
-    async def _read(self, visit: Visit, request: Request, response: Response) -> None:
+    async def _with_body(self, visit: Visit, request: Request, response: Response) -> Visit:
+        """Return the visit with what its body is: a sitemap, a document, or a redirect by refresh."""
         documents, purpose = Documents.of(self.crawler), self._purpose(visit.job)
-        # A text file among the seeds is a sitemap only if it begins with a URL.
-        if purpose is Purpose.SITEMAP or (purpose is Purpose.SEED and format_of(response.body, strict=True)):
-            visit.sitemap = await documents.read_sitemap(response)
-        if visit.sitemap or (purpose is Purpose.SITEMAP and not is_html(response)):
-            return
-        visit.document = await documents.read(response, self._options(visit.job))
-        if visit.document is None and b"Refresh" in response.headers:
-            visit.document = Document(Page(text=""))
-        if not visit.obeyed.nofollow and (target := instant_refresh(visit.document, response)):
-            visit.redirect, visit.document = redirect_to(target, visit.job, request, response), None
+        if is_read_as_sitemap(purpose, response.body) and (sitemap := await documents.read_sitemap(response)):
+            return visit._replace(sitemap=sitemap)
+        if purpose is Purpose.SITEMAP and not is_html(response):
+            return visit
+        document = await documents.read(response, self._options(visit.job))
+        if document is None and b"Refresh" in response.headers:
+            document = Document(Page(text=""))
+        if not visit.obeyed.nofollow and (target := instant_refresh(document, response)):
+            return visit._replace(redirect=redirect_to(target, visit.job, request, response))
+        return visit._replace(document=document)
+
+
+def _capture(state: RequestState, response: Response) -> Capture:
+    pairs = state.raw_headers or [(name, value) for name, values in response.headers.items() for value in values]
+    return Capture(pairs, response.body, {"truncated", "unread"}.isdisjoint(response.flags))

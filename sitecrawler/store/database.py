@@ -61,8 +61,8 @@ class Database:
         self.execute("INSERT OR REPLACE INTO meta (key, value) VALUES (?, ?)", (key, value))
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        self.now = clock.now()
+    def transaction(self, now: float | None = None) -> Iterator[None]:
+        self.now = clock.now() if now is None else now
         with explained(self.path), self.connection:
             self.execute("BEGIN IMMEDIATE")
             yield

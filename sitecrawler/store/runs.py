@@ -4,13 +4,14 @@ import json
 from collections.abc import Iterable
 from typing import Protocol
 
-from sitecrawler.codes import Outcome
+from sitecrawler.codes import Kind, Outcome, Reason
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.params import Params
 from sitecrawler.store.database import Database
 from sitecrawler.store.pruning import prune
 from sitecrawler.units import DAY, HOUR, format_time
 from sitecrawler.urls import Normalizer
+from sitecrawler.visits import Visit
 
 _EARLIEST = 1_600_000_000  # September 2020, long before the first release
 _LONG_GAP = 180 * DAY
@@ -22,7 +23,7 @@ def stored_normalizer(db: Database) -> Normalizer:
 
 
 def choose_normalizer(db: Database, params: Params) -> Normalizer:
-    """Identity can't change under stored rows, so the first run fixes it."""
+    """Return the rules of identity. The first run fixes them, since they can't change under stored rows."""
     asked = {"trailing_slash": params.trailing_slash, "drop_params": ",".join(sorted(params.drop_params))}
     for name, value in asked.items():
         stored = db.meta(name)
@@ -42,13 +43,12 @@ class Stats(Protocol):
 
 
 class RunLog:
-    """This run's row. Making one begins the run."""
+    """This run's row in the log, and its counts. Making one begins the run."""
 
-    def __init__(self, db: Database, params: Params) -> None:
-        self._db = db
+    def __init__(self, db: Database, params: Params, stats: Stats) -> None:
+        self._db, self._stats = db, stats
         self.started_at = db.now
         self.fetched = self.new_urls = 0
-        self.follows_format_1 = bool(db.meta("last_run_of_format_1"))
         sql = "UPDATE run_log SET outcome = ?, finished_at = alive_at WHERE outcome IS NULL"
         self.follows_crash = db.execute(sql, (Outcome.CRASHED,)).rowcount > 0
         previous = db.value("SELECT alive_at FROM run_log ORDER BY id DESC LIMIT 1") or db.now
@@ -62,8 +62,26 @@ class RunLog:
         )
         self.id = cursor.lastrowid or 0
 
+    def count(self, name: str, number: int = 1) -> None:
+        """Add to one of the stats under sitecrawler/."""
+        self._stats.inc_value(f"sitecrawler/{name}", number)
+
+    def log_fetch(self, visit: Visit) -> None:
+        self.fetched += 1
+        error = visit.cause if visit.error not in (None, Reason.DROPPED) else None
+        self._db.execute(
+            "INSERT INTO fetch_log (run, resource, at, status, error, bytes, seconds) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (self.id, visit.job.id, visit.at, visit.status, error, visit.size, visit.seconds),
+        )
+        if visit.job.kind == Kind.PAGE:
+            self.count(f"status/{visit.status or 'error'}")
+            if visit.truncated:
+                self.count("cut")
+            if visit.obeyed.noindex and visit.document:
+                self.count("noindex_pages")
+
     def note_unlinked(self, ids: Iterable[int]) -> None:
-        """These URLs lost a link in this run, so pruning will look whether any is left."""
+        """Mark URLs that lost a link in this run, so that pruning will look whether any is left."""
         self._db.executemany("UPDATE resources SET unlinked_run = ? WHERE id = ?", [(self.id, id) for id in ids])
 
     def _check_clock(self, previous: float) -> str | None:

@@ -2,18 +2,18 @@
 
 import sqlite3
 
-from sitecrawler.store.tables import OF_A_URL, REFERENCES
+from sitecrawler.store.tables import HISTORY, OF_A_URL, REFERENCES
 
 _LOST = "NOT IN (SELECT id FROM resources)"
 _OWNERS = (
     *((table, column) for table in REFERENCES for column in ("source", "target")),
-    *{**OF_A_URL, "contents": "id", "change_log": "resource", "touches": "resource"}.items(),
+    *(OF_A_URL | HISTORY).items(),
 )
-_WITHOUT_COPY = "digest IS NOT NULL AND id NOT IN (SELECT id FROM contents)"
+_WITHOUT_COPY = "is_stored AND id NOT IN (SELECT id FROM contents)"
 
 
 def mend(connection: sqlite3.Connection) -> None:
-    """It changes nothing in a whole file."""
+    """Delete what refers to lost rows, and make their pages due. A whole file stays as it is."""
     naming = " UNION ".join(f"SELECT source FROM {table} WHERE target {_LOST}" for table in REFERENCES)
     statements = (
         # Without validators, since a 304 brings neither text nor links. min() leaves a null, which is off the queue.

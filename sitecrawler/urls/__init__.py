@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
+from zlib import crc32
 
 import ada_url
 
@@ -139,3 +140,9 @@ def readable(url: str) -> str:
 
 def without_passwords(text: str) -> str:
     return _PASSWORD.sub(r"\1***@", text)
+
+
+def spread_of(url: str) -> float:
+    """Return a number from 0 to 1 that looks random, but is the same for this URL in every run."""
+    _, _, path, query = split(url)
+    return crc32(f"{path}{query}".encode()) * 2654435761 % 2**32 / 2**32  # the product scatters URLs that are alike

@@ -30,7 +30,7 @@ def test_css(css, hrefs):
 
 def test_srcset_with_commas():
     html = '<img srcset="/w_1,h_2/a.png 1x,b.png, c.png 300w, data:image/gif;base64,AA 2x">'
-    assert read(html).other_assets == ("https://a.test/w_1,h_2/a.png", "https://a.test/b.png", "https://a.test/c.png")
+    assert read(html).assets == ("https://a.test/w_1,h_2/a.png", "https://a.test/b.png", "https://a.test/c.png")
 
 
 @pytest.mark.parametrize(

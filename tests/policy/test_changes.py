@@ -2,7 +2,7 @@ import pytest
 
 from sitecrawler.pages.changes import UNJUDGED, Version, content_digest
 from sitecrawler.pages.copies import claimed_original
-from sitecrawler.pages.upgrade import Texts, what_changed_since_format_1
+
 
 SITE = "https://shop.example"
 

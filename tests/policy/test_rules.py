@@ -1,15 +1,17 @@
 """The smaller rules, each as a table."""
 
 import pytest
+from sitecrawler.policy.redirects import Target
 
 from sitecrawler.codes import Provenance
 from sitecrawler.families.sessions import session_points
 from sitecrawler.families.shapes import ECHOES, after_repetition, is_trap
+from sitecrawler.frontier.redirects import follows_at_once
 from sitecrawler.pages.reading import Reading, Reread, reread
 from sitecrawler.policy.credentials import headers_by_origin, merge_cookies
-from sitecrawler.policy.redirects import Chain, Target, follows_at_once
 from sitecrawler.revisits.lastmod import LastmodTrust, is_worth_a_spot_check
 from sitecrawler.units import DAY, HOUR
+from sitecrawler.visits import Chain
 
 A = "http://a.test"
 READING = Reading(cap=[2000, 9000], agent="bot", extract=["a=b"])

@@ -1,8 +1,9 @@
 import pytest
 
 from sitecrawler.codes import State, Wait
-from sitecrawler.frontier.states import after_fetch, keeps_stored_copy
-from sitecrawler.items import Fetch
+from sitecrawler.frontier.states import after_fetch
+from sitecrawler.pages import keeps_stored_copy
+from sitecrawler.visits import Fetch
 
 KEEP = None
 

@@ -1,18 +1,16 @@
-"""The last good copy of each indexable page."""
+"""The last good copy of each indexable page, and the log of what became of it in each run."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from sitecrawler.codes import OUT_OF_SCOPE, Removal
 from sitecrawler.extract.values import KEPT_UNDER_NOARCHIVE, PAGE_FIELDS, Page, Section
-from sitecrawler.frontier.changes import ChangeLog
-from sitecrawler.frontier.rows import Row, Rows
 from sitecrawler.pages import copies, versions
+from sitecrawler.pages.changes import PARTS
 from sitecrawler.store.database import Database
-from sitecrawler.store.pruning import drop_links
+from sitecrawler.store.rows import Row, Rows
 from sitecrawler.store.runs import RunLog
-from sitecrawler.store.undo import Undo
 
 _MOST_FIRST_LINES = 4  # a title and a subtitle, which a menu or a byline often parts from the text
 _OF_THE_TEXT = ("main_start", "main_length", "sections", "max_snippet", "unquotable")
@@ -37,8 +35,8 @@ class Copy(NamedTuple):
     """A page as it is to be stored."""
 
     page: Page
-    digest: bytes  # see policy/changes.py
-    text_digest: bytes  # see policy/copies.py
+    digest: bytes  # see changes.py
+    text_digest: bytes  # see copies.py
     sections: tuple[Section, ...]
     expires_at: float | None
     is_rendered: bool
@@ -47,16 +45,18 @@ class Copy(NamedTuple):
 
 
 class Contents:
-    def __init__(self, db: Database, run: RunLog, rows: Rows, log: ChangeLog) -> None:
-        self._db, self._run, self._rows, self._log = db, run, rows, log
+    """Writes the table `contents`, and logs each change to it."""
+
+    def __init__(self, db: Database, run: RunLog, rows: Rows) -> None:
+        self._db, self._run, self._rows = db, run, rows
         self._revision: int = db.meta("revision")  # lets the search index catch up
 
     def add(self, row: Row, copy: Copy) -> None:
         self._write(_INSERT, row, copy)
-        self._log.added(row)
+        self._log(row, "added")
 
     def replace(self, row: Row, copy: Copy, before: Page, changed: list[str]) -> None:
-        """`changed` are the parts that differ from the page before."""
+        """Store a new copy, and keep the earlier text as a version. `changed` are the parts that differ."""
         if copy.page.main_text is None:
             versions.erase(self._db, row.id)
         elif before.main_text not in (None, copy.page.main_text):
@@ -67,10 +67,10 @@ class Contents:
         if (before.text is None) != (copy.page.text is None):  # noarchive came or went
             changed = [*changed, "text"]
         if changed:
-            self._log.changed(row, changed)
+            self._log_parts(row, changed)
 
     def _write(self, sql: str, row: Row, copy: Copy, **more: bool) -> None:
-        page, row.digest = copy.page, copy.digest
+        page, row.digest, row.needs_rereading = copy.page, copy.digest, False
         values = {
             **page.page_values(),
             **_main_text_columns(page),
@@ -91,7 +91,7 @@ class Contents:
         self._revision += self._db.execute(sql, values).rowcount
 
     def get(self, id: int) -> Page:
-        """An empty one if there is no copy."""
+        """Return the stored copy, or an empty page if there is none."""
         for values in self._db.records(f"SELECT {', '.join(PAGE_FIELDS)} FROM stored_pages WHERE id = ?", id):
             return Page(**values | {"fields": json.loads(values["fields"] or "{}")})
         return Page()
@@ -99,34 +99,22 @@ class Contents:
     def text_digest(self, id: int) -> object:
         return self._db.value("SELECT text_digest FROM contents WHERE id = ?", id)
 
-    def count_not_visited(self) -> int:
-        sql = "SELECT count(*) FROM resources WHERE digest IS NOT NULL AND fetched_run != ?"
-        return int(self._db.value(sql, self._run.id))
-
-    def count_out_of_scope(self, sites: Iterable[int]) -> int:
-        ids = ", ".join(map(str, sites))
-        sql = f"SELECT count(*) FROM resources WHERE digest IS NOT NULL AND reason IN (?, ?) AND site IN ({ids})"
-        return int(self._db.value(sql, *OUT_OF_SCOPE))
-
     def remove(self, row: Row, why: Removal) -> None:
-        row.etag = row.last_modified = None  # a 304 would leave us with nothing
+        """Take a page out of `pages`, if it is there."""
+        row.drop_validators()
         if why.erases_versions:
             self.erase_versions(row)
-        if row.digest is None:
+        if not row.is_stored:
             return
         if versions.exist(self._db, row.id):  # they can only be read from the text that followed them
             versions.save(self._db, row.id, self._run.id, self.get(row.id).main_text or "", None)
-        row.digest, row.is_listing = None, False
+        row.digest, row.is_listing, row.needs_rereading = None, False, False
         self._db.execute("DELETE FROM contents WHERE id = ?", (row.id,))
         self._revision += 1
-        self._log.removed(row, why)
-
-    def remove_with_links(self, row: Row, why: Removal) -> None:
-        """For a page that we may no longer read."""
-        if row.digest is not None or row.good_at is not None:
-            drop_links(self._db, row.id, self._run.id)
-            self._db.execute("DELETE FROM markups WHERE id = ?", (row.id,))
-        self.remove(row, why)
+        if why is Removal.MOVED:
+            self._log(row, "moved")
+        else:
+            self._log(row, "removed", why)
 
     def erase_versions(self, row: Row) -> None:
         if row.changed_at is not None:
@@ -139,14 +127,10 @@ class Contents:
         elif noarchive:
             self._drop_text(row)
 
-    def take_back(self, undo: Undo) -> None:
-        for id in undo.ids:
-            self._log.uncount(id)
-        undo.restore()
-        for id in undo.ids:
-            self._rows.forget(id)
-            self._revision += 1  # the search index may have dropped its earlier one
-            self._db.execute("UPDATE contents SET revision = ? WHERE id = ?", (self._revision, id))
+    def mark_revised(self, id: int) -> None:
+        """Have the search index read a copy again that SQL has written."""
+        self._revision += 1
+        self._db.execute("UPDATE contents SET revision = ? WHERE id = ?", (self._revision, id))
 
     def is_rendered(self, id: int) -> bool:
         return bool(self._db.value("SELECT is_rendered FROM contents WHERE id = ?", id))
@@ -156,7 +140,7 @@ class Contents:
         self._db.execute(sql, (length, row.id))
 
     def hide(self, row: Row) -> None:
-        """It has turned noindex without a new body."""
+        """Remove a page that has turned noindex without a new body."""
         row.noindex = True
         self.remove(row, Removal.NOINDEX)
         self._drop_anchors(row)
@@ -164,7 +148,7 @@ class Contents:
     def _drop_text(self, row: Row) -> None:
         row.noarchive = True
         if self.get(row.id).text is not None:
-            self._log.changed(row, ["text"])
+            self._log_parts(row, ["text"])
         self._revision += 1
         names = (name for name in (*PAGE_FIELDS, *_OF_THE_TEXT, "preference") if name not in KEPT_UNDER_NOARCHIVE)
         emptied = ", ".join(f"{name} = NULL" for name in names)
@@ -176,17 +160,40 @@ class Contents:
         self._db.execute("UPDATE edges SET anchor = NULL WHERE source = ?", (row.id,))
 
     def remove_expired(self) -> None:
-        for id in self._db.column("SELECT id FROM contents WHERE expires_at <= ?", self._db.now):
-            row = self._rows.get(id)
+        for row in self._rows.select("SELECT id FROM contents WHERE expires_at <= ?", self._db.now):
             self.hide(row)
-            self._rows.save(row)
 
     def save_revision(self) -> None:
         self._db.set_meta("revision", self._revision)
 
+    def _log_parts(self, row: Row, parts: Sequence[str]) -> None:
+        """Log a change of these parts. A page has one entry in a run, so one that was added in it stays added."""
+        sql = "SELECT change, what FROM change_log WHERE run = ? AND resource = ?"
+        change, earlier = self._db.execute(sql, (self._run.id, row.id)).fetchone() or ("changed", "")
+        if change == "changed":
+            self._log(row, change, ",".join(part for part in PARTS if part in parts or part in earlier.split(",")))
+
+    def _log(self, row: Row, change: str, what: str | None = None) -> None:
+        row.changed_at = self._db.now
+        self._run.count(f"change/{change}")
+        self._db.execute(
+            "INSERT OR REPLACE INTO change_log (run, resource, change, what, at) VALUES (?, ?, ?, ?, ?)",
+            (self._run.id, row.id, change, what, self._db.now),
+        )
+
+
+def count_not_visited(db: Database, run: int) -> int:
+    return int(db.value("SELECT count(*) FROM resources WHERE is_stored AND fetched_run != ?", run))
+
+
+def count_out_of_scope(db: Database, sites: Iterable[int]) -> int:
+    ids = ", ".join(map(str, sites))
+    sql = f"SELECT count(*) FROM resources WHERE is_stored AND reason IN (?, ?) AND site IN ({ids})"
+    return int(db.value(sql, *OUT_OF_SCOPE))
+
 
 def _main_text_columns(page: Page) -> dict[str, Any]:
-    """Most often it is one stretch of the text, or its first lines and then one. Only that one's place is stored."""
+    """Store the main text as a few first lines and the place of one stretch of the text, as most of them allow."""
     text, main = page.text, page.main_text
     if text and main and "\0" not in text:  # substr() stops at a NUL
         rest = main
@@ -198,6 +205,6 @@ def _main_text_columns(page: Page) -> dict[str, Any]:
 
 
 def _sections_json(sections: tuple[Section, ...]) -> str | None:
-    """A heading's words are not repeated, since they are its line of the main text."""
+    """Encode the sections without their headings' words, which are lines of the main text."""
     parts = [(section.line, section.level, section.anchor) for section in sections]
     return json.dumps(parts, ensure_ascii=False, separators=(",", ":")) if parts else None

@@ -1,6 +1,6 @@
 """Telling a host that has banned us, or is down, from one with a closed or broken corner."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sitecrawler.codes import REFUSAL_STATUSES
 
@@ -12,9 +12,20 @@ DENIALS_BEFORE_REMOVAL = 2
 
 @dataclass
 class HostHealth:
+    """How one host has answered in this run."""
+
     refusals: int = 0
     faults: int = 0
     worked: bool = False
+    probe: int | None = None  # a row that worked, to be asked again before any other
+    is_stopped: bool = False
+    closed_origins: set[str] = field(default_factory=set)  # whose robots.txt can't be read
+    trouble: str | None = None  # why some or all of it is left for a later run
+    denied: set[int] = field(default_factory=set)  # the stored pages that answered 401 or 403
+    warned_of: set[int | None] = field(default_factory=set)  # statuses
+
+    def stop(self, trouble: str) -> None:
+        self.is_stopped, self.trouble = True, trouble
 
     def note(self, status: int | None) -> None:
         """Count an answer, or None for a request that got none."""

@@ -1,19 +1,20 @@
-"""What the audit needs from each page's markup, with the run since which each part has held."""
+"""What the audit needs to know of how each page is built, with the run since which each fact has held."""
 
 import json
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sitecrawler.codes import BEFORE_THE_UPGRADE, REMARKS
+from sitecrawler.codes import REMARKS
 from sitecrawler.extract import fragments
-from sitecrawler.extract.values import Flaw, Markup
-from sitecrawler.frontier.rows import Row
-from sitecrawler.items import Visit
+from sitecrawler.extract.values import Flaw, Markup, Weight
 from sitecrawler.store.database import Database
+from sitecrawler.store.rows import Row
 from sitecrawler.store.runs import RunLog
+from sitecrawler.visits import Rendering, Visit
 
+SLOW_PAGE_SECONDS = 1.0  # to the first byte; the audit reports such a page
 _SHOWN_BY_A_PART = ("mixed_content", "missing_alt", "hreflang")  # the rest of the page can't take these back
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -36,19 +37,13 @@ _WRITE = f"INSERT OR REPLACE INTO markups (id, {_COLUMNS}) VALUES (?{', ?' * len
 
 
 @dataclass
-class Markups:
+class Facts:
+    """Writes the tables `markups`, `weights` and `renderings`."""
+
     db: Database
     run: RunLog
 
-    def run_of_new_facts(self, row: Row) -> int:
-        """What an earlier release did not look for may have been there all along."""
-        if not self.run.follows_format_1:
-            return self.run.id
-        is_unread = self.db.value("SELECT flaws IS NULL AND first_run = 0 FROM markups WHERE id = ?", row.id)
-        return BEFORE_THE_UPGRADE if is_unread else self.run.id
-
-    def save(self, row: Row, visit: Visit, id_of: Callable[[str], int | None]) -> None:
-        """`id_of` gives the row that a link leads to."""
+    def save_markup(self, row: Row, visit: Visit, fragment_targets: Mapping[str, int]) -> None:
         markup = visit.document and visit.document.markup
         if markup is None:
             if row.good_at:
@@ -57,12 +52,12 @@ class Markups:
         if visit.truncated or row.reason in REMARKS:
             flaws = tuple(flaw for flaw in markup.flaws if flaw.code in _SHOWN_BY_A_PART)
             markup = markup._replace(anchors=None, alternates=None, flaws=flaws)
-        run = self.run_of_new_facts(row)
+        run = self.run.id
         found = row.good_at and self.db.execute(f"SELECT {_COLUMNS} FROM markups WHERE id = ?", (row.id,)).fetchone()
         old = _Stored(*found) if found else _Stored(run)
         new = old._replace(
             anchors=markup.anchors,
-            fragments=_dated_fragments(markup, id_of, old.fragments, run),
+            fragments=_dated_fragments(markup, fragment_targets, old.fragments, run),
             flaws=_dated_flaws(markup.flaws, old.flaws, run),
             **_lost_anchors(old, markup.anchors, run),
             **_dated_alternates(old, markup, visit, run),
@@ -70,25 +65,48 @@ class Markups:
         if new != old:
             self.db.execute(_WRITE, (row.id, *new))
 
-    def save_without_facts(self, row: Row) -> None:
-        """For a stylesheet that has been read, and a redirect that puts its own fragment in place of a link's."""
+    def mark_as_read(self, row: Row) -> None:
+        """Note a stylesheet that has been read, or a redirect that puts its own fragment in place of a link's."""
         self.db.execute(_WRITE, (row.id, *_Stored(self.run.id, flaws="[]")))
-
-    def mark_unread(self, ids: Iterable[int]) -> None:
-        """For assets that predate the upgrade: so does what they import."""
-        self.db.executemany("INSERT OR IGNORE INTO markups (id, first_run) VALUES (?, 0)", zip(ids))
 
     def clear(self, row: Row) -> None:
         self.db.execute("DELETE FROM markups WHERE id = ?", (row.id,))
 
+    def save_measurements(self, row: Row, visit: Visit) -> None:
+        self._save_weight(row, visit.document and visit.document.weight)
+        self._save_rendering(row, visit.rendering)
+        if visit.latency is not None:
+            row.seconds = visit.latency
+            row.slow_run = (row.slow_run or self.run.id) if visit.latency >= SLOW_PAGE_SECONDS else None
 
-def _dated_fragments(
-    markup: Markup, id_of: Callable[[str], int | None], stored: bytes | None, run: int
-) -> bytes | None:
+    def _save_weight(self, row: Row, weight: Weight | None) -> None:
+        if weight:
+            self.db.execute(
+                "INSERT INTO weights (id, first_run, inline_script, inline_style, offsets) VALUES (?1, ?2, ?3, ?4, ?5)"
+                " ON CONFLICT (id) DO UPDATE SET inline_script = ?3, inline_style = ?4, offsets = ?5",
+                (row.id, self.run.id, weight.inline_script, weight.inline_style, json.dumps(weight.offsets)),
+            )
+        elif row.good_at:
+            self.db.execute("DELETE FROM weights WHERE id = ?", (row.id,))
+
+    def _save_rendering(self, row: Row, rendering: Rendering | None) -> None:
+        if rendering:
+            finding = {part: value for part, value in rendering._asdict().items() if value}
+            before = json.loads(self.db.value("SELECT first_runs FROM renderings WHERE id = ?", row.id) or "{}")
+            first_runs = {part: before.get(part, self.run.id) for part in finding}
+            self.db.execute(
+                "INSERT OR REPLACE INTO renderings (id, finding, first_runs) VALUES (?, ?, ?)",
+                (row.id, json.dumps(finding), json.dumps(first_runs)),
+            )
+        elif row.good_at:
+            self.db.execute("DELETE FROM renderings WHERE id = ?", (row.id,))
+
+
+def _dated_fragments(markup: Markup, targets: Mapping[str, int], stored: bytes | None, run: int) -> bytes | None:
     before = json.loads(zlib.decompress(stored)) if stored else {}
     now: dict[str, dict[str, int]] = {}
     for url, names in markup.fragments.items():
-        if id := id_of(url):
+        if id := targets.get(url):
             runs = before.get(str(id), {})
             now.setdefault(str(id), {}).update({name: runs.get(name, run) for name in names})
     return zlib.compress(_encode(now).encode(), 1) if now else None

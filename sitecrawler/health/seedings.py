@@ -4,12 +4,13 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from sitecrawler.frontier.hosts import Hosts, Site
+from sitecrawler.health.hosts import HostHealth
 from sitecrawler.params import Params
 from sitecrawler.params.recipes import Recipe
 from sitecrawler.policy.scope import is_www_twin
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
+from sitecrawler.store.sites import Site, Sites
 from sitecrawler.urls import WEB_SCHEMES
 
 _OF_HOST = "site = (SELECT id FROM sites WHERE host = ?)"
@@ -17,13 +18,19 @@ _OF_HOST = "site = (SELECT id FROM sites WHERE host = ?)"
 
 @dataclass
 class Seedings:
+    """Writes the table `seedings`, and each site's trouble."""
+
     db: Database
     run: RunLog
     params: Params
-    hosts: Hosts
+    sites: Sites
     header_names: Mapping[str, Iterable[str]]  # by origin, of those that hold secrets
+    is_refetch: bool
 
     def record(self, site: Site) -> None:
+        """Keep how this run crawls a site, unless it only repeats a part of an earlier one."""
+        if self.is_refetch:
+            return
         ours = self.params.sites[site.seed_host]
         names = {name for scheme in WEB_SCHEMES for name in self.header_names.get(scheme + site.host, ())}
         recipe = Recipe(self.params.lasting_arguments, ours.own, list(ours.seeds), sorted(names))
@@ -38,7 +45,7 @@ class Seedings:
         return str(self.params.seeds.resolve()) if self.params.seeds else None
 
     def begin(self, asked_hosts: Iterable[str]) -> None:
-        """Each site is unwell until the run has ended well for it, so that runs which keep dying show."""
+        """Mark each site as unwell until the run has ended well for it, so that runs which keep dying show."""
         for site, seed_host in self.db.execute(
             "SELECT site, seed_host FROM seedings WHERE seeds_file = ? AND NOT is_dropped", (self._seeds_file,)
         ).fetchall():
@@ -48,16 +55,20 @@ class Seedings:
         self.db.executemany(sql, ((self.run.started_at, host) for host in asked_hosts))
 
     def clear(self, hosts: Iterable[str]) -> None:
-        """Their seeds are all forgotten, so no visit would ever end an earlier failure."""
+        """End the failure of hosts whose seeds are all forgotten, since no visit ever would."""
         self.db.executemany(f"UPDATE seedings SET unwell_since = NULL, failure = NULL WHERE {_OF_HOST}", zip(hosts))
 
+    def save_troubles(self, hosts: Mapping[str, HostHealth]) -> None:
+        troubles = ((health.trouble, host) for host, health in hosts.items() if health.trouble)
+        self.db.executemany("UPDATE sites SET trouble = ? WHERE host = ?", troubles)
+
     def end(self, seed_failures: Mapping[str, str | None]) -> None:
-        """`seed_failures` has why each host's seeds failed, or None if one worked. Trouble after that counts too."""
+        """Save how the run went for each site: why its seeds failed, or None, and any trouble after that."""
         failures = dict(seed_failures)
         for host, trouble in self.db.execute(
             "SELECT host, trouble FROM sites WHERE crawled_run = ? AND trouble IS NOT NULL", (self.run.id,)
         ).fetchall():
-            seed_host = self.hosts.by_host[host].seed_host
+            seed_host = self.sites.by_host[host].seed_host
             if host == seed_host or is_www_twin(host, seed_host):
                 failures[seed_host] = failures.get(seed_host) or trouble
         for host, failure in failures.items():
@@ -69,10 +80,12 @@ class Seedings:
                 self.db.execute(sql, (self.db.now, host))
 
     def no_longer_seeded(self) -> list[str]:
-        """The hosts that have stored pages, but no part in this run."""
+        """List the hosts that have stored pages, but no part in this run."""
+        if self.is_refetch:
+            return []
         crawled = self.db.execute("SELECT id, host FROM sites WHERE crawled_run IS NOT NULL ORDER BY host").fetchall()
-        return [host for id, host in crawled if id not in self.hosts.sites and self._has_pages(id, host)]
+        return [host for id, host in crawled if id not in self.sites.crawled and self._has_pages(id, host)]
 
     def _has_pages(self, site: int, host: str) -> bool:
-        sql = "SELECT 1 FROM resources WHERE url >= ?1 AND url < ?1 || '@' AND +site = ?2 AND digest IS NOT NULL"
+        sql = "SELECT 1 FROM resources WHERE url >= ?1 AND url < ?1 || '@' AND +site = ?2 AND is_stored"
         return any(self.db.value(sql, scheme + host, site) for scheme in WEB_SCHEMES)
