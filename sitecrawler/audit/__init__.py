@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from sitecrawler.audit import against, copies, indexing, links, pages, references, starts, weight
 from sitecrawler.audit.findings import Check, Finding
-from sitecrawler.audit.history import last_crawl
 from sitecrawler.store.database import Database
 
 _CHECKS = (
@@ -37,7 +36,13 @@ def audit(db: Database) -> Audit:
             if _MAIL_LINK not in finding.url and _MAIL_LINK not in (finding.target or ""):
                 found[finding.check].append(finding)
     return Audit(
-        last_crawl(db),
+        _last_crawl(db),
         db.value("SELECT count(*) FROM resources WHERE kind = 'page' AND state = 'queued'"),
         {check: sorted(some, key=lambda one: (-one.since_run, one.url)) for check, some in found.items() if some},
     )
+
+
+def _last_crawl(db: Database) -> int:
+    """`forget` and `refetch` make runs of their own, which look at a few URLs only."""
+    crawl = db.value("SELECT max(id) FROM run_log WHERE cause IS NOT 'forget' AND is_refetch IS NULL")
+    return int(crawl or db.value("SELECT max(id) FROM run_log") or 0)

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sitecrawler.audit.findings import UNDER_ANOTHER_CANONICAL, Check, Finding
-from sitecrawler.audit.history import Upgrade
 from sitecrawler.audit.near_duplicates import boilerplate_of, near_copies, own_part, shingles, suspects
 from sitecrawler.policy.scope import is_loopback
 from sitecrawler.store.database import Database
@@ -81,19 +80,16 @@ def _near_copies(db: Database, pages: dict[int, _Page]) -> Iterator[Finding]:
 
 
 def canonical_conflicts(db: Database) -> Iterator[Finding]:
-    upgrade = Upgrade(db)
-    for url, canonical, named_run, id, first_run, state, noindex, onward, run in db.execute(
-        "SELECT r.url, c.canonical, c.canonical_run, t.id, t.first_run, t.state, t.noindex,"
+    for url, canonical, named_run, state, noindex, onward, run in db.execute(
+        "SELECT r.url, c.canonical, c.canonical_run, t.state, t.noindex,"
         " nullif(tc.canonical, t.url), max(c.canonical_run, t.state_run, coalesce(tc.canonical_run, 0))"
         " FROM contents c CROSS JOIN resources r ON r.id = c.id LEFT JOIN resources t ON t.url = c.canonical"
         " LEFT JOIN contents tc ON tc.id = t.id WHERE c.canonical LIKE 'http%' AND c.canonical != r.url"
     ):
         if is_loopback(name_of(host := host_of(canonical))) and not is_loopback(name_of(host_of(url))):
             detail = "its canonical is on the author's computer"
-            yield Finding(Check.CANONICAL, url, detail, upgrade.since(named_run), canonical, subject=host)
+            yield Finding(Check.CANONICAL, url, detail, named_run, canonical, subject=host)
         elif state not in (None, "ok", "queued", "skipped") or noindex or onward:
-            if upgrade.came_after(named_run) and not upgrade.came_after(first_run) and upgrade.is_first_answer(id, run):
-                run = upgrade.since(named_run)  # format 1 did not follow canonicals
             fault = "names another canonical" if onward else f"is {describe(state, noindex)}"
             yield Finding(Check.CANONICAL, url, f"its canonical {fault}", run, canonical)
 

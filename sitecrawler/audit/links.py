@@ -6,9 +6,8 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from sitecrawler.audit.findings import Check, Finding
-from sitecrawler.audit.history import Upgrade
 from sitecrawler.audit.stops import Stop, Stops, failure
-from sitecrawler.codes import BEFORE_THE_UPGRADE, REDIRECT_STATUSES, Reason
+from sitecrawler.codes import Reason
 from sitecrawler.policy.scope import is_loopback
 from sitecrawler.store.database import Database
 from sitecrawler.urls import host_of, name_of, readable, resolve
@@ -41,7 +40,7 @@ def _references(db: Database, targets: Iterable[int]) -> Iterator[_Reference]:
 
 
 def bad_links(db: Database) -> Iterator[Finding]:
-    stops, upgrade, local = Stops(db), Upgrade(db), _on_localhost(db)
+    stops, local = Stops(db), _on_localhost(db)
     chains = {stop.id: stops.chain(url) for url, stop in stops.by_url.items()}
     failures = {id: cause for id, chain in chains.items() if (cause := failure(chain))}
     moved = {id for id, chain in chains.items() if id not in failures and _has_moved(chain[0])}
@@ -50,36 +49,21 @@ def bad_links(db: Database) -> Iterator[Finding]:
             url = local[one.target]
             if name_of(host_of(url)) not in (one.anchor or ""):  # or it is meant, as in a tutorial
                 check = Check.MALFORMED_LINK if one.is_link else Check.BROKEN_ASSET
-                yield one.finding(check, "an address on the author's computer", upgrade.since(one.run), url)
+                yield one.finding(check, "an address on the author's computer", one.run, url)
         elif one.target in failures:
             chain = chains[one.target]
             broken = Check.BROKEN_LINK if one.is_link else Check.BROKEN_ASSET
             check = Check.REFUSED_LINK if chain[-1].is_refusal else broken
-            yield one.finding(check, failures[one.target], _broken_since(one, chain, upgrade), chain[0].url)
+            run = max(one.run, *(step.run for step in chain))
+            yield one.finding(check, failures[one.target], run, chain[0].url)
         elif one.target in moved and one.is_link:
             first, last = chains[one.target][0], chains[one.target][-1]
-            # Format 1 took a meta refresh for a page.
-            is_newly_seen = first.status not in REDIRECT_STATUSES or _is_newly_asked(one, [first], 0, upgrade)
-            run = upgrade.since(one.run, one.run if is_newly_seen and upgrade.came_after(one.run) else first.run)
             detail = f"it redirects to {readable(last.redirect_to or '')}"
-            yield one.finding(Check.LINK_TO_REDIRECT, detail, run, first.url)
+            yield one.finding(Check.LINK_TO_REDIRECT, detail, max(one.run, first.run), first.url)
 
 
 def _has_moved(stop: Stop) -> bool:
     return stop.is_ours and stop.status not in _TEMPORARY
-
-
-def _broken_since(reference: _Reference, chain: list[Stop], upgrade: Upgrade) -> int:
-    runs = [step.run for at, step in enumerate(chain) if not _is_newly_asked(reference, chain, at, upgrade)]
-    run = max([reference.run, *runs])
-    return run if len(runs) == len(chain) else upgrade.since(run)
-
-
-def _is_newly_asked(reference: _Reference, chain: list[Stop], at: int, upgrade: Upgrade) -> bool:
-    """Whether only the upgrade has made us ask for this step."""
-    step = chain[at]
-    was_beyond_reach = reference.run == BEFORE_THE_UPGRADE or not step.followed or (at > 0 and chain[at - 1].is_check)
-    return was_beyond_reach and upgrade.came_after(reference.run) and upgrade.is_first_answer(step.id, step.run)
 
 
 def _on_localhost(db: Database) -> dict[int, str]:

@@ -8,7 +8,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from sitecrawler.audit.findings import NO_ANCHOR, Check, Finding
-from sitecrawler.audit.history import Upgrade
 from sitecrawler.audit.stops import Stops
 from sitecrawler.extract.soft_404 import is_named_for_the_error
 from sitecrawler.families.paging import is_later_page
@@ -68,11 +67,11 @@ def _on_nearly_every_page(pages: list[tuple[int, str]]) -> set[tuple[int, Check]
 
 
 def _redirects_to(db: Database, error_pages: dict[str, int]) -> Iterator[Finding]:
-    stops, upgrade = Stops(db), Upgrade(db)
+    stops = Stops(db)
     for url, stop in stops.by_url.items():
         if stop.is_ours and not stop.is_check and (page := stops.destination(url)) in error_pages:
             detail = f"it redirects to {readable(page)}, which answers with success"
-            yield Finding(Check.SOFT_404, url, detail, upgrade.since(stop.run, error_pages[page]), page)
+            yield Finding(Check.SOFT_404, url, detail, max(stop.run, error_pages[page]), page)
 
 
 class _Holder(NamedTuple):
@@ -82,7 +81,7 @@ class _Holder(NamedTuple):
 
 def shared_metadata(db: Database) -> Iterator[Finding]:
     """Copies, translations and the later pages of a list share theirs by nature."""
-    upgrade, pages = Upgrade(db), db.execute("SELECT id, title, description FROM contents").fetchall()
+    pages = db.execute("SELECT id, title, description FROM contents").fetchall()
     for at, check, column in ((1, Check.DUPLICATE_TITLE, "title"), (2, Check.DUPLICATE_DESCRIPTION, "description")):
         counts = Counter(page[at] for page in pages)
         ids = ",".join(str(page[0]) for page in pages if page[at] and counts[page[at]] > 1)
@@ -102,7 +101,7 @@ def shared_metadata(db: Database) -> Iterator[Finding]:
                 first, second, *_ = sorted(holders)
                 for one in holders:
                     other = second if one is first else first
-                    run = upgrade.since(one.run, other.run)
+                    run = max(one.run, other.run)
                     yield Finding(check, one.url, f"the same {column}, “{text}”", run, other.url, subject=text)
 
 

@@ -7,7 +7,6 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from sitecrawler.audit.findings import NO_ANCHOR, Check, Finding
-from sitecrawler.audit.history import Upgrade
 from sitecrawler.audit.stops import Stops, failure
 from sitecrawler.codes import REDIRECT_STATUSES
 from sitecrawler.extract.fragments import leads_to_one_of, unpack
@@ -29,7 +28,7 @@ class _Anchors(NamedTuple):
 
 def dead_fragments(db: Database) -> Iterator[Finding]:
     """Those on another page. One within its own page is among that page's flaws."""
-    anchors_of, upgrade = lru_cache(_PAGES_IN_MEMORY)(partial(_anchors, db, Stops(db))), Upgrade(db)
+    anchors_of = lru_cache(_PAGES_IN_MEMORY)(partial(_anchors, db, Stops(db)))
     for source, url, fragments in db.execute(
         "SELECT id, url, fragments FROM markups CROSS JOIN resources USING (id)"
         " WHERE fragments IS NOT NULL AND state = 'ok'"
@@ -41,7 +40,7 @@ def dead_fragments(db: Database) -> Iterator[Finding]:
             sql = "SELECT NOT in_main FROM edges WHERE source = ? AND target = ?"
             in_furniture = db.value(sql, source, int(target)) if dead else None
             for name in dead if in_furniture is not None else ():
-                run, address = upgrade.since(names[name], anchors.missing_since(name)), f"{anchors.url}#{name}"
+                run, address = max(names[name], anchors.missing_since(name)), f"{anchors.url}#{name}"
                 yield Finding(Check.BROKEN_FRAGMENT, url, NO_ANCHOR, run, address, in_furniture=bool(in_furniture))
 
 
@@ -73,7 +72,7 @@ class _Alternate(NamedTuple):
 
 def hreflang(db: Database) -> Iterator[Finding]:
     """Search engines heed only an indexable page's, and only if it is its own canonical."""
-    stops, upgrade = Stops(db), Upgrade(db)
+    stops = Stops(db)
     page_at = lru_cache(_PAGES_IN_MEMORY)(partial(_page_at, db, stops))
     alternate_at = lru_cache(_PAGES_IN_MEMORY)(partial(_alternate, db, page_at))
     for url, alternates in db.execute(
@@ -83,9 +82,7 @@ def hreflang(db: Database) -> Iterator[Finding]:
         for target, run in json.loads(alternates).items():
             chain, destination = stops.chain(target), stops.destination(target)
             if (cause := failure(chain)) and not chain[-1].is_refusal:
-                end = chain[-1]
-                is_old = upgrade.came_after(run) and upgrade.is_first_answer(end.id, end.run)
-                detail, since = f"its alternate is broken: {cause}", run if is_old else end.run
+                detail, since = f"its alternate is broken: {cause}", chain[-1].run
             elif destination == url or not (other := alternate_at(destination)):
                 continue
             elif other.noindex:
@@ -94,7 +91,7 @@ def hreflang(db: Database) -> Iterator[Finding]:
                 detail, since = "its alternate does not name it in return", other.names_run
             else:
                 continue
-            yield Finding(Check.HREFLANG, url, detail, upgrade.since(run, since), target)
+            yield Finding(Check.HREFLANG, url, detail, max(run, since), target)
 
 
 def _alternate(db: Database, page_at: Callable[[str], str], url: str) -> _Alternate | None:

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 
 from sitecrawler.audit.findings import Check, Finding
-from sitecrawler.audit.history import Upgrade
 from sitecrawler.audit.stops import Stops, failure
 from sitecrawler.params.recipes import Recipe
 from sitecrawler.policy.robots import Robots
@@ -14,14 +13,14 @@ from sitecrawler.urls import WEB_SCHEMES, host_of, resolve
 
 
 def broken_seeds(db: Database) -> Iterator[Finding]:
-    stops, upgrade = Stops(db), Upgrade(db)
+    stops = Stops(db)
     for url, site_failure in _seeds(db).items():
         chain = stops.chain(url)
         if cause := failure(chain):
-            yield Finding(Check.BROKEN_SEED, url, cause, upgrade.since(*(step.run for step in chain)))
+            yield Finding(Check.BROKEN_SEED, url, cause, max(step.run for step in chain))
         elif site_failure:  # a host that does not even answer for robots.txt leaves its seed queued
             for run in db.column("SELECT state_run FROM resources WHERE url = ? AND state = 'queued'", url):
-                yield Finding(Check.BROKEN_SEED, url, site_failure, upgrade.since(run))
+                yield Finding(Check.BROKEN_SEED, url, site_failure, run)
 
 
 def _seeds(db: Database) -> dict[str, str | None]:
@@ -39,18 +38,14 @@ def _seeds(db: Database) -> dict[str, str | None]:
 
 def broken_sitemaps(db: Database) -> Iterator[Finding]:
     """One that an index lists is among that index's entries, and /sitemap.xml is otherwise only our guess."""
-    stops, upgrade, address = Stops(db), Upgrade(db), stored_normalizer(db).address
+    stops, address = Stops(db), stored_normalizer(db).address
     ours = set(db.column("SELECT host FROM sites WHERE crawled_run IS NOT NULL"))
     for origin, body in db.execute("SELECT origin, body FROM robots_files").fetchall():
         named = (resolve(name, origin) for name in (Robots(body, "*").sitemaps if host_of(origin) in ours else ()))
         for url in dict.fromkeys(address(one).url for one in named if one and one.startswith(WEB_SCHEMES)):
             chain, robots = stops.chain(url), f"{origin}/robots.txt"
             if cause := failure(chain):
-                yield Finding(
-                    Check.BROKEN_SITEMAP, url, cause, upgrade.since(*(step.run for step in chain)), robots, subject=url
-                )
+                yield Finding(Check.BROKEN_SITEMAP, url, cause, max(step.run for step in chain), robots, subject=url)
             sql = "SELECT state_run FROM resources WHERE url = ? AND content_type = 'text/html' AND status = 200"
             for run in db.column(sql, stops.destination(url)):
-                yield Finding(
-                    Check.BROKEN_SITEMAP, url, "it answers with an HTML page", upgrade.since(run), robots, subject=url
-                )
+                yield Finding(Check.BROKEN_SITEMAP, url, "it answers with an HTML page", run, robots, subject=url)

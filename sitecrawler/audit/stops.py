@@ -19,7 +19,6 @@ class Stop(NamedTuple):
     redirect_to: str | None
     run: int
     kind: str
-    followed: bool
     is_ours: bool
 
     @property
@@ -36,7 +35,7 @@ class Stop(NamedTuple):
 class Stops:
     def __init__(self, db: Database) -> None:
         rows = db.execute(
-            "SELECT id, url, state, reason, status, redirect_to, state_run, kind, followed,"
+            "SELECT id, url, state, reason, status, redirect_to, state_run, kind,"
             " site IN (SELECT id FROM sites WHERE crawled_run IS NOT NULL) FROM resources"
             " WHERE state IN ('redirect', 'gone', 'failed')"
             " AND coalesce(reason, '') NOT IN ('unreadable', 'too_complex')"

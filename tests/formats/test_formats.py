@@ -100,27 +100,6 @@ def test_a_migration_that_stops_at_any_point_leaves_the_old_format(released, cra
     assert dump()[0] == len(migrations())
 
 
-@only_format(1)
-def test_what_added_checks_find_is_not_new_after_an_upgrade(released, serve, crawl):
-    unseen = '<a href="/ja/#nope">a</a><img srcset="/big.png 2x">'
-    pages = PAGES | {"/teas": PAGES["/teas"] + unseen}
-    proxy = serve({f"http://sample.test{path}": reply for path, reply in pages.items()})
-    crawl.environment["http_proxy"] = proxy.url
-    crawl.age(crawl.sql("SELECT max(alive_at) FROM run_log")[0] - time.time())
-
-    def checks(*options):
-        return {finding["check"] for finding in crawl.json("audit", *options)["findings"]} - {"slow_page"}
-
-    crawl("http://sample.test/")
-    assert checks("--quiet") == set()
-    crawl("http://sample.test/", refresh="all", check="assets")
-    assert {"broken_fragment", "broken_asset", "missing_alt"} <= checks()
-    assert checks("--quiet") == set()
-    proxy.pages["http://sample.test/teas"] += '<a href="/ja/#fresh">c</a>'
-    crawl("http://sample.test/", refresh="all", check="assets")
-    assert checks("--quiet") == {"broken_fragment"}
-
-
 @only_format(2)
 def test_learnt_families_and_forgotten_targets_still_hold(notes, crawl):
     skipped = {one["family"]: one["skipped"] for one in crawl.json("status")["families"]}
