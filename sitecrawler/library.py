@@ -14,7 +14,7 @@ from sitecrawler.queries.pages import Page, pages
 from sitecrawler.queries.why import Why, why
 from sitecrawler.search import Searcher
 from sitecrawler.search.hits import SearchResults
-from sitecrawler.store.database import Database, open_for_reading
+from sitecrawler.store.database import Copies, Database, open_as_stored, open_for_reading
 
 T = TypeVar("T")
 
@@ -25,7 +25,8 @@ class Crawl:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
         self._readers: WeakSet[Generator[Any, None, None]] = WeakSet()
-        with open_for_reading(self.path):  # a bad file shows now
+        self._copies = Copies()
+        with open_as_stored(self.path):  # a bad file shows now
             pass
 
     def __enter__(self) -> Self:
@@ -35,12 +36,13 @@ class Crawl:
         self.close()
 
     def close(self) -> None:
-        """Ends the iterators that are still open, which would keep a crawl from folding its log."""
+        """It ends open iterators, which would keep a crawl from folding its log, and frees an older file's copy."""
         for reader in list(self._readers):
             reader.close()
+        self._copies.clear()
 
     def search(self, query: str, limit: int = 10, offset: int = 0, host: str | None = None) -> SearchResults:
-        searcher = Searcher([self.path])
+        searcher = Searcher([self.path], self._copies)
         for error in searcher.refresh():
             raise error
         return searcher.search(query, limit, offset, host)
@@ -53,17 +55,17 @@ class Crawl:
         return self._streamed(lambda db: changes(db, since, with_diff=diff))
 
     def why(self, url: str) -> Why:
-        with open_for_reading(self.path) as db:
+        with open_for_reading(self.path, self._copies) as db:
             return why(db, url)
 
     def audit(self) -> AuditResult:
-        with open_for_reading(self.path) as db:
+        with open_for_reading(self.path, self._copies) as db:
             found = audit(db)
             return result_of(found, coverage(db, found.run).checked)
 
     def _streamed(self, query: Callable[[Database], Iterable[T]]) -> Iterator[T]:
         def read() -> Generator[T, None, None]:
-            with open_for_reading(self.path) as db:
+            with open_for_reading(self.path, self._copies) as db:
                 yield from query(db)
 
         self._readers.add(reader := read())

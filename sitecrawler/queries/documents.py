@@ -10,12 +10,12 @@ from sitecrawler import clock
 from sitecrawler.pages.changes import digest_of
 from sitecrawler.pages.sections import StoredSection, section_url, stored_sections
 from sitecrawler.queries.pages import address_to_show
-from sitecrawler.queries.positions import last_run_id, position
+from sitecrawler.queries.positions import position
 from sitecrawler.store.cursor import Cursor
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer
 
-_IS_DOCUMENT = "copy_of IS NULL AND NOT coalesce(is_listing, 0) AND coalesce(expires_at > :now, 1)"
+_IS_DOCUMENT = "copy_of IS NULL AND NOT is_listing AND coalesce(expires_at > :now, 1)"
 # A page that was last read by format 1 has only its whole text.
 _DOCUMENTS = f"""
 SELECT url, fetch_url, title, description, lang, coalesce(main_text, text), published_at,
@@ -100,8 +100,7 @@ def documents_since(db: Database, since: str | int) -> Iterator[Document | Delet
     """All that may differ from any moment since then. Some of it may turn out to be the same."""
     run = position(db, since, "empty your index and export without --since. A --cursor never gets too old").run
     values = {"run": run, "now": clock.now()}
-    untracked = db.meta("last_run_without_touches")
-    if run < (last_run_id(db) if untracked is None else untracked):  # format 1 did not note every difference
+    if run < db.meta("last_run_without_touches"):  # format 1 did not note every difference
         yield from _read(db, _DOCUMENTS, values)
     else:
         yield from _read(

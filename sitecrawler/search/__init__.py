@@ -3,7 +3,6 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from sitecrawler.exceptions import BadArgument, DatabaseError
@@ -11,11 +10,19 @@ from sitecrawler.params.seeds import parse_seed
 from sitecrawler.search import index as index_file
 from sitecrawler.search.hits import Hit, SearchResults, hit_for
 from sitecrawler.search.index import Index, rows
-from sitecrawler.search.indexing import catch_up, host_mark, remove_source
+from sitecrawler.search.indexing import catch_up, host_mark, is_up_to_date, remove_source
 from sitecrawler.search.query import Query
 from sitecrawler.search.ranking import Match, Ranker
 from sitecrawler.search.snippets import Finder
-from sitecrawler.store.database import Database, databases_in, open_for_reading
+from sitecrawler.store.database import (
+    Copies,
+    CopyFailed,
+    Database,
+    databases_in,
+    in_current_format,
+    open_as_stored,
+    open_for_reading,
+)
 from sitecrawler.urls import host_of
 
 
@@ -26,7 +33,8 @@ def _no_report(pages: int) -> None:
 class Searcher:
     """Each path is a database or a folder of them. Any thread may search while one refreshes."""
 
-    def __init__(self, paths: Sequence[Path]) -> None:
+    def __init__(self, paths: Sequence[Path], copies: Copies | None = None) -> None:
+        self._copies = copies or Copies()
         self._paths = list(paths)
         self.index_path = index_file.path_for(paths)
 
@@ -38,11 +46,15 @@ class Searcher:
         with index_file.writing(self.index_path) as index:
             read: list[int] = []
             unread: list[bytes] = []
-            for path in self._files(errors):
+            files = self._files(errors)
+            copies = self._copies if len(files) == 1 else None  # a whole folder's may not fit on the temporary disk
+            for path in files:
                 try:
-                    with open_for_reading(path) as db:
-                        read.append(_source_of(index, db, read))
-                        catch_up(index, read[-1], db, on_indexing)
+                    with open_as_stored(path) as stored:
+                        read.append(_source_of(index, stored, read))
+                        if not is_up_to_date(index, read[-1], stored):
+                            with in_current_format(stored, copies) as db:
+                                catch_up(index, read[-1], db, on_indexing)
                 except DatabaseError as error:
                     errors.append(error)
                     unread.append(os.fsencode(path.absolute()))
@@ -72,7 +84,7 @@ class Searcher:
             matches, related = matches[offset:end], related[max(offset - total, 0) : max(end - total, 0)]
             files = {match.source: _file_of(index, match.source) for match in matches + related}
         finders = dict.fromkeys(matches, Finder(asked.shown())) | dict.fromkeys(related, marker(query))
-        hits = dict(_hits(finders, files))
+        hits = dict(_hits(finders, files, self._copies))
         found, near = (tuple(hits[match] for match in some if match in hits) for some in (matches, related))
         return SearchResults(terms, total - (len(matches) - len(found)), found, near)
 
@@ -99,16 +111,23 @@ def _file_of(index: Index, source: int) -> tuple[Path, str]:
     return Path(os.fsdecode(path)), file_id
 
 
-def _hits(finders: dict[Match, Finder], files: dict[int, tuple[Path, str]]) -> Iterator[tuple[Match, Hit]]:
+def _hits(
+    finders: dict[Match, Finder], files: dict[int, tuple[Path, str]], copies: Copies
+) -> Iterator[tuple[Match, Hit]]:
     by_source = defaultdict(list)
     for match in finders:
         by_source[match.source].append(match)
     for source, matches in by_source.items():
         path, file_id = files[source]
-        with suppress(DatabaseError), open_for_reading(path) as db:  # the next refresh reports it
-            for match in matches if db.meta("id") == file_id else ():
-                if hit := hit_for(db, match.page, match.score, finders[match]):
-                    yield match, hit
+        try:
+            with open_for_reading(path, copies) as db:
+                for match in matches if db.meta("id") == file_id else ():
+                    if hit := hit_for(db, match.page, match.score, finders[match]):
+                        yield match, hit
+        except CopyFailed:
+            raise  # a refresh that has nothing to index makes no copy
+        except DatabaseError:
+            continue  # the next refresh reports it
 
 
 def _source_of(index: Index, db: Database, taken: list[int]) -> int:

@@ -14,7 +14,7 @@ import apsw
 
 from sitecrawler.exceptions import DatabaseError
 from sitecrawler.search.words import TOKENIZER
-from sitecrawler.store.database import open_for_reading
+from sitecrawler.store.database import open_as_stored
 
 Index = apsw.Connection
 #: FTS5 writes the first column's positions most compactly. `marks` holds words of our own, to filter by.
@@ -63,7 +63,7 @@ def path_for(paths: Sequence[Path]) -> Path:
     """Several files share one index, since the scores of separate ones can't be compared."""
     name = sha256(b"\0".join(sorted(os.fsencode(path.absolute()) for path in paths))).hexdigest()[:32]
     if len(paths) == 1 and paths[0].is_file():
-        with open_for_reading(paths[0]) as db:
+        with open_as_stored(paths[0]) as db:
             is_snapshot = db.value("PRAGMA journal_mode") != "wal"  # the next one has another name, but the same id
             name = db.meta("id")
         own = beside(paths[0])

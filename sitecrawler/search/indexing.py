@@ -56,12 +56,16 @@ def remove_source(index: Index, source: int) -> None:
         index.execute("UPDATE sources SET state = NULL WHERE id = ?", (source,))
 
 
+def is_up_to_date(index: Index, source: int, db: Database) -> bool:
+    """It asks only for what all formats hold, so an older file needs no copy for it."""
+    return _saved_state(index, source) == (State.of(db), True)
+
+
 def catch_up(index: Index, source: int, db: Database, on_indexing: Callable[[int], None]) -> None:
     """Any batch may be the last, and another process may be doing the same: each step can be repeated."""
-    ((stored,),) = rows(index, "SELECT state FROM sources WHERE id = ?", source)
+    seen, is_complete = _saved_state(index, source)
     db.look_again()  # or the file would seem older than what another process has just indexed
     now = State.of(db)
-    seen, is_complete = (State(*json.loads(stored)[0]), json.loads(stored)[1]) if stored else (None, False)
     if seen == now and is_complete:
         return
     if seen and not seen.leads_to(db):
@@ -93,6 +97,11 @@ def catch_up(index: Index, source: int, db: Database, on_indexing: Callable[[int
 
 def _pages(index: Index, source: int) -> list[int]:
     return [page for (page,) in rows(index, "SELECT page FROM documents WHERE source = ?", source)]
+
+
+def _saved_state(index: Index, source: int) -> tuple[State | None, bool]:
+    ((stored,),) = rows(index, "SELECT state FROM sources WHERE id = ?", source)
+    return (State(*json.loads(stored)[0]), json.loads(stored)[1]) if stored else (None, False)
 
 
 def _save_state(index: Index, source: int, state: State, is_complete: bool) -> None:
@@ -162,7 +171,7 @@ def _replace(index: Index, source: int, pages: list[dict[str, Any]], anchors: di
     documents, words = [], []
     for id, page in enumerate(pages, last + 1):
         inbound = anchors.get(page["id"], "")
-        roles = hash_of(page["copy_of"] or page["url"]), bool(page["copy_of"]), bool(page["is_listing"])
+        roles = hash_of(page["copy_of"] or page["url"]), bool(page["copy_of"]), page["is_listing"]
         facts = len(page["title"] or ""), page["text"] is not None, hash_of(inbound), page["expires_at"]
         documents.append((id, source, page["id"], page["revision"], *roles, *facts))
         words.append((id, *map(tokens, _texts(page, inbound)), host_mark(host_of(page["url"]))))

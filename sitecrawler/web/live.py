@@ -13,7 +13,7 @@ from sitecrawler.exceptions import DatabaseError
 from sitecrawler.search import Searcher
 from sitecrawler.search.hits import SearchResults
 from sitecrawler.search.index import DamagedIndex
-from sitecrawler.store.database import databases_in
+from sitecrawler.store.database import Copies, Stamp, databases_in, stamp_of, stamps_of
 from sitecrawler.store.lock import is_held
 from sitecrawler.web.child import refresh_in_child
 
@@ -21,8 +21,6 @@ logger = logging.getLogger(__name__)
 
 _POLL, _RETRY, _LEAST_REST = 0.5, 30.0, 5.0  # seconds
 _REST_PER_WORK = 9  # while a crawl writes, indexing takes a tenth of the time at most
-
-Stamp = tuple[int, ...] | None
 
 
 class IndexState(StrEnum):
@@ -41,6 +39,7 @@ class LiveSearch:
         self.state = IndexState.BUILDING
         self._paths = paths
         self._searcher: Searcher | None = None
+        self._copies = Copies()
         self._is_damaged = False
         self._problems: list[str] = []
         self._search_problem = ""
@@ -58,7 +57,7 @@ class LiveSearch:
         searcher, state = self._searcher, self.state
         if searcher is None or state is IndexState.UNAVAILABLE:
             raise Unavailable
-        if not _stamp(searcher.index_path):
+        if not stamp_of(searcher.index_path):
             state = IndexState.BUILDING  # the watcher is about to notice
         try:
             return searcher.search(query, limit, offset, host), state
@@ -73,6 +72,7 @@ class LiveSearch:
     def _watch(self) -> None:
         while True:
             try:
+                self._copies.drop_outdated()  # they may hold what has been forgotten since
                 self._refresh_if_due()
             except Exception:  # or the server would go on, and never show another crawl
                 logger.exception("can't follow the crawls")
@@ -113,9 +113,9 @@ class LiveSearch:
         """Returns what is wrong with the files that are left out."""
         try:
             files = databases_in(self._paths) if len(self._paths) == 1 else self._paths
-            if not any(map(_stamp, files)):
+            if not any(map(stamp_of, files)):
                 return [f"{file} does not exist" for file in files]
-            self._searcher = Searcher(self._paths)  # anew, since a file that is replaced may have its index elsewhere
+            self._searcher = Searcher(self._paths, self._copies)  # anew: a replaced file may have its index elsewhere
         except (DatabaseError, OSError) as error:
             return [str(error)]
         if self.state is IndexState.UNAVAILABLE or not self._index_stamp():
@@ -128,7 +128,7 @@ class LiveSearch:
         return refresh_in_child(self._paths, rebuild=True)
 
     def _index_stamp(self) -> Stamp:
-        return _stamp(self._searcher.index_path) if self._searcher else None
+        return stamp_of(self._searcher.index_path) if self._searcher else None
 
     def _log(self, problems: list[str]) -> None:
         for problem in problems:
@@ -139,20 +139,10 @@ class LiveSearch:
         self._problems = problems
 
 
-def _stamp(path: Path) -> Stamp:
-    try:
-        found = path.stat()
-    except OSError:
-        return None
-    return found.st_size, found.st_mtime_ns, found.st_ino, found.st_mode, found.st_uid, found.st_gid
-
-
 def _stamps(paths: Sequence[Path]) -> dict[Path, tuple[Stamp, Stamp]]:
-    """Of each database and its -wal file. An empty -wal counts as none, since a mere reader makes one."""
     stamps = {}
     for path in paths:
         with suppress(DatabaseError, OSError):  # a refresh tells the cause
             for file in databases_in([path]):
-                log = _stamp(Path(f"{file.resolve()}-wal"))
-                stamps[file] = _stamp(file), log if log and log[0] else None
+                stamps[file] = stamps_of(file)
     return stamps
