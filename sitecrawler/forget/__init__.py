@@ -15,7 +15,7 @@ from sitecrawler.policy.scope import is_subdomain
 from sitecrawler.queries.overview import crawled_hosts
 from sitecrawler.search import wipe_removed_pages
 from sitecrawler.store import forgotten
-from sitecrawler.store.database import Database, open_for_reading, open_for_writing
+from sitecrawler.store.database import Database, open_as_stored, open_for_reading, open_for_writing
 from sitecrawler.urls import name_of
 
 
@@ -76,7 +76,7 @@ def undo(path: Path, texts: Sequence[str]) -> dict[Target, str | None]:
 
 @contextmanager
 def _changing(path: Path) -> Iterator[Database]:
-    with open_for_reading(path):  # which refuses a missing file, where a writer would make one
+    with open_as_stored(path):  # which refuses a missing file, where a writer would make one
         pass
     with closing(open_for_writing(path)) as db:
         yield db

@@ -25,7 +25,7 @@ from sitecrawler.frontier.review import Review
 from sitecrawler.frontier.sitemaps import Sitemaps, is_guessed_sitemap
 from sitecrawler.frontier.states import Transition, after_fetch
 from sitecrawler.health import Health
-from sitecrawler.health.bad_days import Suspicion, Waits
+from sitecrawler.health.bad_days import Suspicion
 from sitecrawler.health.seeds import Fate
 from sitecrawler.items import ExportedItem
 from sitecrawler.pages import Change, Pages

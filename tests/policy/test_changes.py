@@ -1,8 +1,8 @@
 import pytest
 
-from sitecrawler.pages.changes import UNJUDGED, Version, content_digest
+from sitecrawler.extract.values import Page
+from sitecrawler.pages.changes import content_digest, what_changed_across_readings
 from sitecrawler.pages.copies import claimed_original
-
 
 SITE = "https://shop.example"
 
@@ -58,18 +58,19 @@ def test_claimed_original(path, canonical, is_claimed):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "main", "size_differs", "is_change"),
+    ("old", "old_main", "new", "main", "is_change"),
     [
-        ("Menu|Tea|980 yen|Hits 1", "News|Tea|980 yen|Hits 22", "Tea|980 yen", True, False),
-        ("Menu|if ok: go()", "Menu|if ok:|    go()", "if ok:|    go()", True, False),
-        ("Menu", "Menu|Read only now", "Read only now", False, False),
-        ("Menu|\ufffd\ufffd", "Menu|煎茶", "煎茶", False, False),
-        ("Menu|Tea|980 yen", "Menu|Tea|990 yen", "Tea|990 yen", False, True),
-        ("Menu|Tea", "Menu|Tea|Sold out", "Tea|Sold out", True, True),
-        ("Menu|Tea|Sold out|980 yen", "Menu|Tea|980 yen", "Tea|980 yen", True, True),
+        ("Menu|Tea|980 yen|Hits 1", None, "News|Tea|980 yen|Hits 22", "Tea|980 yen", False),
+        ("Menu|if ok: go()", None, "Menu|if ok:|    go()", "if ok:|    go()", False),
+        ("Menu|Tea|A reply", "Tea", "Menu|Tea|A reply", "Tea|A reply", False),
+        ("Menu|Tea", "Menu|Tea", "Menu|Tea", "Tea", False),
+        (None, None, "Menu|Tea", "Tea", False),
+        ("Menu|Tea|980 yen", None, "Menu|Tea|990 yen", "Tea|990 yen", True),
+        ("Menu|Tea", None, "Menu|Tea|Sold out", "Tea|Sold out", True),
+        ("Menu|Tea|Sold out|980 yen", "Tea|Sold out|980 yen", "Menu|Tea|980 yen", "Tea|980 yen", True),
     ],
 )
-def test_the_text_of_a_page_from_format_1(old, new, main, size_differs, is_change):
-    texts = Texts(*(text.replace("|", "\n") for text in (old, new, main)), (), size_differs)
-    version = Version("Title", None, None, UNJUDGED)
-    assert what_changed_since_format_1(version, version, texts) == (["text"] if is_change else [])
+def test_the_text_of_a_page_that_was_read_by_other_rules(old, old_main, new, main, is_change):
+    old, old_main, new, main = (text and text.replace("|", "\n") for text in (old, old_main, new, main))
+    parts = what_changed_across_readings(Page(text=old, main_text=old_main), Page(text=new, main_text=main))
+    assert parts == (["text"] if is_change else [])

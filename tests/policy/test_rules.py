@@ -1,12 +1,11 @@
 """The smaller rules, each as a table."""
 
 import pytest
-from sitecrawler.policy.redirects import Target
 
 from sitecrawler.codes import Provenance
 from sitecrawler.families.sessions import session_points
 from sitecrawler.families.shapes import ECHOES, after_repetition, is_trap
-from sitecrawler.frontier.redirects import follows_at_once
+from sitecrawler.frontier.redirects import Target, follows_at_once
 from sitecrawler.pages.reading import Reading, Reread, reread
 from sitecrawler.policy.credentials import headers_by_origin, merge_cookies
 from sitecrawler.revisits.lastmod import LastmodTrust, is_worth_a_spot_check
