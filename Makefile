@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 APP := tests/rendering/app
 
-.PHONY: crawl test lint bench
+.PHONY: crawl test test-all lint bench
 
 # make crawl [SEED=URL] [ARGS='-a delay=2']
 crawl: export CRAWL_SEED := $(value SEED)
@@ -13,8 +13,13 @@ else
 	@$(BIN)/python -m tests.sample_site $(ARGS)
 endif
 
-test: .venv/.test $(if $(shell command -v npm),$(APP)/node_modules)
-	$(BIN)/pytest -n 4 $(ARGS)
+# More workers than cores, since many tests wait for a delay or a retry.
+test: .venv/.test
+	$(BIN)/pytest -n 4 -m 'not slow' $(ARGS)
+
+# Only what `test` leaves out: the fleet, browser, Scrapyd, install and soak tests.
+test-all: .venv/.test $(if $(shell command -v npm),$(APP)/node_modules)
+	$(BIN)/pytest -n 4 -m slow $(ARGS)
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

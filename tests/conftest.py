@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import ssl
+import sys
 
 import pytest
 import trustme
@@ -17,12 +18,20 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+SLOW_FIXTURES = {"fleet", "chromium", "scrapyd", "bare_python"}
+
 
 def pytest_configure(config):
-    """Under PYTHONDONTWRITEBYTECODE, each of a thousand processes would compile the package again."""
+    """Under PYTHONDONTWRITEBYTECODE, each process would compile the package again, and each worker the tests."""
+    sys.dont_write_bytecode = False
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would our children
     if not hasattr(config, "workerinput"):
         compileall.compile_dir(ROOT / "sitecrawler", quiet=1)
+
+
+def pytest_itemcollected(item):
+    if SLOW_FIXTURES.intersection(item.fixturenames):
+        item.add_marker("slow")
 
 
 def pytest_collection_finish():

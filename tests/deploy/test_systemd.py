@@ -27,6 +27,7 @@ def is_success(unit, returncode):
     return (signal.Signals(-returncode).name if returncode < 0 else str(returncode)) in accepted
 
 
+@pytest.mark.slow
 def test_systemd_has_no_complaint(tmp_path, needs):
     analyze = needs(shutil.which("systemd-analyze"), "no systemd-analyze: on Debian, apt install systemd")
     assert {"sitecrawler.service", "sitecrawler.timer", "sitecrawler-serve.service"} <= UNITS.keys()

@@ -23,7 +23,7 @@ def adds_link(href):
 
 
 def test_a_vue_app_is_crawled_completely_over_https(serve, crawl, tls, needs):
-    needs((APP / "node_modules/vue").exists(), "the test app's framework is missing: install npm, then make test")
+    needs((APP / "node_modules/vue").exists(), "the test app's framework is missing: install npm, then make test-all")
     files = {f"/{name}.js": APP / f"node_modules/{name}/dist/{name}.global.prod.js" for name in ("vue", "vue-router")}
     files["/app.js"] = APP / "app.js"
     shell = '<!doctype html><div id="app"></div>' + "".join(f'<script src="{path}"></script>' for path in files)
