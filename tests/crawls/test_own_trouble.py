@@ -8,11 +8,13 @@ import subprocess
 import sys
 import tempfile
 import time
+import traceback
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from sitecrawler.store import database, migrations
 from sitecrawler.store.database import open_for_reading, open_for_writing
 from sitecrawler.units import DAY
 from tests.harness import descendants, query, wait_until
@@ -130,17 +132,24 @@ def as_user(uid, work):
     if not (pid := os.fork()):
         try:
             os.setuid(uid)
+            os.umask(0o022)
             work()
             os._exit(0)
+        except Exception:
+            traceback.print_exc()
         finally:
             os._exit(1)
     assert os.waitpid(pid, 0)[1] == 0
 
 
-def test_another_users_questions_do_not_fail_later_crawls():
+def test_another_users_questions_do_not_fail_later_crawls(monkeypatch):
     if os.geteuid() != 0:
         pytest.skip("only root can be two users")
-    with tempfile.TemporaryDirectory() as name:
+    # The two users may be unable to read the checkout, or to enter root's TMPDIR.
+    scripts = migrations.migrations()
+    for module in (database, migrations):
+        monkeypatch.setattr(module, "migrations", lambda: scripts)
+    with tempfile.TemporaryDirectory(dir="/tmp") as name:
         path = Path(name, "site.db")
         path.parent.chmod(0o777)
 
