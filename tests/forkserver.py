@@ -4,23 +4,22 @@ import atexit
 import gc
 import importlib
 import json
+import multiprocessing
 import os
+import pkgutil
 import runpy
 import signal
 import subprocess
 import sys
 import tempfile
+import threading
+import warnings
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 TIMEOUT = 180
-_IMPORTED = """
-scrapy.cmdline scrapy.core.engine scrapy.extensions.feedexport scrapy.extensions.memusage
-twisted.internet.asyncioreactor
-sitecrawler.commands.crawl sitecrawler.commands.runspider
-sitecrawler.extensions.summary sitecrawler.extensions.progress
-sitecrawler.cli sitecrawler.extract.html sitecrawler.handler sitecrawler.pipelines
-"""
+_PRELOADED = ("sitecrawler", "scrapy")
 
 
 @cache
@@ -50,14 +49,53 @@ def _become(arguments, folder, environment, outputs):
     os.environ.clear()
     os.environ.update(environment)
     sys.argv[:], sys.path[0] = arguments, folder
-    runpy.run_module(arguments[0], run_name="__main__", alter_sys=True)
-    sys.exit()
+    try:
+        runpy.run_module(arguments[0], run_name="__main__", alter_sys=True)
+    except SystemExit as stop:
+        if not isinstance(stop.code, int | None):
+            raise
+        _leave(stop.code or 0)
+    _leave(0)
+
+
+def _leave(status):
+    """As the interpreter does, but without freeing each object, which would copy most of the server's memory."""
+    threading._shutdown()
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
+
+
+def _preload():
+    from scrapy.exceptions import ScrapyDeprecationWarning
+
+    importlib.import_module("twisted.internet.asyncioreactor")
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", ScrapyDeprecationWarning)  # such a module stays out, to warn in the command
+        for package in _PRELOADED:
+            for module in pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}."):
+                if not module.name.endswith(".__main__"):
+                    with suppress(Exception):  # a command that needs the module will meet the error itself
+                        importlib.import_module(module.name)
+    assert "twisted.internet.reactor" not in sys.modules, "the forks would share one event loop"
+
+
+def _spare_repeated_work():
+    from scrapy import cmdline
+
+    cmdline.entry_points = cache(cmdline.entry_points)  # it reads a file of each installed package
+    cmdline.entry_points(group="scrapy.commands")
+    forking = multiprocessing.get_context("fork")
+    multiprocessing.get_context = lambda method=None: forking  # the child of `audit URL` would do the imports again
 
 
 if __name__ == "__main__":
-    for module in _IMPORTED.split():
-        importlib.import_module(module)
+    gc.disable()
+    _preload()
+    _spare_repeated_work()
     gc.freeze()
+    gc.enable()
     while order := sys.stdin.readline():
         if not (child := os.fork()):
             _become(*json.loads(order))

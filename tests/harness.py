@@ -95,6 +95,7 @@ class Crawls:
         self.environment = clean_environment(
             SCRAPY_SETTINGS_MODULE="sitecrawler.settings", XDG_CACHE_HOME=f"{folder}-cache"
         )
+        self.forks = True  # False gives each command a new interpreter, with its real start and exit
         self._started = []
 
     def start(self, seed, *options, before=None, **arguments):
@@ -127,7 +128,8 @@ class Crawls:
         return self._complete([sys.executable, "-m", program, *map(str, arguments)], status)
 
     def _complete(self, command, status, traceback=False, before=None):
-        if before or self.environment.get("PYTHONPATH") != str(ROOT):  # a test's own modules may have to load first
+        has_own_modules = self.environment.get("PYTHONPATH") != str(ROOT)  # they may have to load first
+        if before or has_own_modules or not self.forks:
             return self.finish(self.spawn(command, preexec_fn=before), status, traceback)
         environment = {name: str(value) for name, value in self.environment.items()}
         return _checked(forkserver.run(command, self.folder, environment), status, traceback)

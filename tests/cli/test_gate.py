@@ -34,7 +34,8 @@ def found(done, *checks):
     return sorted((one["check"], path_of(one["url"]), one["target"] and path_of(one["target"])) for one in rows)
 
 
-def test_a_url_has_its_assets_checked_and_no_other_host_is_asked(serve, audit):
+def test_a_url_has_its_assets_checked_and_no_other_host_is_asked(serve, crawl, audit):
+    crawl.forks = False  # so that the crawl's own process starts as it does for a user
     other = serve()
     home = page(other.url + "/link", text=f'<img src="/lost.png"><img src="{other.url}/cdn.png">')
     site = serve({"/": home, "/robots.txt": plain(f"Sitemap: {other.url}/map.xml")})

@@ -1,6 +1,5 @@
 import gzip
 import json
-import sys
 
 import pytest
 
@@ -56,8 +55,8 @@ def their_crawl(crawl):
     del crawl.environment["SCRAPY_SETTINGS_MODULE"]
 
     def run(urls, *settings):
-        command = [sys.executable, "-m", "scrapy", "runspider", "theirs.py", "-a", f"urls={urls}", "-O", "items.json"]
-        log = crawl.finish(crawl.spawn([*command, *(f"--set={pair}" for pair in (*CLOSED, *settings))])).stderr
+        command = ["scrapy", "runspider", "theirs.py", "-a", f"urls={urls}", "-O", "items.json"]
+        log = crawl.run(*command, *(f"--set={pair}" for pair in (*CLOSED, *settings))).stderr
         assert "Deprecat" not in log
         assert not list(crawl.folder.glob("*.db"))
         items = json.loads((crawl.folder / "items.json").read_text())
@@ -66,7 +65,8 @@ def their_crawl(crawl):
     return run
 
 
-def test_a_plain_crawlspider_gets_all_the_manners(serve, their_crawl):
+def test_a_plain_crawlspider_gets_all_the_manners(serve, crawl, their_crawl):
+    crawl.forks = False  # to see the warnings of the imports
     big = gzip.compress(f'<a href="/early">a</a>{" " * 3_000_000}<a href="/late">b</a>'.encode())
     pages = {
         "/old": redirect("/shut/2"),
