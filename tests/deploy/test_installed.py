@@ -35,6 +35,7 @@ def test_an_installed_copy_crawls_outside_the_checkout_with_no_environment(serve
     assert all(f"--{name.replace('_', '-')} " in shown for name in ARGUMENTS if name != "seed")
 
 
+@pytest.mark.slow
 def test_the_documented_crontab_line_is_silent_when_healthy_and_says_one_thing_when_not(serve, crawl):
     (line,) = re.findall(r"^17 3 \* \* \* (.*sitecrawler crawl.*)", (ROOT / "docs/deploy.md").read_text(), re.M)
     (crawl.folder / ".local").mkdir()
