@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.harness import ROOT, Crawls
 from tests.server import Site, page
+from tests.simulation import Simulation
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=200, suppress_health_check=list(HealthCheck)
@@ -57,6 +58,11 @@ def crawl(tmp_path):
     crawls = Crawls(tmp_path)
     yield crawls
     crawls.close()
+
+
+@pytest.fixture
+def sim(tmp_path):
+    return Simulation(tmp_path)
 
 
 @pytest.fixture

@@ -21,6 +21,17 @@ class Reply:
     headers: dict | list = field(default_factory=dict)
     wait: float = 0
 
+    @property
+    def header_pairs(self):
+        return list(self.headers.items()) if isinstance(self.headers, dict) else list(self.headers)
+
+    def status_for(self, hit):
+        return 304 if ("ETag", hit.headers["If-None-Match"]) in self.header_pairs else self.status
+
+
+def as_reply(answer):
+    return Reply(status=404) if answer is None else answer if isinstance(answer, Reply) else Reply(answer)
+
 
 @dataclass
 class Raw:
@@ -80,20 +91,16 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         site = self.server.site
         hit = Hit(self.path, time.time(), self.headers, self.command)
-        site.log.append(hit)
-        reply = site.pages.get(self.path, site.fallback)
-        reply = reply(hit) if callable(reply) else reply
+        reply = site.answer(hit)
         if isinstance(reply, Raw):
             self._stream(reply.pieces)
             return
-        reply = Reply(status=404) if reply is None else reply if isinstance(reply, Reply) else Reply(reply)
+        reply = as_reply(reply)
         site.closed.wait(reply.wait)
-        headers = list(reply.headers.items()) if isinstance(reply.headers, dict) else list(reply.headers)
-        is_same = ("ETag", self.headers["If-None-Match"]) in headers
-        hit.status = 304 if is_same else reply.status
-        body = b"" if is_same else reply.body.encode() if isinstance(reply.body, str) else reply.body
+        hit.status = reply.status_for(hit)
+        body = b"" if hit.status != reply.status else reply.body.encode() if isinstance(reply.body, str) else reply.body
         self.send_response(hit.status)
-        for name, value in [("Content-Type", reply.type), *headers]:
+        for name, value in [("Content-Type", reply.type), *reply.header_pairs]:
             if value is not None:
                 self.send_header(name, value)
         if isinstance(body, bytes):
@@ -128,20 +135,17 @@ class _Server(ThreadingHTTPServer):
 SLACK = 0.75  # of a gap: on a busy machine the server reads its clock well after a request arrives
 
 
-class Site:
+class Routes:
     """`pages` maps a path to HTML, a Reply, a Raw, or a function of the Hit. `fallback` answers the rest."""
 
-    def __init__(self, pages=None, fallback=None, address="127.0.0.1", tls=None):
+    def __init__(self, pages=None, fallback=None):
         self.pages, self.fallback = dict(pages or {}), fallback
         self.log = []
-        self.closed = threading.Event()
-        self._server = _Server((address, 0), _Handler)
-        self._server.site = self
-        if tls:
-            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True, do_handshake_on_connect=False)
-        self.host = f"{address}:{self._server.server_port}"
-        self.url = f"{'https' if tls else 'http'}://{self.host}"
-        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
+
+    def answer(self, hit):
+        self.log.append(hit)
+        reply = self.pages.get(hit.path, self.fallback)
+        return reply(hit) if callable(reply) else reply
 
     @property
     def paths(self):
@@ -154,6 +158,19 @@ class Site:
     @property
     def gaps(self):
         return [later - earlier for earlier, later in pairwise(sorted(hit.at for hit in self.log))]
+
+
+class Site(Routes):
+    def __init__(self, pages=None, fallback=None, address="127.0.0.1", tls=None):
+        super().__init__(pages, fallback)
+        self.closed = threading.Event()
+        self._server = _Server((address, 0), _Handler)
+        self._server.site = self
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True, do_handshake_on_connect=False)
+        self.host = f"{address}:{self._server.server_port}"
+        self.url = f"{'https' if tls else 'http'}://{self.host}"
+        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
 
     def close(self):
         self.closed.set()

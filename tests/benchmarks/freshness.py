@@ -4,9 +4,9 @@ import math
 import random
 from dataclasses import dataclass, field
 
-from sitecrawler.policy.order import spread_of
 from sitecrawler.revisits.intervals import History, RevisitPolicy, Signals, ready_time
 from sitecrawler.units import DAY, MINUTE
+from sitecrawler.urls import spread_of
 
 # A page's chance of changing between two runs.
 CHANCES = [1.0] * 50 + [1 - math.exp(-1 / 7)] * 100 + [1 - math.exp(-1 / 30)] * 250 + [0.0] * 600

@@ -11,9 +11,9 @@ from contextlib import closing
 
 import pytest
 
-from tests.crawls.test_bad_days import PATHS, healthy
 from tests.formats.test_formats import DUMPS
 from tests.harness import path_of, wait_until
+from tests.health.test_bad_days import PATHS, healthy
 from tests.server import Reply, page, prose, redirect, tagged
 
 DAY = 86400

@@ -233,7 +233,6 @@ def test_a_file_that_an_earlier_release_is_writing_is_not_copied_for_each_commit
     assert crawl.json("status")["last_run"]["outcome"] == "crashed"
 
 
-@only_format(1)
 def test_a_migration_that_stops_at_any_point_leaves_the_old_format(released, crawl):
     def dump():
         with closing(sqlite3.connect(crawl.db)) as db:

@@ -9,28 +9,28 @@ def test_every_spelling_of_a_url_is_one_row_and_one_request(serve, crawl):
     assert crawl.urls() == {"/": "ok", "/a?x=1&y=2": "ok"}
 
 
-def test_the_linked_spelling_is_requested_and_links_resolve_from_it(serve, crawl):
-    site = serve({"/": page("/docs/", "/q?b=%2B&a&b=1"), "/docs/": page("intro")}, page())
-    crawl(site, sitemaps="off")
+def test_the_linked_spelling_is_requested_and_links_resolve_from_it(sim):
+    site = sim.site({"/": page("/docs/", "/q?b=%2B&a&b=1"), "/docs/": page("intro")}, page())
+    sim(site, sitemaps="off")
     assert set(site.paths) == {"/", "/docs/", "/docs/intro", "/q?b=%2B&a&b=1"}
 
 
-def test_a_redirect_that_adds_a_slash_stays_one_row(serve, crawl):
-    site = serve({"/": page("/a"), "/a": redirect("/a/"), "/a/": page()})
-    crawl(site)
-    assert crawl.urls("state, fetch_url")["/a"] == ("ok", site.url + "/a/")
+def test_a_redirect_that_adds_a_slash_stays_one_row(sim):
+    site = sim.site({"/": page("/a"), "/a": redirect("/a/"), "/a/": page()})
+    sim(site)
+    assert sim.urls("state, fetch_url")["/a"] == ("ok", site.url + "/a/")
 
 
-def test_the_other_slash_spelling_is_tried_after_a_404(serve, crawl):
-    site = serve({"/": page("/a", "/a/"), "/a/": page(title="Found")})
-    crawl(site)
-    assert crawl.pages()["/a"] == "Found"
+def test_the_other_slash_spelling_is_tried_after_a_404(sim):
+    site = sim.site({"/": page("/a", "/a/"), "/a/": page(title="Found")})
+    sim(site)
+    assert sim.pages()["/a"] == "Found"
 
 
-def test_an_allowed_spelling_replaces_a_blocked_one(serve, crawl):
+def test_an_allowed_spelling_replaces_a_blocked_one(sim):
     rules = plain("User-agent: *\nDisallow: /*utm_")
-    site = serve({"/robots.txt": rules, "/": page("/a?utm_source=x", "/b"), "/b": page("/a"), "/a": page()})
-    crawl(site)
+    site = sim.site({"/robots.txt": rules, "/": page("/a?utm_source=x", "/b"), "/b": page("/a"), "/a": page()})
+    sim(site)
     assert site.paths == ["/", "/b", "/a"]
 
 

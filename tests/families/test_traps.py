@@ -69,16 +69,16 @@ def repeats(hit):
         ("/help/", repeats, 15),
     ],
 )
-def test_a_trap_ends_by_itself_stays_ended_and_spares_the_rest(serve, crawl, start, trap, most):
+def test_a_trap_ends_by_itself_stays_ended_and_spares_the_rest(sim, start, trap, most):
     story = {f"/story{n}": page(f"/story{min(n + 1, 9)}", text=prose(n)) for n in range(10)}
-    site = serve({"/": page(start, "/story0"), "/robots.txt": None, **story}, trap)
-    crawl(site, sitemaps="off", max_pages=1000)
+    site = sim.site({"/": page(start, "/story0"), "/robots.txt": None, **story}, trap)
+    sim(site, sitemaps="off", max_pages=1000)
     assert len(site.paths) - 11 <= most
-    assert set(story) < set(crawl.pages())
-    known = len(crawl.urls())
+    assert set(story) < set(sim.pages())
+    known = len(sim.urls())
     site.log.clear()
-    crawl(site, sitemaps="off", max_pages=1000)
-    assert (site.paths, len(crawl.urls())) == (["/"], known)
+    sim(site, sitemaps="off", max_pages=1000)
+    assert (site.paths, len(sim.urls())) == (["/"], known)
 
 
 def test_a_trap_is_named_and_can_be_overridden(serve, crawl):
@@ -98,12 +98,12 @@ def test_a_trap_is_named_and_can_be_overridden(serve, crawl):
     ],
     ids=["prose", "tables", "japanese"],
 )
-def test_long_real_pagination_is_no_trap(serve, crawl, content):
+def test_long_real_pagination_is_no_trap(sim, content):
     pages = {
         f"/list?page={n}&s0rt=a": page(f"/list?page={n + 1}&s0rt=a", text=f"<table>{content(n)}") for n in range(500)
     }
-    crawl(serve({"/": page("/list?page=0&s0rt=a"), **pages}))
-    assert len(crawl.pages()) == 501
+    sim(sim.site({"/": page("/list?page=0&s0rt=a"), **pages}))
+    assert len(sim.pages()) == 501
 
 
 DISHES = ["カレー", "焼きそば", "親子丼", "肉じゃが", "唐揚げ", "うどん", "天ぷら", "コロッケ", "刺身", "おでん"]
@@ -120,34 +120,34 @@ DISHES = ["カレー", "焼きそば", "親子丼", "肉じゃが", "唐揚げ",
     ],
     ids=["lazy images", "videos", "files", "diary", "small numbers"],
 )
-def test_a_chain_of_pages_with_few_words_is_no_trap(serve, crawl, content):
+def test_a_chain_of_pages_with_few_words_is_no_trap(sim, content):
     paths = [f"/log/{date(2020, 1, 1) + timedelta(n)}" for n in range(120)]
     pages = {path: page(*paths[n + 1 : n + 2], title=path[5:], text=content(n)) for n, path in enumerate(paths)}
-    crawl(serve({"/": page(paths[0]), **pages}))
-    assert len(crawl.pages()) == 121
+    sim(sim.site({"/": page(paths[0]), **pages}))
+    assert len(sim.pages()) == 121
 
 
-def test_a_page_under_equal_folders_is_no_trap(serve, crawl):
+def test_a_page_under_equal_folders_is_no_trap(sim):
     folders = ["/src/", "/src/src/", "/src/src/src/", "/src/src/src/main"]
     pages = {path: page(*folders[n + 1 : n + 2], title=f"Index of {path}") for n, path in enumerate(folders)}
-    crawl(serve({"/": page(folders[0]), **pages}))
-    assert len(crawl.pages()) == 5
+    sim(sim.site({"/": page(folders[0]), **pages}))
+    assert len(sim.pages()) == 5
 
 
-def test_a_trap_is_sampled_again_and_opens_when_it_has_news(serve, crawl):
-    site = serve({"/": page("/events?date=2026-01-01"), "/robots.txt": None}, days)
-    crawl(site, sitemaps="off")
+def test_a_trap_is_sampled_again_and_opens_when_it_has_news(sim):
+    site = sim.site({"/": page("/events?date=2026-01-01"), "/robots.txt": None}, days)
+    sim(site, sitemaps="off")
     site.fallback = lambda hit: days(hit).replace("No events", prose(hit.path))
-    crawl.age(8 * 86400)
-    crawl(site, sitemaps="off", max_pages=300)
-    assert crawl.outcomes == ["finished", "budget"]
+    sim.age(8 * 86400)
+    sim(site, sitemaps="off", max_pages=300)
+    assert sim.outcomes == ["finished", "budget"]
 
 
-def test_a_catalogue_of_thin_pages_is_no_trap(serve, crawl):
+def test_a_catalogue_of_thin_pages_is_no_trap(sim):
     lists = {f"/list/{n}": page(*(f"/item/{n * 100 + k}" for k in range(100))) for n in range(6)}
-    site = serve({"/": page(*lists), **lists}, lambda hit: page("/", title=f"Item {hit.path[6:]}", text="In stock"))
-    crawl(site, sitemaps="off", concurrency=4)
-    assert len(crawl.pages()) == 607
+    site = sim.site({"/": page(*lists), **lists}, lambda hit: page("/", title=f"Item {hit.path[6:]}", text="In stock"))
+    sim(site, sitemaps="off", concurrency=4)
+    assert len(sim.pages()) == 607
 
 
 @pytest.mark.parametrize(("delay", "floor"), [(0.1, 0), (0, 0.1)])
@@ -158,8 +158,8 @@ def test_search_results_come_last_and_at_a_humans_pace(serve, crawl, delay, floo
     assert min(site.gaps[-2:]) > 0.45
 
 
-def test_a_family_that_proves_slow_goes_behind_the_rest(serve, crawl):
+def test_a_family_that_proves_slow_goes_behind_the_rest(sim):
     slow, quick = [f"/report/{n}" for n in range(5)], [f"/page/{n}" for n in range(5)]
-    site = serve({"/": page(*slow, *quick), **dict.fromkeys(slow, Reply(page(), wait=0.6))}, page())
-    crawl(site, sitemaps="off")
+    site = sim.site({"/": page(*slow, *quick), **dict.fromkeys(slow, Reply(page(), wait=0.6))}, page())
+    sim(site, sitemaps="off")
     assert site.paths == ["/", *slow[:3], *quick, *slow[3:]]

@@ -65,36 +65,36 @@ def test_a_change_is_a_change_of_content_and_says_what_changed(serve, crawl):
     assert "    -980 yen\n    +990 yen\n" in shown
 
 
-def test_changing_furniture_does_not_hasten_revisits(serve, crawl):
-    site = serve({"/": page("/furniture", "/still", "/content")})
+def test_changing_furniture_does_not_hasten_revisits(sim):
+    site = sim.site({"/": page("/furniture", "/still", "/content")})
     for day in range(4):
         site.pages |= {"/furniture": article(menu=f"Day {day}"), "/still": article(), "/content": article(day)}
-        crawl(site, refresh="all")
-        crawl.age(DAY)
-    waits = crawl.urls("round((julianday(due_at) - julianday(fetched_at)) * 24)")
+        sim(site, refresh="all")
+        sim.age(DAY)
+    waits = sim.urls("round((julianday(due_at) - julianday(fetched_at)) * 24)")
     assert waits["/furniture"] == waits["/still"] > waits["/content"]
 
 
-def test_every_diff_outlasts_later_edits_and_a_time_away(serve, crawl):
-    site = serve({"/": page("/a")})
+def test_every_diff_outlasts_later_edits_and_a_time_away(sim):
+    site = sim.site({"/": page("/a")})
     for answer in (article("one"), article("two"), article("three"), Reply(status=404), article("4"), article("5")):
         site.pages["/a"] = answer
-        crawl(site, refresh="all")
-    assert edits(crawl) == {2: ["-one", "+two"], 3: ["-two", "+three"], 6: ["-4", "+5"]}
+        sim(site, refresh="all")
+    assert edits(sim) == {2: ["-one", "+two"], 3: ["-two", "+three"], 6: ["-4", "+5"]}
 
 
-def test_versions_take_the_room_of_their_edits_and_expire(serve, crawl):
-    site = serve()
+def test_versions_take_the_room_of_their_edits_and_expire(sim):
+    site = sim.site()
     long = [prose(number) for number in range(1000)]
     for edit in range(3):
         site.pages["/"] = article(*long[:500], edit, *long[500:])
-        crawl(site)
-        crawl.age(10 * DAY)
-    sizes = crawl.sql("SELECT length(packed) FROM versions")
+        sim(site)
+        sim.age(10 * DAY)
+    sizes = sim.sql("SELECT length(packed) FROM versions")
     assert len(sizes) == 2 and max(sizes) < 200
-    crawl(site, keep_history="15d")
-    assert edits(crawl) == {3: ["-1", "+2"]}
-    assert crawl.sql("SELECT count(*) FROM versions") == [1]
+    sim(site, keep_history="15d")
+    assert edits(sim) == {3: ["-1", "+2"]}
+    assert sim.sql("SELECT count(*) FROM versions") == [1]
 
 
 @pytest.mark.parametrize(
@@ -108,20 +108,20 @@ def test_versions_take_the_room_of_their_edits_and_expire(serve, crawl):
         [redirect("/"), article("Third", head=NOINDEX)],
     ],
 )
-def test_versions_are_erased_with_a_page_that_may_not_be_kept(serve, crawl, later):
-    site = serve({"/": page("/a")})
+def test_versions_are_erased_with_a_page_that_may_not_be_kept(sim, later):
+    site = sim.site({"/": page("/a")})
     for answer in (article("First"), tagged(article("Second"))):
         site.pages["/a"] = answer
-        crawl(site, refresh="all")
-    assert edits(crawl) == {2: ["-First", "+Second"]}
+        sim(site, refresh="all")
+    assert edits(sim) == {2: ["-First", "+Second"]}
     for answer in later:
         site.pages["/a"] = answer
-        crawl(site, refresh="all")
-    assert crawl.sql("SELECT count(*) FROM versions") == [0]
-    assert crawl.pages("text, main_text").get("/a") in (None, (None, None))
+        sim(site, refresh="all")
+    assert sim.sql("SELECT count(*) FROM versions") == [0]
+    assert sim.pages("text, main_text").get("/a") in (None, (None, None))
 
 
-def test_copies_stand_for_the_same_page_in_any_order(serve, crawl):
+def test_copies_stand_for_the_same_page_in_any_order(sim):
     def naming(path, *paragraphs, title="Title"):
         return article(*paragraphs, title=title, head=f'<link rel="canonical" href="{path}">')
 
@@ -141,12 +141,12 @@ def test_copies_stand_for_the_same_page_in_any_order(serve, crawl):
         **{f"/in-a-section-{n}": naming("/other-title", n, title=f"Part {n}") for n in range(5)},
     }
     for order in (list(pages), list(reversed(pages))):
-        crawl.db = crawl.folder / f"{len(order[0])}.db"
-        crawl(serve({"/": page(*order), **pages}))
-        copies = crawl.urls("copy_of", "role = 'copy'", "pages")
+        sim.db = sim.folder / f"{len(order[0])}.db"
+        sim(sim.site({"/": page(*order), **pages}))
+        copies = sim.urls("copy_of", "role = 'copy'", "pages")
         assert {path: path_of(url) for path, url in copies.items()} == {
             "/mirror/a": "/a",
             "/a?print=1": "/a",
             "/b": "/b/own",
         }
-        assert crawl.urls("role", "copy_of IS NOT NULL", "pages") == dict.fromkeys(copies, "copy")
+        assert sim.urls("role", "copy_of IS NOT NULL", "pages") == dict.fromkeys(copies, "copy")

@@ -36,7 +36,7 @@ def test_only_seeds_and_due_pages_are_asked_and_a_304_keeps_everything(serve, cr
     assert crawl.changes() == {}
 
 
-def test_changes_are_judged_on_text_title_and_links(serve, crawl):
+def test_changes_are_judged_on_text_title_and_links(sim):
     after = {
         "/text": page(text="new"),
         "/title": page(title="New"),
@@ -48,17 +48,17 @@ def test_changes_are_judged_on_text_title_and_links(serve, crawl):
         "/broken": Reply(status=500),
         "/closed": Reply(status=403),
     }
-    site = serve({"/": page(*after), **dict.fromkeys([*after, "/added"], page())})
-    crawl(site)
+    site = sim.site({"/": page(*after), **dict.fromkeys([*after, "/added"], page())})
+    sim(site)
     site.pages |= after
-    crawl(site, refresh="all")
-    assert crawl.changes() == {
+    sim(site, refresh="all")
+    assert sim.changes() == {
         **dict.fromkeys(["/text", "/title", "/links"], "changed"),
         **{"/added": "added", "/moved": "moved", "/gone": "removed", "/hidden": "removed"},
     }
-    crawl(site, refresh="all")
-    assert crawl.changes() == {"/closed": "removed"}
-    assert "/broken" in crawl.pages()
+    sim(site, refresh="all")
+    assert sim.changes() == {"/closed": "removed"}
+    assert "/broken" in sim.pages()
 
 
 def test_an_outage_removes_nothing(serve, crawl):
@@ -69,29 +69,29 @@ def test_an_outage_removes_nothing(serve, crawl):
     assert set(crawl.pages()) == {"/", "/a"}
 
 
-def test_under_a_budget_new_urls_and_revisits_take_turns(serve, crawl):
+def test_under_a_budget_new_urls_and_revisits_take_turns(sim):
     old, new = [f"/old{n}" for n in range(10)], [f"/new{n}" for n in range(10)]
-    site = serve({"/": page(*old)}, page())
-    crawl(site)
+    site = sim.site({"/": page(*old)}, page())
+    sim(site)
     site.pages["/"] = page(*old, *new)
     site.log.clear()
-    crawl(site, refresh="all", max_pages=9)
+    sim(site, refresh="all", max_pages=9)
     assert (len(set(site.paths) & set(old)), len(set(site.paths) & set(new))) == (4, 4)
 
 
-def test_changed_rules_apply_to_what_is_stored(serve, crawl):
-    site = serve({"/robots.txt": plain("User-agent: *\nDisallow: /a"), "/": page("/a", "/b", "/c")}, page())
-    crawl(site, exclude="/c")
+def test_changed_rules_apply_to_what_is_stored(sim):
+    site = sim.site({"/robots.txt": plain("User-agent: *\nDisallow: /a"), "/": page("/a", "/b", "/c")}, page())
+    sim(site, exclude="/c")
     site.pages["/robots.txt"] = plain("User-agent: *\nDisallow: /b")
-    crawl(site)
-    assert crawl.changes() == {"/a": "added", "/b": "removed", "/c": "added"}
+    sim(site)
+    assert sim.changes() == {"/a": "added", "/b": "removed", "/c": "added"}
     assert len(site.hits("/b")) == 1
 
 
 @pytest.mark.parametrize(("days", "asked"), [(2, 1), (8, 2)])
-def test_a_gone_page_is_rechecked_less_often(serve, crawl, days, asked):
-    site = serve({"/": page("/gone")})
-    crawl(site)
-    crawl.age(days * DAY)
-    crawl(site)
+def test_a_gone_page_is_rechecked_less_often(sim, days, asked):
+    site = sim.site({"/": page("/gone")})
+    sim(site)
+    sim.age(days * DAY)
+    sim(site)
     assert len(site.hits("/gone")) == asked

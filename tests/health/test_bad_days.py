@@ -45,48 +45,48 @@ ALL_DUE = {"refresh": "all", "concurrency": 4}
 @pytest.mark.parametrize(
     ("name", "how"), [*((name, {}) for name in BAD_DAYS), *((name, ALL_DUE) for name in ("login", "maintenance"))]
 )
-def test_a_bad_day_is_noticed_soon_and_leaves_no_trace(serve, crawl, name, how):
-    site = serve(healthy())
+def test_a_bad_day_is_noticed_soon_and_leaves_no_trace(sim, name, how):
+    site = sim.site(healthy())
     site.pages["/sitemap.xml"] = listed = sitemap(site.url + "/p1")
-    crawl(site)
-    before, site.pages, site.fallback = stored(crawl), {}, BAD_DAYS[name]
+    sim(site)
+    before, site.pages, site.fallback = stored(sim), {}, BAD_DAYS[name]
     site.log.clear()
-    assert "sitewide=believe" in crawl(site, status=1, **how)
+    assert "sitewide=believe" in sim(site, status=1, **how)
     assert len(site.paths) <= 14
-    assert stored(crawl) == before
+    assert stored(sim) == before
     site.pages, site.fallback = healthy() | {"/sitemap.xml": listed}, leaf
-    crawl(site)
-    assert stored(crawl) == before
-    assert crawl.sql("SELECT * FROM changes WHERE run > 1") == []
+    sim(site)
+    assert stored(sim) == before
+    assert sim.sql("SELECT * FROM changes WHERE run > 1") == []
 
 
-def test_what_a_notice_links_to_is_not_asked_for_after_two_bad_days(serve, crawl):
-    site = serve(healthy())
-    crawl(site)
+def test_what_a_notice_links_to_is_not_asked_for_after_two_bad_days(sim):
+    site = sim.site(healthy())
+    sim(site)
     site.pages, site.fallback = {}, lambda hit: page("/status", title="Back soon")
     for _ in range(2):
-        crawl(site, status=1)
-        assert crawl.sql("SELECT reason FROM urls WHERE url LIKE '%/status'") == ["doubted"]
+        sim(site, status=1)
+        assert sim.sql("SELECT reason FROM urls WHERE url LIKE '%/status'") == ["doubted"]
     site.pages, site.fallback = healthy(), None
     site.log.clear()
-    crawl(site)
+    sim(site)
     assert "/status" not in site.paths
 
 
 @pytest.mark.parametrize("name", ["maintenance", "login", "missing"])
-def test_one_behind_a_seed_that_redirects(serve, crawl, name):
+def test_one_behind_a_seed_that_redirects(sim, name):
     good = healthy() | {"/": redirect("/en/", 302), "/en/": healthy()["/"]}
-    site = serve(good)
-    crawl(site)
-    before, site.pages, site.fallback = stored(crawl), {}, BAD_DAYS[name]
-    assert "sitewide=believe" in crawl(site, status=1)
-    assert stored(crawl) == before
+    site = sim.site(good)
+    sim(site)
+    before, site.pages, site.fallback = stored(sim), {}, BAD_DAYS[name]
+    assert "sitewide=believe" in sim(site, status=1)
+    assert stored(sim) == before
     site.pages, site.fallback = good, None
-    crawl(site)
-    assert crawl.sql("SELECT * FROM changes WHERE run > 1") == []
+    sim(site)
+    assert sim.sql("SELECT * FROM changes WHERE run > 1") == []
     site.pages |= {"/": redirect("/fr/", 302), "/fr/": page(title="Accueil")}
-    crawl(site)
-    assert crawl.changes() == {"/fr": "added"}
+    sim(site)
+    assert sim.changes() == {"/fr": "added"}
 
 
 def test_a_refetch_tells_one_by_the_seed_but_believes_deletions(serve, crawl):
@@ -101,10 +101,10 @@ def test_a_refetch_tells_one_by_the_seed_but_believes_deletions(serve, crawl):
 
 
 @pytest.mark.parametrize("name", ["maintenance", "missing"])
-def test_one_that_begins_in_mid_run(serve, crawl, name):
-    site = serve(healthy())
-    crawl(site)
-    before, asked = stored(crawl), len(site.paths)
+def test_one_that_begins_in_mid_run(sim, name):
+    site = sim.site(healthy())
+    sim(site)
+    before, asked = stored(sim), len(site.paths)
     site.pages = {}
     site.fallback = lambda hit: (
         BAD_DAYS[name](hit)
@@ -113,8 +113,8 @@ def test_one_that_begins_in_mid_run(serve, crawl, name):
         if hit.path in PATHS
         else healthy().get(hit.path)
     )
-    crawl(site, refresh="all", status=1)
-    assert stored(crawl) == before
+    sim(site, refresh="all", status=1)
+    assert stored(sim) == before
 
 
 def test_a_wall_behind_a_working_home_page_is_doubted_until_believed(serve, crawl):
@@ -140,35 +140,35 @@ def test_a_wall_behind_a_working_home_page_is_doubted_until_believed(serve, craw
     ],
     ids=["deleted", "section closed", "soft 404s", "moved", "moved to queries", "noindex", "rewritten"],
 )
-def test_real_changes_are_believed(serve, crawl, change, pages_left):
-    site = serve(healthy(), lambda hit: leaf(hit) if hit.path.startswith(("/new", "/view")) else None)
-    crawl(site)
+def test_real_changes_are_believed(sim, change, pages_left):
+    site = sim.site(healthy(), lambda hit: leaf(hit) if hit.path.startswith(("/new", "/view")) else None)
+    sim(site)
     site.pages |= change
-    crawl(site, refresh="all")
-    assert set(crawl.changes()) >= set(change)
-    assert len(crawl.pages()) == pages_left
+    sim(site, refresh="all")
+    assert set(sim.changes()) >= set(change)
+    assert len(sim.pages()) == pages_left
 
 
 @pytest.mark.parametrize("name", ["maintenance", "missing"])
-def test_a_site_too_small_to_judge_recovers_in_the_next_healthy_run(serve, crawl, name):
-    site = serve(healthy(PATHS[:2]))
-    crawl(site)
-    before, site.pages, site.fallback = crawl.pages("text"), {}, BAD_DAYS[name]
+def test_a_site_too_small_to_judge_recovers_in_the_next_healthy_run(sim, name):
+    site = sim.site(healthy(PATHS[:2]))
+    sim(site)
+    before, site.pages, site.fallback = sim.pages("text"), {}, BAD_DAYS[name]
     for _ in range(2):
-        crawl(site, status=int(name == "missing"))
+        sim(site, status=int(name == "missing"))
     site.pages, site.fallback = healthy(PATHS[:2]), None
-    crawl(site)
-    assert crawl.pages("text") == before
+    sim(site)
+    assert sim.pages("text") == before
 
 
-def test_an_answer_that_is_not_the_page_leaves_the_copy(serve, crawl):
+def test_an_answer_that_is_not_the_page_leaves_the_copy(sim):
     statuses = dict(zip(PATHS, (202, 204, 206), strict=False))
-    site = serve(healthy(statuses))
-    crawl(site)
+    site = sim.site(healthy(statuses))
+    sim(site)
     site.pages |= {path: Reply("" if code == 204 else "<title>Part", status=code) for path, code in statuses.items()}
-    crawl(site, refresh="all")
-    assert [crawl.pages()[path] for path in statuses] == list(statuses)
-    assert {crawl.urls("state, reason")[path] for path in statuses} == {("failed", "http_error")}
+    sim(site, refresh="all")
+    assert [sim.pages()[path] for path in statuses] == list(statuses)
+    assert {sim.urls("state, reason")[path] for path in statuses} == {("failed", "http_error")}
 
 
 def test_a_crawl_that_could_not_look_names_the_remedy(serve, crawl):
@@ -194,15 +194,15 @@ def test_a_robots_header_that_is_lifted_is_noticed(serve, crawl):
     assert crawl.pages("text") == {"/": "Words\nlink", "/a": ""}
 
 
-def test_a_new_page_that_is_answered_before_the_seed_is_taken_back_too(serve, crawl):
-    site = serve(healthy() | {"/": page(*PATHS, "/new", title="Home", text=prose("home"))}, leaf)
-    crawl(site, exclude="/new")
-    crawl(site, max_pages=1)
-    crawl.sql("UPDATE resources SET priority = 0, ready_at = 0 WHERE url LIKE '%/new'")  # as a redirect leaves it
+def test_a_new_page_that_is_answered_before_the_seed_is_taken_back_too(sim):
+    site = sim.site(healthy() | {"/": page(*PATHS, "/new", title="Home", text=prose("home"))}, leaf)
+    sim(site, exclude="/new")
+    sim(site, max_pages=1)
+    sim.sql("UPDATE resources SET priority = 0, ready_at = 0 WHERE url LIKE '%/new'")  # as a redirect leaves it
     good, site.pages, site.fallback = site.pages, {}, login
     site.log.clear()
-    crawl(site, status=1)
+    sim(site, status=1)
     assert site.paths[0] == "/new"
     site.pages, site.fallback = good, leaf
-    crawl(site)
-    assert crawl.pages()["/new"] == "/new"
+    sim(site)
+    assert sim.pages()["/new"] == "/new"

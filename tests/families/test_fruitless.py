@@ -45,34 +45,34 @@ def test_views_are_learnt_from_their_answers(serve, crawl):
     assert [asked(site, suffix) for suffix in empty_views][:4] == [100, 30, 16, 100]
 
 
-def test_a_family_is_sampled_again_and_opens_when_it_gives_content(serve, crawl):
-    site = application(serve, {"?tab=more": lambda path: page(head=NOINDEX)})
-    crawl(site)
+def test_a_family_is_sampled_again_and_opens_when_it_gives_content(sim):
+    site = application(sim.site, {"?tab=more": lambda path: page(head=NOINDEX)})
+    sim(site)
     for days, count in [(1, 18), (2, 18), (2, 20)]:
-        crawl.age(days * DAY)
-        crawl(site)
+        sim.age(days * DAY)
+        sim(site)
         assert asked(site, "more") == count
     site.pages |= {path + "?tab=more": note(path + " more") for path in NOTES}
-    crawl.age(8 * DAY)
-    crawl(site)
-    assert not crawl.urls(where="state = 'skipped'")
-    assert len(crawl.pages()) >= 101 + 80
+    sim.age(8 * DAY)
+    sim(site)
+    assert not sim.urls(where="state = 'skipped'")
+    assert len(sim.pages()) >= 101 + 80
 
 
 @pytest.mark.parametrize(
     "is_real", [lambda n: n >= 70, lambda n: n % 8 == 7, lambda n: n == 0], ids=["last", "scattered", "first"]
 )
-def test_a_family_with_some_real_pages_is_fetched_whole(serve, crawl, is_real):
+def test_a_family_with_some_real_pages_is_fetched_whole(sim, is_real):
     pages = {f"/item/{n}": note(str(n)) if is_real(n) else page(head=NOINDEX) for n in range(100)}
-    crawl(serve({"/": page(*pages), **pages}))
-    assert set(crawl.pages()) == {"/", *(f"/item/{n}" for n in range(100) if is_real(n))}
+    sim(sim.site({"/": page(*pages), **pages}))
+    assert set(sim.pages()) == {"/", *(f"/item/{n}" for n in range(100) if is_real(n))}
 
 
 def hidden(*links):
     return page(*links, head=NOINDEX)
 
 
-def test_real_pages_beside_a_family_that_gives_nothing_are_found(serve, crawl):
+def test_real_pages_beside_a_family_that_gives_nothing_are_found(sim):
     first = '<link rel="canonical" href="/album/0">'
     real = {f"/board/2/thread/{n}": note(f"thread {n}") for n in range(5)}
     real |= {f"/node/{n}": note(f"node {n}") for n in range(100, 110)}
@@ -83,52 +83,52 @@ def test_real_pages_beside_a_family_that_gives_nothing_are_found(serve, crawl):
     empty = [pattern.format(n) for pattern in ("/board/1/thread/{}", "/node/{}", "/a?share={}") for n in range(50)]
     steps = {f"/step/{n}": hidden(f"/step/{n + 1}") for n in range(35)}
     albums = [path for path in real if path.startswith("/album")]
-    site = serve({"/": page(*empty, *albums, "/step/0", "/view?photo=0"), **dict.fromkeys(empty, hidden())})
+    site = sim.site({"/": page(*empty, *albums, "/step/0", "/view?photo=0"), **dict.fromkeys(empty, hidden())})
     site.pages |= real | steps
-    crawl(site)
+    sim(site)
     later = [path for path in real if path.startswith(("/board", "/node", "/recipes"))]
     site.pages["/"] = page(*later)
-    crawl(site)
-    assert set(crawl.pages()) == {"/", *real}
+    sim(site)
+    assert set(sim.pages()) == {"/", *real}
 
 
-def test_what_a_sitemap_lists_is_always_asked_for(serve, crawl):
+def test_what_a_sitemap_lists_is_always_asked_for(sim):
     paths = [f"/item/{n}" for n in range(50)]
-    site = serve({"/": page()}, page(head=NOINDEX))
+    site = sim.site({"/": page()}, page(head=NOINDEX))
     site.pages["/sitemap.xml"] = sitemap(*(site.url + path for path in paths))
-    crawl(site)
+    sim(site)
     assert site.paths == ["/", *paths]
 
 
-def test_redirects_and_noindex_lists_that_lead_to_pages_are_followed(serve, crawl):
+def test_redirects_and_noindex_lists_that_lead_to_pages_are_followed(sim):
     pages = {f"/item/{n}": note(str(n)) for n in range(150)}
     pages |= {f"/go?to={n}": redirect(f"/item/{n}") for n in range(100, 150)}
     # The first sixty lists name only what the home page does.
     pages |= {f"/list?page={n}": page(f"/item/{n}", f"/list?page={min(n + 1, 99)}", head=NOINDEX) for n in range(100)}
     home = page(*list(pages)[:60], "/list?page=0", *(f"/go?to={n}" for n in range(100, 150)))
-    crawl(serve({"/": home, **pages}))
-    assert len(crawl.pages()) == 151
+    sim(sim.site({"/": home, **pages}))
+    assert len(sim.pages()) == 151
 
 
-def test_a_budget_goes_to_likely_content(serve, crawl):
+def test_a_budget_goes_to_likely_content(sim):
     chain = {f"/{n}": note(str(n), *(f"/{n}?at={k}" for k in range(9)), f"/{n + 1}") for n in range(30)}
-    crawl(serve({"/": page("/0"), **chain}, lambda hit: note(hit.path)), max_pages=31, sitemaps="off")
-    assert set(crawl.pages()) == {"/", *chain}
+    sim(sim.site({"/": page("/0"), **chain}, lambda hit: note(hit.path)), max_pages=31, sitemaps="off")
+    assert set(sim.pages()) == {"/", *chain}
 
 
-def test_feeds_of_known_pages_are_sampled_and_fade(serve, crawl):
+def test_feeds_of_known_pages_are_sampled_and_fade(sim):
     pages = {}
     for path in NOTES:
         pages[path] = note(path, head=f'<link rel="alternate" type="application/rss+xml" href="{path}/feed">')
         item = f"<item><link>{path}#comment-1</link><pubDate>Mon, 02 Mar 2026 10:00:00 GMT</pubDate></item>"
         pages[path + "/feed"] = Reply(f'<rss version="2.0"><channel>{item}</channel></rss>', type="text/xml")
-    site = serve({"/": page(*NOTES), **pages})
-    crawl(site)
+    site = sim.site({"/": page(*NOTES), **pages})
+    sim(site)
     assert asked(site, "/feed") == 8
-    crawl.age(5 * DAY)
-    crawl(site)
+    sim.age(5 * DAY)
+    sim(site)
     assert asked(site, "/feed") == 10 and len(site.paths) == len({*site.paths}) + 101
-    assert set(crawl.pages("published_at").values()) == {None}
+    assert set(sim.pages("published_at").values()) == {None}
 
 
 def test_out_of_scope_pages_stay_until_asked_and_a_former_seed_is_one_of_them(serve, crawl):
@@ -144,8 +144,8 @@ def test_out_of_scope_pages_stay_until_asked_and_a_former_seed_is_one_of_them(se
     assert len(crawl.pages()) == 5
 
 
-def test_an_index_and_a_feed_that_robots_txt_names_on_another_host(serve, crawl):
-    site, other = serve(fallback=page()), serve()
+def test_an_index_and_a_feed_that_robots_txt_names_on_another_host(sim):
+    site, other = sim.site(fallback=page()), sim.site()
 
     def feed(path):
         return Reply(f'<rss version="2.0"><channel><item><link>{site.url}{path}</link></item></channel></rss>')
@@ -156,10 +156,10 @@ def test_an_index_and_a_feed_that_robots_txt_names_on_another_host(serve, crawl)
         "/1.xml": sitemap(site.url + "/a", other.url + "/theirs"),
         "/news.xml": feed("/b"),
     }
-    crawl(site)
+    sim(site)
     other.pages["/news.xml"] = feed("/c")
-    crawl(site)
-    assert set(crawl.pages()) == {"/", "/a", "/b", "/c"}
+    sim(site)
+    assert set(sim.pages()) == {"/", "/a", "/b", "/c"}
     assert not other.hits("/theirs")
 
 
@@ -171,19 +171,19 @@ def test_a_sitemap_of_the_other_spelling_of_the_host_is_reported(proxy, crawl):
     assert "seed=http://shop.test" in log
 
 
-def test_a_crawl_that_checks_links_asks_for_every_dead_one(serve, crawl):
-    site = serve({"/": page(*(f"/old/{prose(n, 1)}" for n in range(100)))})
-    crawl(site)
-    assert list(crawl.urls().values()).count("gone") < 100
-    crawl(site, check="assets")
-    assert list(crawl.urls().values()).count("gone") == 100
+def test_a_crawl_that_checks_links_asks_for_every_dead_one(sim):
+    site = sim.site({"/": page(*(f"/old/{prose(n, 1)}" for n in range(100)))})
+    sim(site)
+    assert list(sim.urls().values()).count("gone") < 100
+    sim(site, check="assets")
+    assert list(sim.urls().values()).count("gone") == 100
 
 
-def test_a_language_whose_pages_are_mostly_untranslated_is_crawled_whole(serve, crawl):
+def test_a_language_whose_pages_are_mostly_untranslated_is_crawled_whole(sim):
     names = [prose(n, 1) for n in range(60)]
     pages = {
         f"/{lang}/mod/{name}.html": page(title=name, text=prose(name)) for lang in ("en", "pt-br") for name in names
     }
-    site = serve({"/": page(*pages), **pages})
-    crawl(site)
-    assert len(crawl.pages()) == 121
+    site = sim.site({"/": page(*pages), **pages})
+    sim(site)
+    assert len(sim.pages()) == 121

@@ -41,39 +41,39 @@ def test_an_index_named_in_robots_txt_leads_to_gzip_and_text_sitemaps(serve, cra
     assert site.paths == ["/", "/index.xml"]
 
 
-def test_an_honest_sitemap_makes_a_quiet_day_cheap_and_a_change_prompt(serve, crawl):
-    site, dates = listed_site(serve)
+def test_an_honest_sitemap_makes_a_quiet_day_cheap_and_a_change_prompt(sim):
+    site, dates = listed_site(sim.site)
     site.pages["/sitemap.xml"] = sitemap(site, dates)
-    crawl(site)
-    assert len(next_day(crawl, site)) <= 4
+    sim(site)
+    assert len(next_day(sim, site)) <= 4
     site.pages |= {"/p20": page(text="news"), "/sitemap.xml": sitemap(site, dates | {"/p20": 2})}
-    assert len(next_day(crawl, site)) <= 5
-    assert crawl.changes() == {"/p20": "changed"}
+    assert len(next_day(sim, site)) <= 5
+    assert sim.changes() == {"/p20": "changed"}
 
 
-def test_dates_that_always_move_stop_being_believed(serve, crawl):
-    site, dates = listed_site(serve)
+def test_dates_that_always_move_stop_being_believed(sim):
+    site, dates = listed_site(sim.site)
     asked = []
     for day in range(1, 4):
         site.pages["/sitemap.xml"] = sitemap(site, dict.fromkeys(dates, day))
         site.log.clear()
-        crawl(site)
+        sim(site)
         asked.append(len(site.paths))
     assert asked[0] == 31
     assert 1 < asked[1] < 15
     assert asked[2] == 1
 
 
-def test_a_sitemap_that_hides_changes_is_caught(serve, crawl):
-    site, dates = listed_site(serve)
+def test_a_sitemap_that_hides_changes_is_caught(sim):
+    site, dates = listed_site(sim.site)
     site.pages["/sitemap.xml"] = sitemap(site, dates)
-    crawl(site)
+    sim(site)
     site.pages |= {path: page(title=path, text=f"rewritten {path}") for path in dates}
-    next_day(crawl, site)
-    assert len(crawl.changes()) == 30
+    next_day(sim, site)
+    assert len(sim.changes()) == 30
 
 
-def test_a_seeds_feed_is_read_in_every_run_and_other_feeds_when_due(serve, crawl):
+def test_a_seeds_feed_is_read_in_every_run_and_other_feeds_when_due(sim):
     def with_feed(href, *links):
         return page(*links, head=f'<link rel="alternate" type="application/feed+json" href="{href}">')
 
@@ -81,32 +81,32 @@ def test_a_seeds_feed_is_read_in_every_run_and_other_feeds_when_due(serve, crawl
         items = [{"url": path} for path in paths]
         return Reply(json.dumps({"version": "https://jsonfeed.org/version/1.1", "items": items}), type="text/plain")
 
-    site = serve({"/": with_feed("/feed"), "/feed": feed("/a"), "/a": with_feed("/comments"), "/comments": feed()})
-    crawl(site)
+    site = sim.site({"/": with_feed("/feed"), "/feed": feed("/a"), "/a": with_feed("/comments"), "/comments": feed()})
+    sim(site)
     site.pages["/feed"] = feed("/a", "/b")
-    crawl(site)
+    sim(site)
     assert site.paths == ["/", "/feed", "/a", "/comments", "/", "/feed", "/b"]
 
 
-def test_a_sitemap_can_be_the_seed_and_can_be_switched_off(serve, crawl):
-    site, dates = listed_site(serve, 2)
+def test_a_sitemap_can_be_the_seed_and_can_be_switched_off(sim):
+    site, dates = listed_site(sim.site, 2)
     site.pages["/sitemap.xml"] = sitemap(site, dates)
-    crawl(site, sitemaps="off")
+    sim(site, sitemaps="off")
     assert not site.hits("/sitemap.xml")
-    crawl(site.url + "/sitemap.xml")
-    assert set(crawl.pages()) == {"/", "/p0", "/p1"}
+    sim(site.url + "/sitemap.xml")
+    assert set(sim.pages()) == {"/", "/p0", "/p1"}
 
 
-def test_a_listing_is_watched_only_if_it_leads_to_what_the_sitemap_lacks(serve, crawl):
+def test_a_listing_is_watched_only_if_it_leads_to_what_the_sitemap_lacks(sim):
     def listing(name):
         teasers = (f'<article><h2><a href="/{name}{n}">Post {n}</a></h2><p>{prose(n, 5)}</article>' for n in range(8))
         return f"<title>{name}</title><main>{''.join(teasers)}</main>"
 
     pages = {"/": page("/tag/a", "/tag/b"), "/tag/a": listing("a"), "/tag/b": listing("b")}
-    site = serve(pages, lambda hit: page(text=prose(hit.path)))
+    site = sim.site(pages, lambda hit: page(text=prose(hit.path)))
     site.pages["/sitemap.xml"] = sitemap(site, {f"/{name}{n}": 1 for name in "ab" for n in range(8)} | {"/": 1})
     site.pages["/tag/b"] = listing("b").replace("/b7", "/unlisted")
     for _ in range(2):
-        crawl(site, refresh="all")
-    waits = crawl.urls("round(julianday(due_at) - julianday(fetched_at))", "url LIKE '%/tag/%'")
+        sim(site, refresh="all")
+    waits = sim.urls("round(julianday(due_at) - julianday(fetched_at))", "url LIKE '%/tag/%'")
     assert waits["/tag/a"] == 30 and waits["/tag/b"] <= 6
