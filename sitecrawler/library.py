@@ -14,7 +14,8 @@ from sitecrawler.queries.pages import Page, pages
 from sitecrawler.queries.why import Why, why
 from sitecrawler.search import Searcher
 from sitecrawler.search.hits import SearchResults
-from sitecrawler.store.database import Copies, Database, open_as_stored, open_for_reading
+from sitecrawler.store.database import Database
+from sitecrawler.store.readers import Copies, open_as_stored, open_for_reading
 
 T = TypeVar("T")
 

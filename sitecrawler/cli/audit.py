@@ -19,7 +19,8 @@ from sitecrawler.cli.output import json_option, note, say_json, written_whole
 from sitecrawler.codes import Reason
 from sitecrawler.exceptions import BadArgument, DatabaseError
 from sitecrawler.params import ARGUMENTS
-from sitecrawler.store.database import Database, open_for_reading
+from sitecrawler.store.database import Database
+from sitecrawler.store.readers import open_for_reading
 from sitecrawler.store.runs import stored_normalizer
 from sitecrawler.units import counted
 from sitecrawler.urls import WEB_SCHEMES

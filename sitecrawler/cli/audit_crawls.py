@@ -12,7 +12,8 @@ from sitecrawler.exceptions import CrawlError
 from sitecrawler.launch import run_scrapy_apart
 from sitecrawler.params import Params
 from sitecrawler.refetch import prepare, write_seeds
-from sitecrawler.store.database import Database, open_for_reading
+from sitecrawler.store.database import Database
+from sitecrawler.store.readers import open_for_reading
 
 _EVERY_URL = "."
 

@@ -6,7 +6,7 @@ import click
 from sitecrawler.cli.output import database_argument, json_option, note, say, say_json
 from sitecrawler.queries import changes as change_log
 from sitecrawler.queries.positions import last_run_id, run_in_progress
-from sitecrawler.store.database import open_for_reading
+from sitecrawler.store.readers import open_for_reading
 from sitecrawler.urls import readable
 
 _COLORS = {"added": "green", "changed": "yellow", "moved": "cyan", "removed": "red"}

@@ -18,7 +18,8 @@ from sitecrawler.queries.documents import Deletion, Document, documents, documen
 from sitecrawler.queries.positions import run_in_progress
 from sitecrawler.queries.tables import VIEWS, sitemap_entries, view_rows, with_json_parsed
 from sitecrawler.store.cursor import open_cursor
-from sitecrawler.store.database import Database, open_for_reading
+from sitecrawler.store.database import Database
+from sitecrawler.store.readers import open_for_reading
 from sitecrawler.units import counted
 
 _BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".jl": "jsonl", ".xml": "sitemap"}

@@ -8,7 +8,7 @@ from sitecrawler import forget as takedowns
 from sitecrawler.cli.output import database_argument, say
 from sitecrawler.fleet.sealing import refuse_a_fleets_file
 from sitecrawler.store import forgotten
-from sitecrawler.store.database import open_for_reading
+from sitecrawler.store.readers import open_for_reading
 from sitecrawler.units import counted, format_time
 from sitecrawler.urls import readable
 

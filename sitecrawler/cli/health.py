@@ -10,7 +10,8 @@ from sitecrawler.exceptions import DatabaseError
 from sitecrawler.health.sites import SiteHealth
 from sitecrawler.health.sites import health as health_of
 from sitecrawler.health.standing import HealthState
-from sitecrawler.store.database import databases_in, open_for_reading
+from sitecrawler.store.database import databases_in
+from sitecrawler.store.readers import open_for_reading
 
 _COLORS = {HealthState.FAILING: "red", HealthState.WAITING: "yellow"}
 

@@ -9,7 +9,7 @@ from sitecrawler.exceptions import BadArgument
 from sitecrawler.launch import run_scrapy
 from sitecrawler.params.headers import parse_headers
 from sitecrawler.refetch import answers, prepare, write_seeds
-from sitecrawler.store.database import open_for_reading
+from sitecrawler.store.readers import open_for_reading
 from sitecrawler.urls import readable
 
 

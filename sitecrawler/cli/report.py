@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from sitecrawler.cli.output import database_argument, json_option, say, say_json, written_whole
-from sitecrawler.store.database import open_for_reading
+from sitecrawler.store.readers import open_for_reading
 
 
 @click.command()

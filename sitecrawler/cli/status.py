@@ -7,7 +7,7 @@ import click
 
 from sitecrawler.cli.output import database_argument, json_option, say_facts, say_json
 from sitecrawler.queries.status import status as status_of
-from sitecrawler.store.database import open_for_reading
+from sitecrawler.store.readers import open_for_reading
 from sitecrawler.units import counted, format_duration, format_moment
 
 _MOST_SHOWN = 10  # hosts, families or subdomains

@@ -8,7 +8,7 @@ import click
 from sitecrawler.cli.output import database_argument, json_option, say_facts, say_json
 from sitecrawler.queries.why import Why
 from sitecrawler.queries.why import why as explain
-from sitecrawler.store.database import open_for_reading
+from sitecrawler.store.readers import open_for_reading
 from sitecrawler.units import format_moment
 from sitecrawler.urls import readable
 

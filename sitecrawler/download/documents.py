@@ -49,7 +49,7 @@ class Documents(PerCrawler):
         crawler.signals.connect(self._reader.close, signals.spider_closed)
 
     async def read(self, response: Response, options: ReadOptions) -> Document | None:
-        """None for a kind of body that we don't read."""
+        """Read a body by its type. Return None for a type that we don't read."""
         if "unread" in response.flags:
             return None
         if response not in self._parsed:
@@ -63,7 +63,7 @@ class Documents(PerCrawler):
         return self._parsed[response]
 
     async def read_sitemap(self, response: Response) -> Sitemap | None:
-        """None unless it is a sitemap or a feed."""
+        """Read a sitemap or a feed. Return None if the body is neither."""
         with self._postponing():
             return await self._reader.sitemap(response.body, response.url, header(response.headers, b"Content-Type"))
 

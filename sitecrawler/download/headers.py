@@ -8,7 +8,7 @@ _COMPRESSION_MARK = re.compile(r'-(?:gzip|br|zstd|deflate)"$')
 
 
 def header_values(headers: Headers, name: bytes) -> list[bytes]:
-    """As Headers.getlist, which is slow for something that each page needs twenty times."""
+    """Return each value of a header. Headers.getlist is too slow for twenty calls a page."""
     return dict.get(headers, name.title()) or []
 
 
@@ -35,7 +35,7 @@ def _as_address(value: bytes) -> str:
 
 
 def validator(headers: Headers, name: bytes) -> str | None:
-    """An ETag or Last-Modified, if it can be sent back byte for byte."""
+    """Return an ETag or Last-Modified, if it can be sent back byte for byte."""
     value = header(headers, name)
     return value if value and value.isascii() and value.isprintable() and len(value) <= 512 else None
 

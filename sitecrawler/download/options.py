@@ -58,7 +58,7 @@ class PolitenessSettings:
 
 
 def _token_in(user_agent: str | None) -> str | None:
-    """A project that already has a name keeps answering to it in robots.txt."""
+    """Find the name in a project's own User-Agent, so that it keeps answering to it in robots.txt."""
     token = re.match(r"(?:Mozilla/.*compatible; *)?(?!Mozilla)([A-Za-z][A-Za-z0-9_-]*)", user_agent or "")
     return token[1] if token else None
 

@@ -20,7 +20,7 @@ def redirect_target(response: Response) -> str | None:
 async def download_following(
     crawler: Crawler, url: str, request_for: Callable[[str], Request], max_redirects: int
 ) -> Response | None:
-    """Each hop meets the manners. None if the redirects lead nowhere, or go on for too long."""
+    """Download through the middlewares, hop by hop. Return None if the redirects lead nowhere or go on too long."""
     for _ in range(max_redirects + 1):
         request = request_for("".join(split(url)))  # less any password and fragment
         try:

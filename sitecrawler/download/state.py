@@ -45,5 +45,5 @@ _STATES: WeakKeyDictionary[Request, RequestState] = WeakKeyDictionary()
 
 
 def web_host(request: Request) -> str | None:
-    """None for the other schemes that a project may use."""
+    """Return the host of an http(s) request, or None for any other scheme."""
     return host_of(request.url) if request.url.startswith(WEB_SCHEMES) else None

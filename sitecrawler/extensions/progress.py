@@ -12,7 +12,7 @@ from scrapy.signals import engine_started
 from scrapy.utils.asyncio import create_looping_call
 
 from sitecrawler import clock, logs
-from sitecrawler.extensions.base import RunExtension
+from sitecrawler.extensions.run import RunExtension
 from sitecrawler.extensions.summary import counts_under
 from sitecrawler.signals import run_ended
 from sitecrawler.units import format_duration

@@ -225,3 +225,21 @@ class Run:
         if self.cause is None and reason not in ("finished", Outcome.BUDGET):  # a CLOSESPIDER limit, or CloseSpider
             self.cause = f"Scrapy closed the spider: {reason}"
         return outcome
+
+
+class RunExtension:
+    """An extension that watches the run."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self.crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if not isinstance(crawler.spider, SiteSpider):
+            raise NotConfigured
+        return cls(crawler)
+
+    @property
+    def run(self) -> Run:
+        """Scrapy can't name an extension until all are made."""
+        return Run.of(self.crawler)

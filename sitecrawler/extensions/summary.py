@@ -10,7 +10,7 @@ from scrapy.statscollectors import StatsCollector
 from sitecrawler import clock, logs
 from sitecrawler.codes import OUT_OF_SCOPE, Outcome, Reason
 from sitecrawler.escaping import terminal_safe
-from sitecrawler.extensions.base import RunExtension
+from sitecrawler.extensions.run import RunExtension
 from sitecrawler.families.explanations import skipped_families
 from sitecrawler.frontier.admit import Rules
 from sitecrawler.pages.contents import count_not_visited, count_out_of_scope

@@ -9,7 +9,7 @@ from scrapy.utils.asyncio import create_looping_call
 from sitecrawler import clock, signals
 from sitecrawler.codes import Outcome
 from sitecrawler.engine import is_closing
-from sitecrawler.extensions.base import RunExtension
+from sitecrawler.extensions.run import RunExtension
 
 _TICK, _HEARTBEAT = 0.2, 5.0
 _GRACE_AFTER_SIGNAL, _GRACE_AFTER_MAX_TIME = 1.0, 3.0  # for answers that are on their way

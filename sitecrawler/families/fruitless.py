@@ -65,7 +65,7 @@ class Family:
 
     @property
     def glob(self) -> str:
-        """A pattern for SQLite that matches at least the URLs that this covers."""
+        """Return a pattern for SQLite that matches at least the URLs that this covers."""
         return self.template.glob if self.template else "*[?]*"
 
     @property

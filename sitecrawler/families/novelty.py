@@ -109,7 +109,7 @@ def _words_in(url: str) -> set[str]:
 
 
 def _tokens(text: str, echoed: set[str]) -> list[str]:
-    """Its words and numbers, less dates and what the URL says."""
+    """Return a line's words and numbers, without dates and what the URL says."""
     tokens = _TOKEN.findall(_JAPANESE_DATE.sub(" ", text.lower()))
     return [token for token in tokens if token not in echoed and not _DATE_TOKEN.fullmatch(token)]
 

@@ -16,7 +16,7 @@ def session_candidates(url: str) -> list[str]:
 
 
 def session_points(url: str, name: str, parent_url: str, is_copy_of_sibling: bool) -> int:
-    """The evidence of one page, compared with the same URL under another value of this parameter."""
+    """Score the evidence that a parameter is a session id, from one URL fetched under two of its values."""
     if not is_copy_of_sibling:
         return _AGAINST
     hands_out_a_new_value = param_value(parent_url, name) not in (None, param_value(url, name))

@@ -25,7 +25,7 @@ _REPEATED_NUMBER = re.compile(r"(/\d+)\1{6}")
 
 
 def shape_of(path: str) -> str:
-    """A path with a star for each segment that holds a number."""
+    """Return the path with a star for each segment that holds a number."""
     return _NUMBERED_SEGMENT.sub("*", _ESCAPES.sub("~", path))
 
 
@@ -35,7 +35,7 @@ def param_names(url: str) -> list[str]:
 
 
 def families_of(url: str) -> list[str]:
-    """The patterns that a URL belongs to, narrowest first."""
+    """Return the patterns that a URL belongs to, narrowest first."""
     _, _, path, query = split(url)
     shape = shape_of(path)
     names = sorted({_NUMBER.sub("#", name) for name in param_names(url)})
@@ -93,7 +93,7 @@ def is_suspect(url: str, provenance: int) -> bool:
 
 
 def most_repeats(url: str) -> int:
-    """How often the commonest word occurs among a path's segments."""
+    """Count how often the commonest word occurs among a path's segments."""
     words = [segment for segment in split(url)[2].split("/") if segment and not segment.isdigit()]
     return min(len(words), 1) if len(set(words)) == len(words) else max(Counter(words).values())
 

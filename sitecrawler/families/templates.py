@@ -37,7 +37,7 @@ class Template(NamedTuple):
         return fixed(self.words) == fixed(other.words)
 
     def variety(self, members: Sequence["Template"]) -> int:
-        """The fewest different words that these have in any one open place."""
+        """Count the different words in each open place of the template, and return the lowest count."""
         open_places = [place for place, word in enumerate(self.words) if word is None]
         return min((len({one.words[place] for one in members}) for place in open_places), default=len(members))
 
@@ -47,7 +47,7 @@ class Template(NamedTuple):
 
     @property
     def glob(self) -> str:
-        """A pattern for SQLite that matches at least the URLs that this covers."""
+        """Return a pattern for SQLite that matches at least the URLs that this covers."""
         form = self.form[1:] if self.form.startswith("/?") else self.form  # identity drops a final slash
         return "*://*" + self._filled(_escaped(form), [word and _escaped(word) for word in self.words])
 

@@ -15,7 +15,8 @@ from sitecrawler.policy.scope import is_subdomain
 from sitecrawler.queries.overview import crawled_hosts
 from sitecrawler.search import wipe_removed_pages
 from sitecrawler.store import forgotten
-from sitecrawler.store.database import Database, open_as_stored, open_for_reading, open_for_writing
+from sitecrawler.store.database import Database, open_for_writing
+from sitecrawler.store.readers import open_as_stored, open_for_reading
 from sitecrawler.urls import name_of
 
 

@@ -24,7 +24,7 @@ class SiteHealth:
 
 
 def health(db: Database, now: float) -> list[SiteHealth]:
-    """A www twin or a reseeded subdomain counts with its seed's host."""
+    """Judge each site. A www twin or a reseeded subdomain counts with its seed's host."""
     members: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for site in db.records(
         "SELECT host, seed_host, role, trouble, not_before, pause_reason, worked_at, unwell_since, failure, recipe,"
@@ -47,7 +47,7 @@ def health(db: Database, now: float) -> list[SiteHealth]:
 
 
 def _is_forgotten(seed: dict[str, Any], members: list[dict[str, Any]], kept_out: Forgotten) -> bool:
-    """A site in a folder is forgotten by its prefix."""
+    """Whether `forget` has covered the site, by its host or by the prefix of its folder."""
     if kept_out.has_whole_host(seed["host"]):
         return True
     if not seed["recipe"] or any(member["pages"] for member in members):

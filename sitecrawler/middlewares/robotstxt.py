@@ -177,7 +177,7 @@ class RobotsTxtMiddleware(Middleware):
 
 
 def _is_from_the_proxy(response: Response) -> bool:
-    """A proxy's refusal does not say that the site has no rules. Proxy-Status is RFC 9209."""
+    """Whether a proxy has refused (RFC 9209), which does not say that the site has no rules."""
     is_proxied = bool(response.request and response.request.meta.get("proxy"))
     says_so = b"X-Squid-Error" in response.headers or "error=" in (header(response.headers, b"Proxy-Status") or "")
     return response.status == 407 or (response.status >= 400 and is_proxied and says_so)

@@ -22,7 +22,7 @@ class Reading(NamedTuple):
 
     @property
     def may_differ_unseen(self) -> bool:
-        """A header's value or the user's code can change while this stays the same."""
+        """Whether it depends on what is not stored: a header's value, or the user's code."""
         return bool(self.headers or self.components)
 
 

@@ -29,6 +29,6 @@ def without_contents(text: str, sections: list[StoredSection]) -> str:
 
 
 def section_url(address: str, sections: list[StoredSection], line: int) -> str:
-    """With the nearest anchor at or above that line."""
+    """Return the URL with the nearest anchor at or above that line."""
     anchor = next((one.anchor for one in reversed(sections) if one.anchor and one.line <= line), None)
     return f"{address}#{quote(anchor, safe=_IN_A_FRAGMENT)}" if anchor else address

@@ -38,7 +38,7 @@ def _argument(parse: Callable[[str], Any], default: str | None, metavar: str, he
 
 
 def _choice(choices: str, help: str) -> Any:
-    """The first choice is the default."""
+    """Define an argument that takes one of these words. The first is the default."""
 
     def parse(text: str) -> str:
         if text.lower() not in choices.split("|"):
@@ -130,7 +130,7 @@ class Params:
 
     @cached_property
     def sites(self) -> dict[str, "SiteParams"]:
-        """By each seed's host."""
+        """Each site's own arguments, by its seed's host."""
         seeds: dict[str, list[Seed]] = {}
         for seed in self.all_seeds:
             seeds.setdefault(host_of(seed.url), []).append(seed)
@@ -170,7 +170,7 @@ class Params:
 
     @cached_property
     def lasting_arguments(self) -> dict[str, str]:
-        """As typed, for `refetch`. None of them holds a secret."""
+        """The arguments that `refetch` repeats, as typed. None of them holds a secret."""
         folders = {"warc": str(self.warc.absolute())} if self.warc else {}
         folders |= {"source": str(self.source)} if self.source else {}
         return {name: text for name, text in self.given.items() if name not in _FOR_ONE_RUN} | folders
@@ -184,7 +184,7 @@ class Params:
 
     @cached_property
     def stored_arguments(self) -> dict[str, Any]:
-        """Those that admit and schedule URLs, which `why` needs later. None of them holds a secret."""
+        """The arguments that admit and schedule URLs, which `why` needs later. None of them holds a secret."""
         patterns = {name: getattr(self, name) for name in ("include", "exclude", "allow_trap")}
         plain = (
             "agent",
@@ -221,7 +221,7 @@ class SiteParams(NamedTuple):
 
     @property
     def rules(self) -> dict[str, Any]:
-        """What its URLs are judged by, as it is stored."""
+        """The arguments by which this site's URLs are judged, in their stored form."""
         return self.params.stored_arguments | ({"folders": self.folders} if self.params.scope == "path" else {})
 
 
@@ -238,7 +238,7 @@ def check_names(names: Iterable[str], others: Iterable[str] = ()) -> None:
 
 
 def arguments_of_site(seeds: Iterable[Seed]) -> dict[str, str]:
-    """What the rows of one host say together. Raises ValueError, naming the line."""
+    """Merge the arguments of one host's rows. Raises ValueError, naming the line."""
     stated: dict[str, tuple[str, int]] = {}
     for seed in seeds:
         for name, text in _arguments_in_row(seed).items():

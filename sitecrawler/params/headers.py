@@ -28,7 +28,7 @@ def parse_headers(values: Iterable[str]) -> dict[str, str]:
 
 
 def _lines(values: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Each header, after where it stands."""
+    """Yield where each header stands, and its text."""
     for number, value in enumerate(values, 1):
         if not value.startswith("@"):
             yield f"header {number}", value

@@ -128,7 +128,7 @@ def read_text(path: Path) -> str:
 
 
 def _rows(text: str) -> list[tuple[int, list[str]]]:
-    """Each row that holds something, with its line number."""
+    """Yield each row that holds something, with its line number."""
     lines = [
         "" if re.match(r"#(?![,;\t])|sep=.$", line.strip()) else line
         for line in io.StringIO(text, newline=None).read().split("\n")
@@ -146,7 +146,7 @@ def _rows(text: str) -> list[tuple[int, list[str]]]:
 
 
 def _delimiter(lines: list[str]) -> str | None:
-    """None for a plain list, whose URLs may hold commas and semicolons of their own."""
+    """Find the table's delimiter, or None for a plain list, whose URLs may hold commas and semicolons."""
     lines = [re.sub(r"\s+#.*", "", line).strip(" ") for line in lines[:1000]]
     for heading in takewhile(lambda line: not _MEANT_AS_URL.search(line), lines):
         if (named := _ARGUMENTS_HEADER.search(heading)) and (mark := named[1] or named[2]):
@@ -165,7 +165,7 @@ def _divides(line: str, mark: str) -> bool:
 
 
 def _url_column(rows: list[list[str]]) -> int:
-    """The column with URLs under a fitting heading, or else with the most URLs."""
+    """Choose the column with URLs under a fitting heading, or else the one with the most URLs."""
     rows = rows[:1000]
 
     def merit(column: int) -> tuple[bool, int, int]:

@@ -1,1 +1,1 @@
-"""Pure decisions: no Scrapy, no SQL and no clock."""
+"""What a site or the user asks of us, as pure rules: no Scrapy, no SQL and no clock."""

@@ -6,7 +6,7 @@ from sitecrawler.urls import host_of, origin_of
 
 
 def headers_by_origin(seeds: Iterable[tuple[str, str | None]], headers: Mapping[str, str]) -> dict[str, dict[str, str]]:
-    """Each seed comes with its own Authorization, if any. An http seed may move to https, but never the reverse."""
+    """Give each seed's origin its headers. Those of an http seed also go to https, but never the reverse."""
     found: dict[str, dict[str, str]] = {}
     for url, authorization in seeds:
         if headers or authorization:
@@ -20,6 +20,6 @@ def headers_by_origin(seeds: Iterable[tuple[str, str | None]], headers: Mapping[
 
 
 def merge_cookies(given: str, received: str) -> str:
-    """A cookie that the site has just set replaces the given one of that name."""
+    """Join two Cookie headers. A cookie that the site has just set replaces the given one of that name."""
     pairs = (pair.strip() for pair in f"{given};{received}".split(";"))
     return "; ".join({pair.partition("=")[0]: pair for pair in pairs if pair}.values())

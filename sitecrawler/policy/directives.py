@@ -23,7 +23,7 @@ class Directives:
     max_snippet: int | None = None  # in characters; nosnippet is 0
 
     def __or__(self, other: "Directives") -> "Directives":
-        """The stricter of the two."""
+        """Combine two sets of directives, taking the stricter of each."""
         expiries = [moment for moment in (self.expires_at, other.expires_at) if moment is not None]
         return Directives(
             self.noindex or other.noindex,
@@ -60,7 +60,7 @@ def from_meta(tags: Iterable[tuple[str, str]], agent: str) -> Directives:
 
 
 def from_headers(values: Iterable[str], agent: str) -> Directives:
-    """In a header, `name:` addresses what follows it to one crawler."""
+    """Read X-Robots-Tag values. There, `name:` addresses what follows it to one crawler."""
     found = Directives()
     for value in values:
         parts = ["robots", *_ADDRESSEE.split(value.lower())]

@@ -49,7 +49,7 @@ class Forgotten:
         return bool(self._by_host or self._urls)
 
     def target_for(self, url: str) -> str | None:
-        """For any spelling of a URL."""
+        """Find the target that covers a URL, in any spelling."""
         if not self:
             return None
         url = self._normalizer.address(url).url

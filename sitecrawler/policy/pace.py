@@ -115,7 +115,7 @@ class HostPace:
 
 
 def retry_after(value: str, server_date: str, now: float) -> float | None:
-    """The seconds that a Retry-After header asks for (RFC 9110 section 10.2.3), if it asks for any."""
+    """Return the seconds that a Retry-After header asks for (RFC 9110 section 10.2.3), if it asks for any."""
     # Gateways join repeated headers with commas, and people add a unit.
     if numbers := [float(match[1]) for part in value.split(",") if (match := _SECONDS.fullmatch(part.strip()))]:
         return max(numbers) or None

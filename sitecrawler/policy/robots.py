@@ -95,7 +95,7 @@ def _lines(body: bytes) -> Iterator[Line]:
 
 
 def _group(lines: list[Line], agent: str) -> list[Line]:
-    """The lines of every group that names `agent`, or else of every `*` group (section 2.2.1)."""
+    """Return the lines of every group that names `agent`, or else of every `*` group (section 2.2.1)."""
     groups: dict[str, list[Line]] = {}
     current: set[str] = set()
     naming = False

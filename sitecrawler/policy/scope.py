@@ -18,13 +18,13 @@ def is_www_twin(host: str, other: str) -> bool:
 
 
 def folder_of(seed: str) -> str:
-    """Its path up to the last "/", spelt as in an identity."""
+    """Return a URL's path up to the last "/", spelt as in an identity."""
     path = split(Normalizer(keep_slash=True).address(seed).url)[2]
     return path.rpartition("/")[0] + "/"
 
 
 def is_in_folders(url: str, folders: Iterable[str]) -> bool:
-    """A folder's own identity may lack its final "/"."""
+    """Whether a URL lies in one of the folders, or is that folder without its final "/"."""
     return (split(url)[2] + "/").startswith(tuple(folders))
 
 

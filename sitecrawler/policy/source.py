@@ -9,7 +9,7 @@ from sitecrawler.urls import WEB_SCHEMES, host_of, name_of, origin_of, resolve, 
 
 
 def site_name(host: str) -> str:
-    """What a host, its www twin and their spellings with a final dot have in common."""
+    """Return the name that a host, its www twin and their spellings with a final dot have in common."""
     return host.removeprefix("www.").replace(".:", ":").removesuffix(".")
 
 
@@ -28,13 +28,13 @@ class Source:
         return site_name(host) == site_name(host_of(self.seeds[0]))
 
     def proper_url(self, url: str) -> str:
-        """The other scheme and the www twin lead to the seed's origin, or each page would have copies there."""
+        """Move a URL from the other scheme or the www twin to the seed's origin, or each page would have copies."""
         if any(origin_of(url) == origin_of(seed) for seed in self.seeds):
             return url
         return with_origin(origin_of(self.seeds[0]), url)
 
     def under_real_name(self, href: str, asked_url: str) -> str:
-        """For an address in a preview server's header. Only one that names that server changes."""
+        """Give the site's real name to an address that names the preview server."""
         url = resolve(href, with_origin(str(self.place), asked_url))
         if not url or not url.startswith(WEB_SCHEMES) or "//" not in href:
             return href
@@ -53,6 +53,6 @@ def with_origin(origin: str, url: str) -> str:
 
 
 def _are_one_server(host: str, other: str) -> bool:
-    """A server that is asked as 127.0.0.1 may call itself localhost."""
+    """Whether two addresses name one server, as 127.0.0.1 and localhost do."""
     same_port = host.rpartition(":")[2] == other.rpartition(":")[2]
     return host == other or (same_port and is_loopback(name_of(host)) and is_loopback(name_of(other)))

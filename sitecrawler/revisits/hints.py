@@ -58,7 +58,7 @@ class Hints:
 
     @cached_property
     def _in_the_menus(self) -> set[int]:
-        """The rows that the newest page of an earlier run links to."""
+        """Return the rows that the newest page of an earlier run links to."""
         sql = "SELECT target FROM edges WHERE source = (SELECT max(id) FROM contents WHERE added_run < ?)"
         return {id for (id,) in self.rows.query(sql, self.run.id)}
 

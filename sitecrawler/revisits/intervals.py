@@ -120,7 +120,7 @@ class RevisitPolicy:
 
 
 def _quiet_time(history: History, signals: Signals) -> float:
-    """For how long a page has probably not changed. A young page, or one of a busy family, gets little credit."""
+    """Estimate for how long a page has not changed. A young page, or one of a busy family, gets little credit."""
     family = signals.family
     by_age = None if signals.age is None else _AGE_WEIGHT * max(signals.age, 0.0)
     if family.visits < _FAMILY_VISITS:

@@ -14,15 +14,8 @@ from sitecrawler.search.indexing import catch_up, host_mark, is_up_to_date, remo
 from sitecrawler.search.query import Query
 from sitecrawler.search.ranking import Match, Ranker
 from sitecrawler.search.snippets import Finder
-from sitecrawler.store.database import (
-    Copies,
-    CopyFailed,
-    Database,
-    databases_in,
-    in_current_format,
-    open_as_stored,
-    open_for_reading,
-)
+from sitecrawler.store.database import Database, databases_in
+from sitecrawler.store.readers import Copies, CopyFailed, in_current_format, open_as_stored, open_for_reading
 from sitecrawler.urls import host_of
 
 

@@ -14,7 +14,7 @@ import apsw
 
 from sitecrawler.exceptions import DatabaseError
 from sitecrawler.search.words import TOKENIZER
-from sitecrawler.store.database import open_as_stored
+from sitecrawler.store.readers import open_as_stored
 
 Index = apsw.Connection
 #: FTS5 writes the first column's positions most compactly. `marks` holds words of our own, to filter by.

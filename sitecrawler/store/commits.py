@@ -17,7 +17,7 @@ class GroupCommit:
         self._pending: _Batch = []
 
     async def submit(self, work: Callable[[], T], group_size: float) -> T | None:
-        """It waits a moment for the group to reach that size."""
+        """Do the work in a shared commit, after waiting a moment for the group to reach that size."""
         loop = asyncio.get_running_loop()
         done: asyncio.Future[T | None] = loop.create_future()
         self._pending.append((work, done))

@@ -60,7 +60,7 @@ class Cursor:
         return True
 
     def missing(self) -> Iterator[str]:
-        """The URLs that were given earlier, and that `is_new` has not been asked about."""
+        """Return the URLs that were given earlier, and that `is_new` has not been asked about."""
         with _explained(self._path):
             for (url,) in self._execute("SELECT url FROM given WHERE url NOT IN present"):
                 self._note_pending(url)
@@ -80,7 +80,7 @@ class Cursor:
 
 @contextmanager
 def open_cursor(path: Path, db: Database) -> Iterator[Cursor]:
-    """A missing or empty file is the position before everything."""
+    """Open a cursor's file. A missing or empty one is the position before everything."""
     if path.exists() and (not path.is_file() or path.samefile(db.path)):
         raise BadArgument(f"{path} is not a cursor; it was left untouched")
     with _explained(path):

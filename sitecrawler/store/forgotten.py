@@ -6,7 +6,7 @@ from sitecrawler.store.runs import stored_normalizer
 
 
 def targets(db: Database) -> dict[Target, float]:
-    """Each with the time at which it was forgotten, oldest first."""
+    """Return each target with the time at which it was forgotten, oldest first."""
     rows = db.execute("SELECT host, rest, is_prefix, at FROM forgotten ORDER BY at, host, rest")
     return {Target(host, rest, bool(is_prefix)): at for host, rest, is_prefix, at in rows}
 

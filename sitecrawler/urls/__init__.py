@@ -39,7 +39,7 @@ class Address(NamedTuple):
 
 
 def resolve(href: str, base: str | None = None, encoding: str = "utf-8") -> str | None:
-    """The URL that a browser makes of `href` (WHATWG URL), or None if it makes none."""
+    """Return the URL that a browser makes of `href` (WHATWG URL), or None if it makes none."""
     if "?" in href and not href.isascii() and not encoding.startswith(("utf", "replacement")):
         href = _with_encoded_query(href, encoding)
     try:
@@ -73,7 +73,7 @@ def origin_of(url: str) -> str:
 
 
 def name_of(host: str) -> str:
-    """A host without its port or IPv6 brackets."""
+    """Return a host without its port or IPv6 brackets."""
     return host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
 
 
@@ -122,14 +122,14 @@ def ends_in_slash(fetch_url: str) -> bool:
 
 
 def decoded_forms(url: str) -> set[str]:
-    """The URL, and what its escapes spell in the encodings of Japanese sites."""
+    """Return the URL, and what its escapes spell in the encodings of Japanese sites."""
     if "%" not in url:
         return {url}
     return {url, *(unquote(url, encoding) for encoding in ("utf-8", "cp932", "euc_jp"))}
 
 
 def readable(url: str) -> str:
-    """The URL for a person to read: UTF-8 escapes become letters, if they print safely."""
+    """Spell a URL for a person to read: UTF-8 escapes become letters, if they print safely."""
 
     def decode(run: re.Match[str]) -> str:
         text = unquote(run[0])

@@ -18,7 +18,7 @@ _TO_FULL_WIDTH |= {ord("ﾞ"): "゛", ord("ﾟ"): "゜"}
 
 
 def encode_query(query: str, encoding: str) -> str:
-    """In ASCII. The URL parser escapes what else needs it."""
+    """Escape a query's letters in the page's encoding. The URL parser escapes what else needs it."""
     data = _iso_2022_jp(query) if encoding == "iso2022_jp" else b"".join(_encode(one, encoding) for one in query)
     return re.sub(rb"[\x1b#\x80-\xff]", lambda byte: b"%%%02X" % ord(byte[0]), data).decode("ascii")
 
@@ -30,7 +30,7 @@ def _encode(character: str, encoding: str) -> bytes:
 
 
 def _reference(character: str) -> bytes:
-    """An escaped "&#NNN;" stands for a character that the encoding lacks."""
+    """Write an escaped "&#NNN;" for a character that the encoding lacks."""
     return b"%%26%%23%d%%3B" % ord(character)
 
 

@@ -13,8 +13,9 @@ from sitecrawler.exceptions import DatabaseError
 from sitecrawler.search import Searcher
 from sitecrawler.search.hits import SearchResults
 from sitecrawler.search.index import DamagedIndex
-from sitecrawler.store.database import Copies, Stamp, databases_in, stamp_of, stamps_of
+from sitecrawler.store.database import databases_in
 from sitecrawler.store.lock import is_held
+from sitecrawler.store.readers import Copies, Stamp, stamp_of, stamps_of
 from sitecrawler.web.child import refresh_in_child
 
 logger = logging.getLogger(__name__)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from sitecrawler.audit import audit
 from sitecrawler.audit.causes import causes_of
 from sitecrawler.audit.findings import UNDER_ANOTHER_CANONICAL, Check, Finding
-from sitecrawler.store.database import open_for_reading
+from sitecrawler.store.readers import open_for_reading
 from tests.harness import path_of
 from tests.server import Reply, page, plain, prose, redirect
 

@@ -13,7 +13,7 @@ from sitecrawler.search import index as index_file
 from sitecrawler.search import marker, words
 from sitecrawler.search.indexing import catch_up
 from sitecrawler.search.query import Query
-from sitecrawler.store.database import open_for_reading
+from sitecrawler.store.readers import open_for_reading
 from tests.server import Reply, page, prose
 
 PAGES = {

@@ -15,7 +15,8 @@ from pathlib import Path
 import pytest
 
 from sitecrawler.store import database, migrations
-from sitecrawler.store.database import open_for_reading, open_for_writing
+from sitecrawler.store.database import open_for_writing
+from sitecrawler.store.readers import open_for_reading
 from sitecrawler.units import DAY
 from tests.harness import descendants, query, wait_until
 from tests.server import Reply, page

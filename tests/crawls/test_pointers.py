@@ -3,7 +3,7 @@
 import pytest
 
 from tests.harness import path_of
-from tests.server import Reply, page, plain
+from tests.server import Reply, page, plain, prose
 
 
 def refresh(content, more=""):
@@ -45,3 +45,11 @@ def test_an_instant_refresh_is_a_redirect(serve, crawl, stub, state):
     crawl(serve({"/": page("/old"), "/old": stub, "/new": page()}))
     assert crawl.urls() == {"/": "ok", "/old": state, "/new": "ok"}
     assert ("/old" in crawl.pages()) == (state == "ok")
+
+
+def test_a_page_that_is_named_as_a_sitemap_has_the_cap_of_a_page(serve, crawl):
+    site = serve({"/": page(), "/map.html": page(text=prose("map", 40_000) + " beyond")})
+    site.pages["/robots.txt"] = plain(f"Sitemap: {site.url}/map.html")
+    crawl(site, max_bytes="100KB")
+    assert crawl.urls("truncated, bytes <= 102400", "url LIKE '%/map.html'") == {"/map.html": (1, 1)}
+    assert "beyond" not in crawl.pages("text")["/map.html"]

@@ -5,7 +5,7 @@ import pytest
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.params import Params
 from tests.harness import lines_with
-from tests.server import page, prose, redirect, sitemap
+from tests.server import SLACK, page, prose, redirect, sitemap
 
 
 def leaf(hit):
@@ -103,3 +103,12 @@ def test_a_bad_row_is_named(tmp_path, rows, error):
 def test_download_delay_is_a_floor_for_a_sites_own_delay(tmp_path):
     params = Params.parse({"seeds": table(tmp_path, ("a.example", "delay=1"))}, least_delay=3)
     assert params.of_site("a.example").delay == 3
+
+
+@pytest.mark.parametrize(("of_the_run", "its_own"), [(30, 0.05), (0, 0.1)])
+def test_a_sites_own_delay_replaces_that_of_the_run(serve, crawl, of_the_run, its_own):
+    site = serve({"/": page("/a", "/b")}, page())
+    (crawl.folder / "seeds.csv").write_text(f"url,arguments\n{site.url},delay={its_own}\n")
+    crawl(None, seeds="seeds.csv", delay=of_the_run, max_time="20s")
+    assert sorted(site.paths) == ["/", "/a", "/b"]
+    assert min(site.gaps) > its_own * SLACK

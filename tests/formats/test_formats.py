@@ -19,7 +19,7 @@ import sitecrawler
 from sitecrawler.queries.positions import run_in_progress
 from sitecrawler.queries.tables import VIEWS
 from sitecrawler.search import Searcher
-from sitecrawler.store import database
+from sitecrawler.store import readers
 from sitecrawler.store.lock import WriterLock
 from sitecrawler.store.migrations import migrate, migrations
 from tests.cli.test_serve import Server
@@ -66,7 +66,7 @@ def large(released, crawl):
 def copied(monkeypatch):
     """The list gets an entry for each copy that this process makes."""
     made = []
-    monkeypatch.setattr(database, "migrate", lambda *arguments: made.append(migrate(*arguments)))
+    monkeypatch.setattr(readers, "migrate", lambda *arguments: made.append(migrate(*arguments)))
     return made
 
 
@@ -217,7 +217,7 @@ def test_the_library_copies_it_again_only_when_it_has_changed(large, crawl, copi
 
 @OLDER
 def test_a_file_that_an_earlier_release_is_writing_is_not_copied_for_each_commit(large, crawl, copied, monkeypatch):
-    monkeypatch.setattr(database, "_REST_PER_COPY", 10**6)
+    monkeypatch.setattr(readers, "_REST_PER_COPY", 10**6)
     lock, (run,) = WriterLock(crawl.db), crawl.sql("SELECT max(id) FROM run_log")
     with closing(sqlite3.connect(crawl.db, isolation_level=None)) as writer, sitecrawler.open(crawl.db) as db:
         writer.execute("UPDATE run_log SET finished_at = NULL, outcome = NULL WHERE id = ?", (run,))
@@ -226,7 +226,7 @@ def test_a_file_that_an_earlier_release_is_writing_is_not_copied_for_each_commit
             writer.execute("UPDATE contents SET title = ?", (title,))
             assert {one.title for one in db.pages()} == {"First"}
         assert len(copied) == 1
-        with database.open_for_reading(crawl.db) as reader:
+        with readers.open_for_reading(crawl.db) as reader:
             lock.release()
             assert run_in_progress(reader) == run  # its copy may lack the end of that run
         assert {one.title for one in db.pages()} == {"Second"}

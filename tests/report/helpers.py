@@ -5,7 +5,7 @@ import time
 from playwright.sync_api import expect
 
 from sitecrawler.report.page import Report
-from sitecrawler.store.database import open_for_reading
+from sitecrawler.store.readers import open_for_reading
 from tests.server import page, prose
 
 HOSTILE = "</script><img src=/beacon onerror=alert(1)>"

@@ -3,7 +3,7 @@ import pytest
 from sitecrawler.revisits.intervals import History, RevisitPolicy, ready_time
 from sitecrawler.units import DAY, HOUR
 from tests.benchmarks.freshness import simulate
-from tests.server import Reply, page, plain, redirect
+from tests.server import Reply, page, plain, prose, redirect
 
 
 def test_97_percent_of_pages_stay_fresh_for_a_fifth_of_the_requests():
@@ -95,3 +95,19 @@ def test_a_gone_page_is_rechecked_less_often(sim, days, asked):
     sim.age(days * DAY)
     sim(site)
     assert len(site.hits("/gone")) == asked
+
+
+def test_a_first_crawl_that_is_resumed_asks_for_no_listing_again(sim):
+    def shelf(name):
+        books = "".join(f'<li><a href="/book/{name}/{n}">{prose(f"{name}{n}", 6)}</a>' for n in range(5))
+        return f"<title>Shelf {name}</title><main><h1>Shelf {name}</h1><ul>{books}</ul></main>"
+
+    site = sim.site({"/": page(*(f"/shelf/{name}" for name in "abcdef"))})
+    site.pages |= {f"/shelf/{name}": shelf(name) for name in "abcdef"}
+    site.fallback = lambda hit: (
+        page("/shelf/" + hit.path.split("/")[2], text=prose(hit.path)) if "book" in hit.path else None
+    )
+    sim(site, max_pages=7)
+    sim(site)
+    assert len(sim.pages()) == 37
+    assert {path for path in site.paths if site.paths.count(path) > 1} == {"/"}

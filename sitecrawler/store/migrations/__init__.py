@@ -12,7 +12,7 @@ def migrations() -> list[str]:
 
 
 def migrate(connection: sqlite3.Connection, version: int) -> None:
-    """In one transaction, so that a kill leaves the old format or the new one."""
+    """Convert a file in one transaction, so that a kill leaves the old format or the new one."""
     scripts = migrations()
     if version < len(scripts):
         connection.executescript(
