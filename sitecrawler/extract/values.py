@@ -19,6 +19,7 @@ class Page:
     main_text: str | None = None
     published_at: str | None = None  # as format_time() writes it
     fields: dict[str, Any] = field(default_factory=dict)
+    markdown: str | None = None  # of the main content
 
     @property
     def judged_text(self) -> str:

@@ -25,6 +25,7 @@ class Page:
     copy_of: str | None
     published_at: str | None
     fields: Mapping[str, Any] | None
+    markdown: str | None
 
 
 def pages(db: Database) -> Iterator[Page]:

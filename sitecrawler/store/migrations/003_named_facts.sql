@@ -2,7 +2,7 @@
 ALTER TABLE resources ADD COLUMN is_stored INTEGER AS (digest IS NOT NULL);
 
 ALTER TABLE resources ADD COLUMN needs_rereading INTEGER NOT NULL DEFAULT 0;
-UPDATE resources SET needs_rereading = 1 WHERE digest = x'';
+UPDATE resources SET needs_rereading = 1 WHERE is_stored;  -- the main text holds more now, and there is Markdown
 
 -- A new URL's rank stood in ready_at, as a time in the first seconds of 1970.
 DROP INDEX queue;
@@ -11,3 +11,40 @@ UPDATE resources SET rank = ready_at, ready_at = 0 WHERE ready_at > 0 AND ready_
 CREATE INDEX queue ON resources (site, priority, ready_at, rank) WHERE ready_at IS NOT NULL;
 
 DELETE FROM meta WHERE key = 'last_run_of_format_1';
+
+ALTER TABLE contents ADD COLUMN markdown TEXT;
+
+DROP VIEW pages;
+DROP VIEW stored_pages;
+CREATE VIEW stored_pages AS
+SELECT c.id, c.revision, c.expires_at, c.sections, c.max_snippet, c.unquotable, r.is_listing,
+    r.url, r.fetch_url, r.site, r.good_at, r.changed_at,
+    c.title, c.description, c.lang, c.canonical, c.text, c.fields, c.markdown,
+    c.main_text || coalesce(substr(c.text, c.main_start, c.main_length), '') AS main_text,
+    coalesce(c.published_at, strftime('%Y-%m-%dT%H:%M:%SZ', r.published_in_feed, 'unixepoch')) AS published_at,
+    coalesce(
+        (
+            SELECT t.url FROM resources t JOIN contents o ON o.id = t.id
+            WHERE t.url = c.original AND o.original IS NULL AND (
+                o.title IS c.title OR t.depth > 0 AND NOT EXISTS (
+                    SELECT 1 FROM contents WHERE original = c.original LIMIT 1 OFFSET 4
+                )
+            )
+        ),
+        CASE WHEN c.preference IS NOT NULL THEN (
+            SELECT url FROM resources WHERE id != c.id AND id = (
+                SELECT id FROM contents WHERE text_digest = c.text_digest AND preference IS NOT NULL
+                ORDER BY preference, id LIMIT 1
+            )
+        ) END
+    ) AS copy_of
+FROM contents c JOIN resources r ON r.id = c.id;
+
+CREATE VIEW pages AS
+SELECT url, fetch_url, title, description, lang, canonical, text,
+    strftime('%Y-%m-%dT%H:%M:%fZ', good_at, 'unixepoch') AS fetched_at,
+    strftime('%Y-%m-%dT%H:%M:%fZ', changed_at, 'unixepoch') AS changed_at,
+    main_text,
+    CASE WHEN copy_of IS NOT NULL THEN 'copy' WHEN is_listing THEN 'listing' ELSE 'content' END AS role,
+    copy_of, published_at, fields, markdown
+FROM stored_pages;
