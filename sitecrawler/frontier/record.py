@@ -156,7 +156,8 @@ class Recorder:
         if visit.status == 304:
             row.etag, row.last_modified = visit.etag or row.etag, visit.last_modified or row.last_modified
         if visit.sitemap or row.kind in SITEMAP_KINDS:
-            self.pages.contents.remove(row, Removal.GONE)  # it may have been a page until now
+            if row.is_stored:  # it was a page until now
+                self.pages.contents.remove(row, Removal.GONE)
             return Change(differs=self.sitemaps.store(row, visit))
         if row.kind in CHECK_KINDS:
             self.pages.store_check(row, visit, self.discovery.follow_stylesheet(row, visit))

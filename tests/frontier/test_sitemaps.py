@@ -110,3 +110,12 @@ def test_a_listing_is_watched_only_if_it_leads_to_what_the_sitemap_lacks(sim):
         sim(site, refresh="all")
     waits = sim.urls("round(julianday(due_at) - julianday(fetched_at))", "url LIKE '%/tag/%'")
     assert waits["/tag/a"] == 30 and waits["/tag/b"] <= 6
+
+
+def test_an_unchanged_sitemap_is_downloaded_only_once(sim):
+    site = sim.site({"/": page(), "/p": page()})
+    site.pages["/sitemap.xml"] = Reply(sitemap(site, {"/p": 1}).body, type="application/xml", headers={"ETag": '"1"'})
+    for _ in range(4):
+        sim(site)
+        sim.age(DAY)
+    assert [hit.status for hit in site.hits("/sitemap.xml")] == [200, 304, 304, 304]
