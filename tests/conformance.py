@@ -9,7 +9,7 @@ import json
 import sys
 from pathlib import Path
 
-from sitecrawler.extract.encoding import decode
+from sitecrawler.extract.markup.tree import build_tree
 from sitecrawler.extract.reader import Reader
 from sitecrawler.policy.robots import Robots
 from sitecrawler.urls import Normalizer, resolve
@@ -40,7 +40,7 @@ def real_robots(folder):
 
 def encodings(folder):
     for case in cases(folder / "encoding/samples.json"):
-        yield (case["file"], case["contains"] in decode((folder / "encoding" / case["file"]).read_bytes())[1], True)
+        yield (case["file"], case["contains"] in build_tree((folder / "encoding" / case["file"]).read_bytes(), None)[1].text, True)
 
 
 async def _targets(path, url):

@@ -9,9 +9,10 @@ from contextlib import suppress
 from typing import Any
 
 from sitecrawler.codes import Reason
+from sitecrawler.extract.encoding import decode
 from sitecrawler.extract.html import read_html
 from sitecrawler.extract.limits import memory_limit
-from sitecrawler.extract.markup.tags import is_too_deep
+from sitecrawler.extract.markup.flatten import flatten
 from sitecrawler.extract.values import Document, ReadOptions
 from sitecrawler.units import MB
 
@@ -44,14 +45,13 @@ def read_markdown(body: bytes, content_type: str | None, url: str) -> Document:
 
 
 def read_large_html(body: bytes, content_type: str | None, url: str, options: ReadOptions) -> Document:
-    if is_too_deep(body):
-        return read_simplified_html(body, content_type, url, options)
     with memory_limit(_PAGE_MEMORY + _MEMORY_PER_BYTE * len(body)):
         return read_html(body, content_type, url, options)
 
 
-def read_simplified_html(body: bytes, content_type: str | None, url: str, options: ReadOptions) -> Document:
-    return read_html(body, content_type, url, options, simplified=True)
+def read_flattened_html(body: bytes, content_type: str | None, url: str, options: ReadOptions) -> Document:
+    flat = flatten(decode(body, content_type)).encode()
+    return read_html(flat, "text/html; charset=utf-8", url, options)._replace(problem=Reason.PARTLY_READ)
 
 
 def serve() -> None:

@@ -4,13 +4,12 @@ import json
 import re
 from collections.abc import Iterator
 
-from selectolax.lexbor import LexborHTMLParser
+from turbohtml import Document
 
 from sitecrawler.extract import fragments
 from sitecrawler.extract.links import MAX_LINKS, Resolver
-from sitecrawler.extract.markup.anchors import anchor_text
-from sitecrawler.extract.markup.elements import Elements
 from sitecrawler.extract.markup.head import LinkTags, MetaTags
+from sitecrawler.extract.markup.hyperlinks import Hyperlinks, anchor_text
 from sitecrawler.extract.shells import is_surely_a_shell
 from sitecrawler.extract.soft_404 import says_not_found
 from sitecrawler.extract.values import Flaw, Markup, Page
@@ -23,20 +22,25 @@ _LANGUAGE = re.compile(
     re.I,
 )
 _JSON_WRAPPING = re.compile(r"(?://|/\*)? ?(?:<!\[CDATA\[|\]\]>|<!--|-->)(?: ?\*/)?")
-_NAMES_AN_IMAGE = ("alt", "aria-label", "aria-labelledby", "title", "hidden")
+_UNNAMED_IMAGES = (
+    "img:not([alt], [aria-label], [aria-labelledby], [title], [hidden], [role=presentation], [role=none],"
+    ' [aria-hidden=true], [width="0"], [width="1"], [height="0"], [height="1"])'
+)
 
 
 class Inspection:
     """Make it before the content is read, which changes the tree."""
 
     def __init__(
-        self, tree: LexborHTMLParser, found: Elements, link_tags: LinkTags, resolver: Resolver, url: str
+        self, tree: Document, hyperlinks: Hyperlinks, link_tags: LinkTags, resolver: Resolver, url: str
     ) -> None:
-        self._found, self._link_tags, self._resolver, self._url = found, link_tags, resolver, url
-        self._ids = {node.id or "" for node in tree.css("[id]")}
-        self._heading = anchor_text(found.by_tag["h1"][0]) if found.by_tag["h1"] else None
-        self._has_h1 = bool(found.by_tag["h1"] or tree.css_first('[role=heading][aria-level="1"]'))
-        self._flaws = [*_bad_json_ld(found), *_without_alt(found, resolver), *_bad_languages(link_tags, resolver)]
+        self._hyperlinks, self._link_tags, self._resolver, self._url = hyperlinks, link_tags, resolver, url
+        self._ids = {node.attr("id") or "" for node in tree.select("[id]")}
+        self._names = {node.attr("name") or "" for node in tree.select("a[name], area[name]")}
+        h1 = tree.select_one("h1")
+        self._heading = anchor_text(h1) if h1 else None
+        self._has_h1 = bool(h1 or tree.select_one('[role=heading][aria-level="1"]'))
+        self._flaws = [*_bad_json_ld(tree), *_without_alt(tree, resolver), *_bad_languages(link_tags, resolver)]
 
     def note_insecure(self, assets: list[str], meta: MetaTags) -> None:
         """For an https page."""
@@ -48,9 +52,9 @@ class Inspection:
             if url.startswith("http:") and not is_loopback(name_of(host_of(url))):
                 self._flaws.append(Flaw("mixed_content", url))
 
-    def markup(self, page: Page, main_hrefs: tuple[str, ...]) -> Markup:
-        anchors = fragments.checksums(self._ids) | fragments.checksums(self._found.names)
-        is_shell = bool(self._found.by_tag["script"]) and is_surely_a_shell(page.text, self._ids)
+    def markup(self, page: Page, main_hrefs: tuple[str, ...], has_scripts: bool) -> Markup:
+        anchors = fragments.checksums(self._ids | self._names)
+        is_shell = has_scripts and is_surely_a_shell(page.text, self._ids)
         own, others = self._fragments()
         flaws = [*self._flaws, *self._lacks(page, is_shell)]
         if not is_shell and (dead := [name for name in own if not fragments.leads_to_one_of(name, anchors)]):
@@ -62,7 +66,7 @@ class Inspection:
     def _fragments(self) -> tuple[list[str], dict[str, list[str]]]:
         """Those within this page, and the others by the address that they are added to."""
         by_url: dict[str, list[str]] = {}
-        for href, written in self._found.fragments.items():
+        for href, written in self._hyperlinks.fragments.items():
             if (url := self._resolver.resolve(href)) and (
                 names := list(filter(None, map(fragments.anchor_named, written)))
             ):
@@ -81,10 +85,10 @@ class Inspection:
             yield Flaw("missing_h1")
 
 
-def _bad_json_ld(found: Elements) -> Iterator[Flaw]:
-    for script in found.by_tag["script"]:
-        if "ld+json" in (script.attrs.get("type") or "").lower() and (error := _json_error(script.text())):
-            unwrapped = _JSON_WRAPPING.sub("", script.text()).strip().removeprefix("\ufeff").removesuffix(";")
+def _bad_json_ld(tree: Document) -> Iterator[Flaw]:
+    for script in tree.select('script[type*="ld+json" i]'):
+        if error := _json_error(script.text):
+            unwrapped = _JSON_WRAPPING.sub("", script.text).strip().removeprefix("\ufeff").removesuffix(";")
             if unwrapped and _json_error(unwrapped):
                 yield Flaw("bad_structured_data", detail=error)
 
@@ -100,14 +104,8 @@ def _json_error(text: str) -> str | None:
     return None
 
 
-def _without_alt(found: Elements, resolver: Resolver) -> Iterator[Flaw]:
-    sources = []
-    for image in found.attributes("img"):
-        if any(name in image for name in _NAMES_AN_IMAGE):
-            continue
-        is_decoration = image.get("role") in ("presentation", "none") or image.get("aria-hidden") == "true"
-        if not is_decoration and image.get("width") not in ("0", "1") and image.get("height") not in ("0", "1"):
-            sources.append(image.get("data-src") or image.get("src"))
+def _without_alt(tree: Document, resolver: Resolver) -> Iterator[Flaw]:
+    sources = [image.attr("data-src") or image.attr("src") for image in tree.select(_UNNAMED_IMAGES)]
     for url in dict.fromkeys(map(resolver.web_url, sources[:MAX_LINKS])):
         yield Flaw("missing_alt", url)
 

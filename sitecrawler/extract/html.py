@@ -2,18 +2,19 @@
 
 from itertools import starmap
 
+import turbohtml
+from w3lib.encoding import resolve_encoding
+
 from sitecrawler.codes import Reason
 from sitecrawler.extract.content import read_content
 from sitecrawler.extract.dates import published_at
-from sitecrawler.extract.encoding import decode
 from sitecrawler.extract.flaws import Inspection
 from sitecrawler.extract.links import Resolver
-from sitecrawler.extract.markup.assets import other_assets, plain_assets
-from sitecrawler.extract.markup.elements import Elements
-from sitecrawler.extract.markup.head import LinkTags, MetaTags, Refresh, embedded_documents
+from sitecrawler.extract.markup.assets import assets_of, attribute_values
+from sitecrawler.extract.markup.head import LinkTags, MetaTags, Refresh, embedded_document, title_of
+from sitecrawler.extract.markup.hyperlinks import Hyperlinks
 from sitecrawler.extract.markup.images import media_sources
 from sitecrawler.extract.markup.tree import build_tree
-from sitecrawler.extract.media import media_type
 from sitecrawler.extract.refresh import refresh_redirect, refresh_target
 from sitecrawler.extract.selectors import select_fields
 from sitecrawler.extract.text import one_line
@@ -23,44 +24,37 @@ from sitecrawler.urls import WEB_SCHEMES, resolve
 _USUAL = ReadOptions()
 
 
-def read_html(
-    body: bytes, content_type: str | None, url: str, options: ReadOptions = _USUAL, simplified: bool = False
-) -> Document:
-    encoding, source = decode(body, content_type, url)
-    tree = build_tree(source, media_type(content_type) == "application/xhtml+xml", simplified)
-    found = Elements(tree)
-    meta, link_tags = MetaTags(found.by_tag["meta"]), LinkTags(found.by_tag["link"], source)
-    resolver = Resolver(url, encoding)
-    if (bases := found.values("base", "href")) and (base := resolve(bases[0], url, encoding)):
-        resolver = Resolver(base, encoding) if base.startswith(WEB_SCHEMES) else resolver
-
-    title = one_line(found.title())
-    root = tree.root.attributes if tree.root else {}
+def read_html(body: bytes, content_type: str | None, url: str, options: ReadOptions = _USUAL) -> Document:
+    """Read all that we keep of a page from one parse of it."""
+    tree, source = build_tree(body, content_type)
+    resolver = _resolver(tree, url, source.encoding)
+    meta, link_tags, hyperlinks = MetaTags(tree), LinkTags(tree, source), Hyperlinks(tree)
+    title = one_line(title_of(tree))
+    lang = tree.root and (tree.root.attr("lang") or tree.root.attr("xml:lang"))
     canonicals = resolver.web_urls(link_tags.canonicals)[:1]
-    embeds = embedded_documents(found.attributes("embed", "object"))
-    media = found.attributes("img", "video", "audio", "source", "iframe", "embed", "object")
-    inspection, is_secure = Inspection(tree, found, link_tags, resolver, url), url.startswith("https:")
-    assets: list[str] = []
-    if options.assets or is_secure:
-        assets = [*plain_assets(found, link_tags), *other_assets(tree, source, found, link_tags)]
+    embeds = list(filter(None, map(embedded_document, tree.iter_elements(("embed", "object")))))
+    images, has_scripts = media_sources(tree, url), tree.select_one("script") is not None
+    inspection, is_secure = Inspection(tree, hyperlinks, link_tags, resolver, url), url.startswith("https:")
+    assets = assets_of(tree, link_tags) if options.assets or is_secure else []
     if is_secure:
-        inspection.note_insecure([*assets, *embeds, *found.values("iframe", "src")], meta)
-    redirect = _take_refreshes(meta.refreshes, found, url, resolver)
-    published = published_at(tree, source, found, meta, (url, *canonicals))
-    content = read_content(tree, found, title, url)  # last, since it changes the tree
+        inspection.note_insecure([*assets, *embeds, *attribute_values(tree, "src", "iframe")], meta)
+    redirect = _take_refreshes(meta.refreshes, hyperlinks, url, resolver)
+    published = published_at(tree, meta.properties + meta.named, (url, *canonicals))
+    content = read_content(tree, title, url, resolver, options)  # last, since it changes the tree
     page = Page(
         title=title,
         description=one_line(meta.description),
-        lang=one_line(root.get("lang") or root.get("xml:lang") or meta.language),
+        lang=one_line(lang or meta.language),
         canonical=canonicals[0] if canonicals else None,
         text=content.text,
         main_text=content.main_text,
         published_at=published,
-        fields=dict(select_fields(source, options.selectors)) if options.selectors else {},
+        fields=dict(select_fields(source.text, options.selectors)) if options.selectors else {},
+        markdown=content.markdown,
     )
     return Document(
         page,
-        links=tuple(filter(None, starmap(resolver.link, found.hrefs.values()))),
+        links=tuple(filter(None, starmap(resolver.link, hyperlinks.by_href.values()))),
         main_links=resolver.web_urls([href.partition("#")[0] for href in content.hrefs]),
         related=resolver.pages([*canonicals, *link_tags.followed, *embeds]),
         redirect=redirect,
@@ -69,27 +63,28 @@ def read_html(
         unquotable=content.unquotable,
         feeds=tuple([Link(feed, None) for feed in resolver.web_urls(link_tags.feeds)]),
         assets=resolver.web_urls(assets) if options.assets else (),
-        markup=inspection.markup(page, content.hrefs),
-        images=media_sources(media, url) if media else (),
+        markup=inspection.markup(page, content.hrefs, has_scripts),
+        images=images,
         meta=tuple(meta.named),
-        encoding=encoding,
-        has_scripts=bool(found.by_tag["script"]),
-        problem=_problem(found.has_more_links or resolver.has_dropped, simplified),  # once all is resolved
+        encoding=source.encoding,
+        has_scripts=has_scripts,
+        problem=Reason.TOO_MANY_LINKS if hyperlinks.has_more or resolver.has_dropped else None,  # once all is resolved
     )
 
 
-def _problem(has_more_links: bool, simplified: bool) -> Reason | None:
-    if has_more_links:
-        return Reason.TOO_MANY_LINKS
-    return Reason.PARTLY_READ if simplified else None
+def _resolver(tree: turbohtml.Document, url: str, encoding: str) -> Resolver:
+    codec = resolve_encoding(encoding) or "utf-8"
+    bases = attribute_values(tree, "href", "base")
+    base = resolve(bases[0], url, codec) if bases else None
+    return Resolver(base if base and base.startswith(WEB_SCHEMES) else url, codec)
 
 
-def _take_refreshes(refreshes: list[Refresh], found: Elements, url: str, resolver: Resolver) -> str | None:
-    """Returns the first that is a redirect, and adds the others to the links."""
+def _take_refreshes(refreshes: list[Refresh], hyperlinks: Hyperlinks, url: str, resolver: Resolver) -> str | None:
+    """Return the first that is a redirect, and add the others to the links."""
     redirect = None
     for content, in_noscript in refreshes:
         if not redirect and not in_noscript and (redirect := refresh_redirect(content, url, resolver)):
             continue
         if href := (refresh_target(content) or "").partition("#")[0]:
-            found.add_link(href)
+            hyperlinks.add(href)
     return redirect

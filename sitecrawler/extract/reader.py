@@ -7,11 +7,10 @@ from typing import TypeVar
 
 from sitecrawler.codes import Reason
 from sitecrawler.extract import child, sitemaps
-from sitecrawler.extract.encoding import decode
+from sitecrawler.extract.encoding import decode, without_cut_character
 from sitecrawler.extract.entries import SITEMAP_FORMS, read_entries
 from sitecrawler.extract.html import read_html
 from sitecrawler.extract.limits import cpu_timer
-from sitecrawler.extract.markup.formatting import may_multiply
 from sitecrawler.extract.media import Media, actual_media
 from sitecrawler.extract.text import tidy_lines
 from sitecrawler.extract.values import Document, Page, ReadOptions, Sitemap
@@ -53,15 +52,15 @@ class Reader:
         media = actual_media(content_type, url, body, disposition)
         if media is not Media.HTML:
             return await self._file(media, body, content_type, url)
-        arguments = body, content_type, url, options
-        document = (_is_small(body) and _read_here(*arguments)) or await self._large_html(body, *arguments[1:])
+        arguments = without_cut_character(body) if cut else body, content_type, url, options
+        document = (_is_small(body) and _read_here(*arguments)) or await self._large_html(*arguments)
         return document._replace(weight=weigh(body)) if cut or len(body) >= self._weigh_from else document
 
     async def _large_html(self, body: bytes, *arguments: object) -> Document:
         document = await self._in_worker(_cpu_allowance(body), child.read_large_html, body, *arguments)
         if document.is_readable:
             return document
-        return await self._in_worker(2 * _cpu_allowance(body), child.read_simplified_html, body, *arguments)
+        return await self._in_worker(2 * _cpu_allowance(body), child.read_flattened_html, body, *arguments)
 
     async def _file(self, media: Media, body: bytes, content_type: str | None, url: str) -> Document | None:
         seconds = _FILE_SECONDS + _cpu_allowance(body)
@@ -113,7 +112,7 @@ class Reader:
 
 
 def _plain_text(body: bytes, content_type: str | None, url: str) -> Document | None:
-    source = decode(body, content_type, url)[1]
+    source = decode(body, content_type)
     if "\0" in source:
         return None
     text = tidy_lines(source.splitlines())
@@ -121,7 +120,7 @@ def _plain_text(body: bytes, content_type: str | None, url: str) -> Document | N
 
 
 def _is_small(body: bytes) -> bool:
-    return len(body) <= _SMALL_BYTES and (tags := body.count(b"<")) <= _SMALL_TAGS and not may_multiply(body, tags)
+    return len(body) <= _SMALL_BYTES and body.count(b"<") <= _SMALL_TAGS
 
 
 def _read_here(*arguments: object) -> Document | None:

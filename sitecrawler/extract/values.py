@@ -44,6 +44,8 @@ class ReadOptions(NamedTuple):
 
     assets: bool = False
     selectors: tuple[tuple[str, str], ...] = ()  # a name for `fields`, and its CSS
+    content: str | None = None  # CSS for the main content
+    furniture: str | None = None  # and for what is never part of it
 
 
 class Link(NamedTuple):

@@ -32,16 +32,7 @@ logger = logging.getLogger(__name__)
 _TABS = 4
 _TICK = 0.1
 _GROWTH = 4  # the rendered HTML may be this many times the size cap
-# Python's names that are no labels to a browser.
-_LABELS = {
-    "cp932": "shift_jis",
-    "iso2022_jp": "iso-2022-jp",
-    "cp949": "euc-kr",
-    "big5hkscs": "big5",
-    "cp874": "windows-874",
-    "mac-roman": "macintosh",
-    "mac-cyrillic": "x-mac-cyrillic",
-}
+
 
 
 def looks_like_a_shell(document: Document, body: bytes) -> bool:
@@ -74,7 +65,7 @@ class Renderer:
             return visit, response
         # An unchanged shell says nothing about what its scripts will fetch, so it is never asked for conditionally.
         visit = visit._replace(etag=None, last_modified=None)
-        content_type = f"text/html; charset={_LABELS.get(raw.encoding, raw.encoding.replace('_', '-'))}"
+        content_type = f"text/html; charset={raw.encoding}"
         tab = Tab(response.url, response.body, content_type, self._resources, self._concurrency)
         async with self._tabs:
             outcome = await self._in_time(tab)

@@ -1,58 +1,92 @@
 """Tells a page's own content from its furniture, from that page alone.
 
-The page is laid out once as runs of text in boxes. A selection begins as all of it, and each rule takes some away.
+Everything is content until it is shown to be furniture. Each step takes some of that out of the tree, and what is left
+is written as text and as Markdown.
 """
 
+from copy import deepcopy
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser
+from turbohtml import Document, Element
 
-from sitecrawler.extract.content.analysis import Analysis
-from sitecrawler.extract.content.clues import read_clues
-from sitecrawler.extract.content.furniture import drop_named
-from sitecrawler.extract.content.landmarks import find_landmarks
-from sitecrawler.extract.content.layout import Layout, join_runs
-from sitecrawler.extract.content.listing import is_listing
+from sitecrawler.extract.content.column import drop_links_beside
+from sitecrawler.extract.content.furniture import drop_controls, drop_named
+from sitecrawler.extract.content.listing import Clues, is_listing, read_clues
+from sitecrawler.extract.content.markdown import markdown_of
+from sitecrawler.extract.content.measures import size
+from sitecrawler.extract.content.outline import Outline
 from sitecrawler.extract.content.phrases import drop_by_phrase
-from sitecrawler.extract.content.region import narrow
-from sitecrawler.extract.content.rescue import rescue
-from sitecrawler.extract.content.sections import text_and_sections
-from sitecrawler.extract.content.selection import Selection
+from sitecrawler.extract.content.sections import main_text_and_sections, text_of
+from sitecrawler.extract.content.title import title_heading
 from sitecrawler.extract.content.unquotable import marked_pieces, unquotable
-from sitecrawler.extract.content.visible import remove_unseen
-from sitecrawler.extract.markup.elements import Elements
-from sitecrawler.extract.values import Section
+from sitecrawler.extract.content.visible import tidy
+from sitecrawler.extract.links import Resolver
+from sitecrawler.extract.values import ReadOptions, Section
 
 
 class Content(NamedTuple):
     text: str = ""  # all that is visible
     main_text: str = ""
+    markdown: str = ""
     sections: tuple[Section, ...] = ()
     hrefs: tuple[str, ...] = ()  # of the main content's links, as written
     is_listing: bool = False
     unquotable: tuple[str, ...] = ()
 
 
-def read_content(tree: LexborHTMLParser, found: Elements, title: str | None, url: str) -> Content:
-    """Changes the tree."""
-    body = tree.body
+def read_content(tree: Document, title: str | None, url: str, resolver: Resolver, options: ReadOptions) -> Content:
+    """Read the page's texts. It changes the tree."""
+    body = tree.select_one("body")
     if body is None:
         return Content()
-    clues = read_clues(tree, body, found.by_tag["script"], url)
-    remove_unseen(body, found.to_tidy)
-    marked = marked_pieces(body)
-    layout = Layout(body)
-    selection = Selection(layout)
-    main, heading = find_landmarks(layout, selection, title, url)
-    page = Analysis(url, layout, selection, clues, main, heading)
+    clues = read_clues(tree, body, url)
+    wanted = tree.select(options.content) if options.content else []  # while the tree is as its author wrote it
+    unwanted = tree.select(options.furniture) if options.furniture else []
+    tidy(body)
+    text = text_of(deepcopy(body))
 
-    root = main or layout.root
-    selection.keep_only(root)
-    drop_named(page, root)
-    drop_by_phrase(page, root)
-    narrow(page, root)
-    rescue(page, root)
+    for element in unwanted:
+        element.clear()
+    chosen = _gather(wanted, body)
+    root = chosen or body
+    page = Outline(root, title_heading(root, title, url), url)
+    if not chosen:
+        _drop_furniture(page, text, clues)
 
-    main_text, sections = text_and_sections(layout, selection)
-    hrefs = tuple(href for run in selection.chosen() for href in run.hrefs)
-    return Content(join_runs(layout.runs), main_text, sections, hrefs, is_listing(page), unquotable(main_text, marked))
+    listing, marked = is_listing(page, clues), marked_pieces(root)
+    hrefs = tuple([link.attr("href") or "" for link in root.select("a[href], area[href]")])
+    markdown = markdown_of(root, resolver)
+    main_text, sections = main_text_and_sections(root)
+    return Content(text, main_text, markdown, sections, hrefs, listing, unquotable(main_text, marked))
+
+
+def _drop_furniture(page: Outline, text: str, clues: Clues) -> None:
+    drop_controls(page)
+    drop_named(page)
+    drop_by_phrase(page, text, is_listing=clues.says_listing)
+    drop_links_beside(page)
+    # What looks like furniture is the content of a page that has nothing else, such as a site map.
+    left = size(page.root)
+    if not left:
+        page.restore_all()
+    elif page.title and left == size(page.title) and not clues.is_article:
+        page.restore_links_under_title()
+
+
+def _gather(matches: list[Element], body: Element) -> Element | None:
+    """Move the matches of the user's selector into one box, or return None if they hold no text."""
+    if body in matches or body.parent in matches:
+        return body
+    shown = [match for match in matches if body in match.ancestors and size(match)]
+    if not shown:
+        return None
+    root = Element("div")
+    body.append(root)
+    for match in shown:
+        if root not in match.ancestors:  # else it came with an outer match
+            box = Element("table" if match.tag in ("tr", "thead", "tbody", "tfoot") else "div")
+            if match.closest("[data-nosnippet]"):
+                box.attrs["data-nosnippet"] = ""
+            root.append(box)
+            box.append(match)
+    return root

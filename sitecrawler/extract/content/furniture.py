@@ -1,120 +1,131 @@
-"""Drops the boxes whose names say that they are furniture."""
+"""Drops a form's controls, and the boxes that are named as furniture and hold what such furniture holds."""
 
 import re
 
-from sitecrawler.extract.content.analysis import Analysis
-from sitecrawler.extract.content.exemptions import holds_facts, is_content
-from sitecrawler.extract.content.layout import HEADING_TAGS, Box
-from sitecrawler.extract.content.names import Kind, kind_of
+from turbohtml import Element
 
-_WRAPPER_SHARE = 0.4  # a box with a doubtful name and more of the content than this wraps the content
-_NEARLY_ALL = 0.9  # of the prose, for a box whose name leaves no doubt
-_LONG_TEXT = 1000  # more prose than a sidebar's profile or a footer's notice has
-_MENU_LINK_SHARE = 0.3  # the rest is its heading, dates and counts
+from sitecrawler.extract.content.link_lists import drop_links
+from sitecrawler.extract.content.measures import has_price, holds_data, is_documents, links_in, prose, size, weight
+from sitecrawler.extract.content.names import Kind, named_boxes
+from sitecrawler.extract.content.outline import Outline
+
 _COMMAND_SIZE = 30  # "Add to cart" or "Copy". A button that says more opens an answer
-_NEVER_FURNITURE = HEADING_TAGS | {"pre", "dt", "th", "summary", "caption"}
-_SPECIAL_TAGS = _NEVER_FURNITURE | {"table", "button", "select"}
 _OPENER = re.compile(r"accordion|collapsible|faq|question", re.I)
 _PRODUCT_OPTION = re.compile(
     r"(?<!font.)(?<!page.)(?<![a-z])size|colou?r|variant|variation|attribute|classcategory", re.I
 )
 _SOLD_OUT = re.compile(r"sold ?out|out of stock|売り?切れ|品切れ|在庫(?:なし|切れ)|完売|受付終了", re.I)
+_FIELDS = "textarea, input:is([type=text], [type=email], [type=search], [type=password], :not([type]))"
+_OPENS_SOMETHING = "[aria-expanded], [aria-controls], [role=tab], textarea[readonly]"
+
+_COOKIE_NOTICE = re.compile(r"cookie|クッキー", re.I)
+_ACCEPT = re.compile(r"\W*(?:i |ich )?(?:accept|agree|allow|ok|got it|underst|close|dismiss|akzept|verstanden|同意|承諾|閉じる)", re.I)
+_PARTS_OF_CONTENT = "article, main, [role=main], section, li, blockquote, figure, table"
+_WRAPPER_SHARE = 0.4  # a box with more of what the page says holds the content, whatever its name
+_LONG_TEXT = 1000  # more prose than a menu's descriptions or a notice has
+_LABEL_SIZE = 60
 
 
-def drop_named(page: Analysis, root: Box) -> None:
-    selection = page.selection
-    doubtful = _drop_certain(page, root)
-    selection.recount()
-    total = selection.weight(root)
-    _note_article(page)
-    judged_to = 0
-    for box in doubtful:
-        if box.start >= judged_to and _looks_the_part(page, box, total):
-            judged_to = box.end  # also if it stays: searching each box within it again would take quadratic time
-            if not holds_facts(page, box):
-                selection.drop(box)
-    selection.recount()
+def drop_controls(page: Outline) -> None:
+    """Drop buttons, lists of options, and the labels of fields to fill in."""
+    for control in list(page.root.iter_elements(("button", "select", "textarea"))):
+        if not _says_something(control) and not page.holds_title(control):
+            page.drop(control)
+    for form in page.root.select("[data-was=form]"):
+        for label in form.select("label") if form.select_one(_FIELDS) else ():
+            if not page.holds_title(label) and not has_price(label):
+                page.drop(label)
 
 
-def _drop_certain(page: Analysis, root: Box) -> list[Box]:
-    """Notes each box's kind on the way. Returns the boxes that may be furniture, in document order."""
+def _says_something(control: Element) -> bool:
+    """Whether it is a question that opens its answer, the label of a tab, or a product's options or stock."""
+    if control.matches(_OPENS_SOMETHING) or control.closest("h1, h2, h3, h4, h5, h6, dt, summary"):
+        return True
+    names = f"{control.attr('class')} {control.attr('id')} {control.attr('name')}"
+    text = control.text.strip()
+    if control.tag == "button" and (size(control) > _COMMAND_SIZE or _OPENER.search(names)):
+        return True
+    if control.tag == "select" and _PRODUCT_OPTION.search(names):
+        return True
+    return text.endswith(("?", "？")) or has_price(control) or bool(_SOLD_OUT.search(text))
+
+
+def drop_named(page: Outline) -> None:
+    """Drop the named boxes that prove to be furniture. The others lose only their lists of links."""
     doubtful = []
-    stack = [(root.children, enumerate(root.children))]
-    while stack:
-        siblings, rest = stack[-1]
-        for index, box in rest:
-            if box.tag in _SPECIAL_TAGS:
-                if box.tag in _NEVER_FURNITURE or (box.tag == "table" and _is_data(page, box)):
-                    continue
-                if box.tag != "table" and _is_control(page, box):
-                    page.selection.drop(box)
-                    continue
-            if kind := kind_of(box):
-                page.kinds[box] = kind
-                if kind == Kind.FURNITURE and box.holds(page.title) and _is_lesser_part(page, box, root):
-                    page.title = None  # it was the site's name, at the top of a sidebar
-                if Kind.HEADER <= kind <= Kind.FURNITURE and not box.holds(page.title):
-                    if kind >= Kind.SUSPECT and is_content(page, box, siblings, index):
-                        del page.kinds[box]
-                        continue
-                    if kind == Kind.FURNITURE and not _is_misnamed(page, box, root):
-                        page.selection.drop(box)
-                        continue
-                    doubtful.append(box)
-            if box.children:
-                stack.append((box.children, enumerate(box.children)))
-                break
-        else:
-            stack.pop()
-    return doubtful
+    for box, kind in named_boxes(page.root):
+        if kind == Kind.REPLIES or not page.has(box) or box.closest("pre, code"):
+            continue
+        if page.holds_title(box):
+            if kind not in (Kind.NAV, Kind.RELATED, Kind.FOOTER) or not _is_lesser_part(page, box):
+                continue
+            page.set_title(None)  # it was the site's name, at the top of a sidebar
+        if _is_furniture(page, box, kind):
+            page.drop(box)
+        elif kind not in (Kind.HEADER, Kind.COOKIES):
+            doubtful.append((box, kind))
+    most = weight(page.root) * _WRAPPER_SHARE if doubtful else 0
+    for box, kind in doubtful:
+        if page.has(box) and (box.tag in ("aside", "nav") or weight(box) <= most or _is_column_apart(page, box)):
+            drop_links(page, box, teasers=kind != Kind.SIDE)
 
 
-def _note_article(page: Analysis) -> None:
-    """One box named as an article's text makes the page an article, unless it says that it is something else."""
-    bodies = page.outermost([box for box, kind in page.kinds.items() if kind == Kind.BODY])
-    if len(bodies) == 1 and not (page.clues.is_thread or page.clues.is_product or page.clues.says_listing):
-        page.clues = page.clues._replace(is_article=True)
-        page.text = bodies[0]
+def _is_lesser_part(page: Outline, box: Element) -> bool:
+    return box.tag in ("aside", "nav", "footer") and prose(box) * 2 < prose(page.root)
 
 
-def _is_data(page: Analysis, table: Box) -> bool:
-    """With header cells its names are its columns' ("author"). Without them they may be those of a page's parts."""
-    return any(cell.tag == "th" for row in table.children for cell in row.children) and page.is_data_table(table)
-
-
-def _is_control(page: Analysis, box: Box) -> bool:
-    """As opposed to a question that opens its answer, the label of a tab, or a product's options and stock."""
-    if box.children or (box.tag == "button" and page.selection.size(box) > _COMMAND_SIZE):
+def _is_column_apart(page: Outline, box: Element) -> bool:
+    """Whether the title has a text of its own outside this box, however short."""
+    around = page.title.parent if page.title else None
+    if page.title is None or not isinstance(around, Element) or around in box.ancestors:
         return False
-    attributes = box.node.attributes
-    is_label = "aria-expanded" in attributes or "aria-controls" in attributes or attributes.get("role") == "tab"
-    names = f"{attributes.get('class')} {attributes.get('id')} {attributes.get('name')}"
-    if is_label or (_OPENER if box.tag == "button" else _PRODUCT_OPTION).search(names):
+    return around.tag != "header" and size(around) > size(page.title) and weight(box) < _LONG_TEXT * 3
+
+
+def _is_furniture(page: Outline, box: Element, kind: Kind) -> bool:
+    if kind in (Kind.SIDE, Kind.RELATED):
         return False
-    text = page.layout.text(box)
-    return not (text.endswith(("?", "？")) or page.has_price(box) or _SOLD_OUT.search(text))
-
-
-def _is_lesser_part(page: Analysis, box: Box, root: Box) -> bool:
-    return page.selection.prose(box) * 2 < page.selection.prose(root)
-
-
-def _is_misnamed(page: Analysis, box: Box, root: Box) -> bool:
-    """An unclosed <nav>, say, swallows the content."""
-    prose, title = page.selection.prose(box), page.title
-    if title and (box.end <= title.start or page.selection.prose(Box.around(root, title.end, box.start))):
-        return False  # the content begins at the title, outside this box
-    return prose > _LONG_TEXT and prose > page.selection.prose(root) * _NEARLY_ALL
-
-
-def _looks_the_part(page: Analysis, box: Box, total: float) -> bool:
-    selection, kind = page.selection, page.kinds[box]
-    weight = selection.weight(box)
-    if kind in (Kind.REVIEWS, Kind.COMMENTS):
-        # Elsewhere they may be what the page is for.
-        return (page.clues.is_article if kind == Kind.COMMENTS else page.clues.is_product) and weight < total
-    if kind == Kind.MENU and selection.links(box) < selection.size(box) * _MENU_LINK_SHARE:
+    if kind == Kind.MENU:
+        return _is_menu(page, box)
+    if kind == Kind.COOKIES and not _is_cookie_notice(box):
         return False
-    if kind == Kind.HEADER and (box.start >= page.title.end if page.title else page.main):
-        return False  # a section's or a post's
-    return weight <= total * _WRAPPER_SHARE
+    if kind == Kind.COMMENT_FORM and not box.select_one(_FIELDS) and not box.matches("[data-was=form]"):
+        return False
+    if kind in (Kind.HEADER, Kind.FOOTER) and not _is_the_sites(page, box, kind):
+        return False
+    return not _swallows_the_content(page, box)
+
+
+def _is_menu(page: Outline, box: Element) -> bool:
+    """Whether it holds only links and labels."""
+    if prose(box) or holds_data(box) or (is_documents(box) and page.follows_title(box)):
+        return False
+    return bool(links_in(box)) or (size(box) <= _LABEL_SIZE and not has_price(box))
+
+
+def _is_cookie_notice(box: Element) -> bool:
+    """Whether it asks for consent, as opposed to a text on cookies. Its buttons have left gaps by now."""
+    return bool(_COOKIE_NOTICE.search(box.text)) and (
+        box.select_one("[data-was=button], button, input") is not None
+        or any(_ACCEPT.match(link.text) for link in box.iter_elements("a"))
+        or (box.closest(_PARTS_OF_CONTENT) is None and box.matches("body > *, [role]") and size(box) < _LONG_TEXT)
+    )
+
+
+def _is_the_sites(page: Outline, box: Element, kind: Kind) -> bool:
+    """Whether a header or footer is the whole site's, and not that of a post, a card or a quotation."""
+    parent = box.parent
+    if not isinstance(parent, Element) or parent.closest(_PARTS_OF_CONTENT):
+        return box.attr("role") in ("banner", "contentinfo") and kind == Kind.FOOTER
+    if kind == Kind.HEADER:
+        return not page.follows_title(box) if page.title else bool(links_in(box))
+    # A card or a reply has a footer of its own: its box holds little of the page.
+    return page.holds_title(parent) or size(parent) == size(box) or size(parent) * 2 > size(page.root)
+
+
+def _swallows_the_content(page: Outline, box: Element) -> bool:
+    """Whether it holds most of the page's prose, as an unclosed <nav> does."""
+    if size(box) <= _LONG_TEXT:
+        return False
+    sentences = prose(box)
+    return sentences > _LONG_TEXT and sentences * 2 > prose(page.root)

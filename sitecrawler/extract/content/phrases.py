@@ -3,15 +3,16 @@
 import re
 from enum import Enum, auto
 from functools import lru_cache
-from itertools import zip_longest
 
-from sitecrawler.extract.content.analysis import Analysis
-from sitecrawler.extract.content.layout import Box, Run
-from sitecrawler.extract.markup.tree import with_attribute
+from turbohtml import Element, Node, Text
 
-_MAX_SIZE = 160  # a longer line is about these things. It also bounds the patterns' work
+from sitecrawler.extract.content.link_lists import drop_links, line_around
+from sitecrawler.extract.content.measures import link_size, links_in, size, weight
+from sitecrawler.extract.content.outline import Outline
+
+_MAX_SIZE = 120  # a longer line is about these things. It also bounds the patterns' work
 _MAX_LABELLED_SHARE = 0.4  # of the page's weight. A front page is its "Latest posts"
-_LIST_LINK_SHARE = 0.3  # the rest is dates, counts and separators
+_TRAIL_LINK_SHARE = 0.3
 _CACHED_LINES = 8192  # a site repeats its short lines from page to page
 _FULL_STOPS = ("。", ".")
 
@@ -59,63 +60,86 @@ _TRAIL_SIGN = re.compile(r" [>›»] |＞")
 
 
 class _Phrase(Enum):
-    FURNITURE = auto()  # a counter, a credit, or a link to the next page or the top
+    COUNTER = auto()  # or a credit
+    STEP = auto()  # to the next page or the top, if it is a link
+    TRAIL = auto()  # of breadcrumbs, if its steps are links
     LIST_LABEL = auto()
 
 
-def drop_by_phrase(page: Analysis, root: Box) -> None:
-    selection = page.selection
-    exempt = {box.start for box in page.layout.tagged["pre"]} | {page.title.start if page.title else None}
-    translations = {node.attrs.get("href") for node in with_attribute(root.node, "hreflang", "[rel=alternate]:is(a)")}
-    labels = set()
-    for index, run in selection.numbered():
-        if run.size > _MAX_SIZE or index in exempt:
-            continue
-        phrase = _phrase_of(run.text, bool(run.hrefs))
-        if phrase is None and not run.hrefs:
-            continue
-        if phrase is _Phrase.FURNITURE or (run.hrefs and _is_navigation(run, translations)):
-            if _is_whole_line(selection.runs, index):
-                selection.drop_runs(index, index + 1)
-        elif phrase:
-            labels.add(index)
-    if labels and selection.prose(root) and not page.clues.says_listing:
-        _drop_labelled(page, root, labels)
-    selection.recount()
+def drop_by_phrase(page: Outline, text: str, is_listing: bool) -> None:
+    """Drop the lines that are furniture, and the lists under such labels as "Related posts". `text` is the page's."""
+    for link in page.root.select("a[rel=alternate][hreflang]"):
+        if page.has(link) and not _words(line := line_around(link)).endswith(_FULL_STOPS):
+            _drop_line(page, line)
+    wanted = {line: phrase for line in text.split("\n") if len(line) <= _MAX_SIZE and (phrase := _phrase_of(line))}
+    for line, words in _find_lines(page, set(wanted)):
+        phrase, elements = wanted[words], [node for node in line if isinstance(node, Element)]
+        if phrase is _Phrase.LIST_LABEL:
+            if not is_listing:
+                _drop_labelled(page, line)
+        elif phrase is _Phrase.COUNTER or _is_navigation(phrase, words, elements):
+            _drop_line(page, line)
 
 
 @lru_cache(maxsize=_CACHED_LINES)
-def _phrase_of(text: str, has_links: bool) -> _Phrase | None:
-    text = text.lower()
-    if _COUNTER_OR_CREDIT.match(text) or (has_links and _STEP_LINK.match(text) and not text.endswith(_FULL_STOPS)):
-        return _Phrase.FURNITURE
-    return _Phrase.LIST_LABEL if _LIST_LABEL.match(text) else None
+def _phrase_of(line: str) -> _Phrase | None:
+    line = line.lower()
+    if _COUNTER_OR_CREDIT.match(line):
+        return _Phrase.COUNTER
+    if _LIST_LABEL.match(line):
+        return _Phrase.LIST_LABEL
+    if line.endswith(_FULL_STOPS):
+        return None
+    return _Phrase.STEP if _STEP_LINK.match(line) else _Phrase.TRAIL if _TRAIL_SIGN.search(line) else None
 
 
-def _is_navigation(run: Run, translations: set[str | None]) -> bool:
-    """A choice of languages, or a trail of breadcrumbs."""
-    steps = len(run.hrefs) - 1
-    is_trail = steps > 0 and run.link_size > run.size * _LIST_LINK_SHARE and len(_TRAIL_SIGN.findall(run.text)) >= steps
-    return (is_trail or not translations.isdisjoint(run.hrefs)) and not run.text.endswith(_FULL_STOPS)
+def _words(line: list[Node]) -> str:
+    return " ".join("".join(node.text for node in line).split())
 
 
-def _is_whole_line(runs: list[Run], index: int) -> bool:
-    """And no cell in a row of data."""
-    return sum(run.line == runs[index].line for run in runs[max(index - 1, 0) : index + 2] if run.text) <= 1
+def _find_lines(page: Outline, wanted: set[str]) -> list[tuple[list[Node], str]]:
+    """Find the nodes of those lines that the page still has, outside its code and its tables."""
+    left = page.root.text if wanted else ""
+    wanted = {words for words in wanted if all(word in left for word in words.split())}
+    starts = {words[:length].rstrip() for words in wanted for length in range(1, len(words) + 1)}
+    lines = []
+    for node in page.root.descendants if wanted else ():
+        if isinstance(node, Text) and " ".join(node.data.split()) in starts:
+            line = line_around(node)
+            parent = node.parent
+            if (words := _words(line)) in wanted and parent and not parent.closest("pre, table"):
+                lines.append((line, words))
+    return lines
 
 
-def _drop_labelled(page: Analysis, root: Box, labels: set[int]) -> None:
-    """The box that such a label opens, or else the label and the list of links after it."""
-    selection = page.selection
-    most = selection.weight(root) * _MAX_LABELLED_SHARE
-    stack = [root]
-    while stack:
-        children = stack.pop().children
-        for box, following in zip_longest(children, children[1:]):
-            if box.start not in labels or box.holds(page.title) or selection.weight(box) > most:
-                stack.append(box)
-            elif box.end - box.start > 1:
-                if selection.links(box) or not selection.prose(box):
-                    selection.drop(box)
-            elif following and selection.links(following) > selection.size(following) * _LIST_LINK_SHARE:
-                selection.drop_runs(box.start, following.end)
+def _is_navigation(phrase: _Phrase, words: str, elements: list[Element]) -> bool:
+    links = sum(len(links_in(element)) for element in elements)
+    if phrase is _Phrase.STEP:
+        return links > 0
+    is_linked = sum(map(link_size, elements)) > len(words) * _TRAIL_LINK_SHARE
+    return is_linked and len(_TRAIL_SIGN.findall(words)) >= links - 1 > 0
+
+
+def _drop_line(page: Outline, line: list[Node]) -> None:
+    if not any(node.parent is None or page.holds_title(node) or node.parent == page.title for node in line):
+        for node in line:
+            page.drop(node)
+
+
+def _drop_labelled(page: Outline, line: list[Node]) -> None:
+    """Drop the links in the box that a label opens, or else those that follow it."""
+    label = line[0].parent
+    if not isinstance(label, Element) or not page.has(label) or size(label) > len(_words(line)):
+        return
+    while isinstance(parent := label.parent, Element) and size(parent) == size(label) and parent != page.root:
+        label = parent
+    if page.holds_title(label) or not isinstance(parent, Element):
+        return
+    most = weight(page.root) * _MAX_LABELLED_SHARE
+    opens_its_box = not any(map(size, label.previous_siblings)) and not page.holds_title(parent)
+    following = next((one for one in label.next_siblings if isinstance(one, Element) and size(one)), None)
+    box = parent if opens_its_box and parent != page.root else following
+    if box is not None and most and weight(box) <= most:
+        drop_links(page, box)
+        if not page.has(box) and page.has(label):
+            page.drop(label)

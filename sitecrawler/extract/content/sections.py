@@ -1,81 +1,105 @@
-"""The main text, and where its headings lie."""
+"""Writes a tree as text, and says where its headings lie."""
 
 from itertools import islice
 
-from selectolax.lexbor import LexborNode
+from turbohtml import Element, Node, PlainText, Text
 
-from sitecrawler.extract.content.layout import MARK_CHARACTERS, Layout, join_runs
-from sitecrawler.extract.content.selection import Selection
-from sitecrawler.extract.content.visible import MAX_HEADING_NODES
+from sitecrawler.extract.text import BLOCKS, HEADINGS, tidy_lines
 from sitecrawler.extract.values import Section
 
-_MAX_STEPS = 16  # back and up to a heading's anchor. DocBook wraps one in four boxes, each with a mark and a space
+# The parser lets no NUL through from the page itself, so it can mark where code and headings begin and end.
+_MARK = "\0"
+_PLAIN = PlainText(layout="strict", bullet="", table_cell_separator=" ")
+_INLINE = f":not({', '.join(sorted(BLOCKS))}, br)"
+
+_MAX_STEPS = 16  # back and up to a heading's anchor. DocBook wraps one in four boxes
 _LONG_ANCHOR = 40
-_BLANK = " \t\r\n\f\xa0" + MARK_CHARACTERS
 
 
-def text_and_sections(layout: Layout, selection: Selection) -> tuple[str, tuple[Section, ...]]:
-    headings = []
-    after = 0
-    for box in layout.headings:
-        if box.start >= after:  # one inside another is part of it
-            after = box.end
-            if any(run.text for run in selection.chosen(box.start, box.end)):
-                headings.append(box)
-    starts = [box.start for box in headings]
-    lead = join_runs(selection.chosen(0, starts[0] if starts else None))
-    parts, sections = [lead] if lead else [], []
-    line = lead.count("\n") + 1 if lead else 0
-    long_anchors: set[str | None] = set()
-    for box, end in zip(headings, [*starts[1:], None], strict=False):
-        part = join_runs(selection.chosen(box.start, end))
-        anchor = _anchor(box.node)
+def text_of(root: Element) -> str:
+    """Write a line for each block. Code keeps its own lines and indents. It changes the tree."""
+    return _write(root, [])[0]
+
+
+def main_text_and_sections(root: Element) -> tuple[str, tuple[Section, ...]]:
+    """Write the text as `text_of` does, and say at which of its lines each heading stands."""
+    headings = [heading for heading in root.iter_elements(HEADINGS) if _is_plain(heading)]
+    anchors = [_anchor(heading) for heading in headings]
+    text, places = _write(root, headings)
+    sections, long_anchors = [], set()
+    for heading, anchor in zip(headings, anchors, strict=True):
         if anchor and len(anchor) > _LONG_ANCHOR:  # the parser copies an unclosed <b id> into every heading
             anchor = None if anchor in long_anchors else anchor
             long_anchors.add(anchor)
-        sections.append(Section(line, part.partition("\n")[0], anchor, level=int(box.tag[1])))
-        parts.append(part)
-        line += part.count("\n") + 1
-    return "\n".join(parts), tuple(sections)
+        if heading in places:
+            sections.append(Section(*places[heading], anchor, level=int(heading.tag[1])))
+    return text, tuple(sections)
 
 
-def _anchor(heading: LexborNode) -> str | None:
-    return heading.id or _anchor_inside(heading) or _anchor_before(heading)
+def _is_plain(heading: Element) -> bool:
+    """Whether it has a line of its own, and holds no other heading and no code."""
+    return not heading.closest("table") and next(heading.iter_elements(HEADINGS | {"pre"}), None) is None
 
 
-def _name(node: LexborNode) -> str | None:
-    return node.id or (node.attrs.get("name") if node.tag == "a" else None)
+def _write(root: Element, headings: list[Element]) -> tuple[str, dict[Element, tuple[int, str]]]:
+    """Return the text, and the number and words of each heading's line."""
+    root.strip_tags(_INLINE)  # the library joins a block in one of these to the text after it
+    for block in root.iter_elements(("ol", "blockquote")):  # and would number or indent these
+        block.tag = "div"
+    wanted = set(headings)
+    marked = [one for one in root.iter_elements(HEADINGS | {"pre"} if wanted else "pre") if one.tag == "pre" or one in wanted]
+    for element in marked:
+        element.insert(0, Text(_MARK))
+        element.append(Text(_MARK))
+
+    pieces = root.to_text(_PLAIN).split(_MARK)
+    parts, places, line = [], {}, 0
+    for number, piece in enumerate(pieces):
+        element = marked[number // 2] if number % 2 else None
+        part = _code(piece) if element and element.tag == "pre" else tidy_lines(piece.split("\n"))
+        if part:
+            if element in wanted:
+                places[element] = line, part.partition("\n")[0]
+            parts.append(part)
+            line += part.count("\n") + 1
+    return "\n".join(parts), places
 
 
-def _anchor_inside(parent: LexborNode) -> str | None:
-    named = [node for node in islice(parent.traverse(), MAX_HEADING_NODES) if _name(node)]
+def _code(text: str) -> str:
+    return "\n".join(map(str.rstrip, text.replace("\xa0", " ").split("\n"))).strip("\n")
+
+
+def _anchor(heading: Element) -> str | None:
+    return heading.attr("id") or _anchor_inside(heading) or _anchor_before(heading)
+
+
+def _name(element: Element) -> str | None:
+    return element.attr("id") or (element.attr("name") if element.tag == "a" else None)
+
+
+def _anchor_inside(parent: Element) -> str | None:
+    named = [one for one in islice(parent.iter_elements(include_self=True), _MAX_STEPS) if _name(one)]
     # An empty element before the one that holds the words is an old spelling, kept for old links.
-    named.sort(key=lambda node: node.first_child is None)
+    named.sort(key=lambda one: not len(one))
     return _name(named[0]) if named else None
 
 
-def _anchor_before(heading: LexborNode) -> str | None:
-    """An empty anchor just before the heading, or the id of the section that it opens."""
-    node, empty_anchor = heading, None
+def _anchor_before(heading: Element) -> str | None:
+    """Find an empty anchor just before the heading, or the id of the section that it opens."""
+    node: Node = heading
+    empty_anchor = None
     for _ in range(_MAX_STEPS):
-        if (previous := node.prev) is not None:
+        if (previous := node.previous_sibling) is not None:
             node = previous
-            if not _is_blank(node):
+            if isinstance(node, Element | Text) and node.text.strip():
                 break
-            if node.is_element_node:
+            if isinstance(node, Element):
                 empty_anchor = empty_anchor or _anchor_inside(node)
-        elif (parent := node.parent) is not None and parent.tag != "body":
+        elif isinstance(parent := node.parent, Element) and parent.tag != "body":
             node = parent
-            if name := _name(node):
+            if name := _name(parent):
                 # Sphinx puts a section's other labels, such as "id1", before its heading.
-                return name if node.tag == "section" else empty_anchor or name
+                return name if parent.tag == "section" else empty_anchor or name
         else:
             break
     return empty_anchor
-
-
-def _is_blank(node: LexborNode) -> bool:
-    for count, inner in enumerate(node.traverse(include_text=True)):
-        if count == _MAX_STEPS or (inner.text_content or "").strip(_BLANK):
-            return False
-    return True

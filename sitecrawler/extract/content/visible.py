@@ -1,87 +1,125 @@
-"""Leaves in the tree what a visitor can read."""
+"""Leaves in the tree what a visitor can read, in a form that keeps its words apart."""
 
 import re
-from itertools import islice
 
-from selectolax.lexbor import LexborNode
+from turbohtml import Element, Text
 
-from sitecrawler.extract.text import HEADINGS, UNSEEN, tag_ids
+from sitecrawler.extract.content.code import tidy_code
+from sitecrawler.extract.content.measures import size
+from sitecrawler.extract.content.tables import tidy_tables
+from sitecrawler.extract.text import HEADINGS
 
-MAX_HEADING_NODES = 50  # an unclosed heading holds the rest of the page, and perhaps more such headings
-_MAX_FALLBACKS = 10  # looked at. The rest are those of images
+_UNSEEN = "script, style, iframe, noframes, noembed, title, desc, rt, rp, datalist, .mw-editsection"
 _NOTICE_SIZE = 400  # a plea to turn scripts on is shorter
-
-_NOSCRIPT, _CODE = tag_ids("noscript"), tag_ids("pre")
 _FOLDED = re.compile(r"accordion|collaps|answer|faq|panel|\btabs?(?:\b|_)", re.I)
 _QUESTION = re.compile(r"accordion|faq|\bqa\b", re.I)
-_LINE_NUMBERS = "span.linenos, span.lineno, pre span.ln"  # as Pygments and Chroma write them
+
+# Blocks that the library's writers take for inline elements.
+_OTHER_BLOCKS = ("fieldset", "legend", "dialog", "hgroup", "search", "dir", "center", "form")
+_CONTROLS = ("label", "button", "select", "option", "textarea", "text")  # the last is SVG's
+_NEIGHBOURS = "a + a, span + span[class], span + span > a:first-child, a + span[class], span[class] + a, time + *"
+_NEW_WORD = re.compile(r"[a-z][A-Z\d]|\d[A-Z\d]")  # across the edge between two spans
+
+_PERMALINK_SIGNS = frozenset(("¶", "#", "§", "🔗", "⚓", "⚓︎", "†", "\u200b", "\uf0c1"))  # the last is an icon font's
 _EDIT_LINK = re.compile(r"\[ ?(?:edit|編集) ?\]", re.I)
+_MAX_HEADING = 1000  # an unclosed heading holds the rest of the page
+
+_NUMBER = re.compile(r"[-+−]?[0-9]+")
+_RAISED = {"sup": str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"), "sub": str.maketrans("0123456789+-−", "₀₁₂₃₄₅₆₇₈₉₊₋₋")}
+_EXPONENT = re.compile(r"(?!(?:st|nd|rd|th|e|er|re|o|a|TM|SM)$)[-+−]?(?:[a-zA-Z]|[\w.]{1,9}(?: ?[-+−*/.] ?\w{1,9}){1,3})")
 
 
-def remove_unseen(body: LexborNode, elements: list[LexborNode]) -> None:
-    hidden = [node for node in body.css("[hidden]") if node.tag != "body"]
-    if hidden:
-        controls = (node.attributes["aria-controls"] or "" for node in body.css("[aria-controls]"))
-        controlled = set(" ".join(controls).split())
-        hidden = [node for node in hidden if not _is_folded(node, controlled)]
-    headings, fallbacks, has_code = [], [], False
-    for node in elements:
-        tag = node.tag_id
-        if tag in _NOSCRIPT:
-            fallbacks.append(node)
-        elif tag in UNSEEN:
-            node.decompose(recursive=False)
-        elif tag in HEADINGS:
-            headings.append(node)
-        elif tag in _CODE:
-            has_code = True
-    for node in hidden + body.css(".mw-editsection") + (body.css(_LINE_NUMBERS) if has_code else []):
-        node.decompose(recursive=False)
-    shown = _whole_page_fallback(body, fallbacks)
-    for node in fallbacks:
-        if node is not shown:
-            node.decompose(recursive=False)
-    for node in headings:
-        _tidy_heading(node)
+def tidy(body: Element) -> None:
+    """Take out what is not shown, and spell out what only the layout tells a visitor."""
+    body.remove(_UNSEEN)
+    _remove_hidden(body)
+    _remove_fallbacks(body)
+    tidy_code(body)
+    tidy_tables(body)
+    for block in body.iter_elements(_OTHER_BLOCKS):
+        block.attrs["data-was"], block.tag = block.tag, "div"
+    for link in body.select("a[href*='#']"):
+        if link.text.strip() in _PERMALINK_SIGNS:
+            link.clear()
+    for heading in body.iter_elements(HEADINGS):
+        _tidy_heading(heading)
+    for raised in body.iter_elements(_RAISED):
+        _spell_raised(raised)
+    _separate_labels(body)
 
 
-def _whole_page_fallback(body: LexborNode, fallbacks: list[LexborNode]) -> LexborNode | None:
-    """Some applications send an empty shell, with the content in <noscript> for those who run no scripts."""
-    for node in fallbacks[:_MAX_FALLBACKS]:
-        size = _letter_count(node)
-        if size > _NOTICE_SIZE and size * 2 > _letter_count(body):
-            return node
-    return None
+def _remove_hidden(body: Element) -> None:
+    if hidden := body.select("[hidden]"):
+        controlled = {id for node in body.select("[aria-controls]") for id in (node.attr("aria-controls") or "").split()}
+        for node in hidden:
+            if not _is_folded(node, controlled):
+                node.extract()
 
 
-def _letter_count(node: LexborNode) -> int:
-    return sum(map(len, node.text_lexbor().split()))
-
-
-def _is_folded(node: LexborNode, controlled: set[str]) -> bool:
-    """Hidden only until the visitor opens it: an answer, an accordion's panel or a tab."""
-    attributes = node.attributes
+def _is_folded(node: Element, controlled: set[str]) -> bool:
+    """Whether it is hidden only until the visitor opens it: an answer, an accordion's panel or a tab."""
+    parent = node.parent
     return (
-        (attributes.get("hidden") or "").lower() == "until-found"
-        or attributes.get("role") in ("tabpanel", "region")
-        or attributes.get("id") in controlled
-        or node.tag == "dd"
-        or bool(_FOLDED.search(attributes.get("class") or ""))
-        or (node.parent is not None and bool(_QUESTION.search(node.parent.attributes.get("class") or "")))
+        node.matches("[hidden=until-found i], [role=tabpanel], [role=region], dd")
+        or node.attr("id") in controlled
+        or bool(_FOLDED.search(node.attr("class") or ""))
+        or (isinstance(parent, Element) and bool(_QUESTION.search(parent.attr("class") or "")))
     )
 
 
-def _tidy_heading(heading: LexborNode) -> None:
-    """Drops its "[edit]" link, and spells out a heading that is only an image."""
-    nodes = list(islice(heading.traverse(include_text=True), MAX_HEADING_NODES))
-    if len(nodes) == MAX_HEADING_NODES:
-        return
-    text = heading.text_lexbor()
-    if not text.strip():
-        for node in nodes:
-            if node.tag == "img" and (alt := node.attributes.get("alt")):
-                node.insert_before(f" {alt} ")
+def _remove_fallbacks(body: Element) -> None:
+    """Remove each <noscript>, unless it holds the content of an application that sends an empty shell."""
+    fallbacks = list(body.iter_elements("noscript"))
+    largest = max(fallbacks, key=size, default=None)
+    if largest and size(largest) > _NOTICE_SIZE and size(largest) * 2 > size(body):
+        largest.tag = "div"
+    if largest:
+        body.remove("noscript")
+
+
+def _tidy_heading(heading: Element) -> None:
+    """Drop its "[edit]" link, spell out one that is only an image, and make it one line."""
+    text = heading.text
+    if len(text) > _MAX_HEADING and size(heading) > _MAX_HEADING:
+        heading.tag = "div"
+    elif not text.strip():
+        for image in heading.select("img[alt]"):
+            image.replace_with(Text(f" {image.attr('alt')} "))
     elif _EDIT_LINK.search(text):
-        for node in nodes[1:]:
-            if node.is_element_node and _EDIT_LINK.fullmatch(node.text_lexbor().strip()):
-                node.decompose(recursive=False)
+        for node in heading.select("*"):
+            if _EDIT_LINK.fullmatch(node.text.strip()):
+                node.extract()
+    for line_break in heading.iter_elements("br"):
+        line_break.replace_with(Text(" "))
+
+
+def _spell_raised(element: Element) -> None:
+    """Write a superscript or subscript so that it can't be read as more digits: 10⁸, H₂O, 2^n."""
+    text = element.text.strip()
+    if _NUMBER.fullmatch(text):
+        for node in element.descendants:
+            if isinstance(node, Text):
+                node.data = node.data.translate(_RAISED[element.tag])
+    elif element.tag == "sup" and _EXPONENT.fullmatch(text):
+        element.insert(0, Text("^" if len(text) == 1 else "^("))
+        element.append(Text("" if len(text) == 1 else ")"))
+
+
+def _separate_labels(body: Element) -> None:
+    """Put spaces where only a style sets neighbours apart."""
+    for control in body.iter_elements(_CONTROLS):
+        control.insert_before(Text(" "))
+        control.insert_after(Text(" "))
+    for element in body.select(_NEIGHBOURS):
+        before = element.previous_sibling
+        if before is None and element.parent:
+            before = element.parent.previous_sibling
+        if isinstance(before, Element) and _are_apart(before, element) and not element.closest("pre, code"):
+            element.insert_before(Text(" "))
+
+
+def _are_apart(before: Element, after: Element) -> bool:
+    if after.tag == "a" and (link := before if before.tag == "a" else before.select_one("a:last-child")):
+        return link.attr("href") != after.attr("href") and None not in (link.attr("href"), after.attr("href"))
+    left, right = before.text, after.text
+    return len(left) > 1 and len(right) > 1 and bool(_NEW_WORD.fullmatch(left[-1] + right[0]))

@@ -3,10 +3,11 @@
 import re
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from turbohtml import Document, Element, parse
 
 from sitecrawler.extract.links import is_followed
 from sitecrawler.extract.markup.tags import written_head
+from sitecrawler.extract.markup.tree import Source
 from sitecrawler.extract.media import media_type
 
 _FEED_TYPES = {"application/rss+xml", "application/atom+xml", "application/rdf+xml", "application/feed+json"}
@@ -26,27 +27,28 @@ class Refresh(NamedTuple):
 
 
 class MetaTags:
-    def __init__(self, nodes: list[LexborNode]) -> None:
+    """What the <meta> elements say."""
+
+    def __init__(self, tree: Document) -> None:
         self.named: list[tuple[str, str]] = []
         self.properties: list[tuple[str, str]] = []  # Open Graph's and RDFa's names
         self.refreshes: list[Refresh] = []
         self.description: str | None = None
         self.language: str | None = None
         self.upgrades_requests = False  # browsers load its http assets over https
-        for node in nodes:
-            attributes = node.attributes
-            content = attributes.get("content") or ""
-            if name := attributes.get("name"):
+        for node in tree.iter_elements("meta"):
+            content = node.attr("content") or ""
+            if name := node.attr("name"):
                 name = name.strip().lower()
                 self.named.append((name, content))
                 if name == "description" and self.description is None:
                     self.description = content
-            if name := attributes.get("property"):
+            if name := node.attr("property"):
                 self.properties.append((name.strip().lower(), content))
-            if name := attributes.get("http-equiv"):
+            if name := node.attr("http-equiv"):
                 name = name.strip().lower()
                 if name == "refresh" and len(self.refreshes) < _MAX_REFRESHES:
-                    self.refreshes.append(Refresh(content, _is_inside(node, "noscript")))
+                    self.refreshes.append(Refresh(content, node.closest("noscript") is not None))
                 elif name == "content-language" and self.language is None:
                     self.language = content
                 elif name == "content-security-policy":
@@ -56,7 +58,7 @@ class MetaTags:
 class LinkTags:
     """Each list holds hrefs as written."""
 
-    def __init__(self, nodes: list[LexborNode], source: str) -> None:
+    def __init__(self, tree: Document, source: Source) -> None:
         self.canonicals: list[str] = []
         self.followed: list[str] = []
         self.feeds: list[str] = []
@@ -64,29 +66,28 @@ class LinkTags:
         self.other_assets: list[str] = []
         self.alternates: list[tuple[str, str]] = []  # hreflang and href
         has_stray_canonical = False
-        for node in nodes:
-            attributes = node.attributes
-            href, rel = attributes.get("href"), attributes.get("rel")
+        for node in tree.iter_elements("link"):
+            href, rel = node.attr("href"), node.attr("rel")
             if not href or not rel:
                 continue
             rels = rel.lower().split()
             if "stylesheet" in rels:
                 self.stylesheets.append(href)
-            elif "alternate" in rels and _is_feed(href, media_type(attributes.get("type"))):
+            elif "alternate" in rels and _is_feed(href, media_type(node.attr("type"))):
                 self.feeds.append(href)
-            elif is_followed(rels, attributes.get("hreflang")):
+            elif is_followed(rels, node.attr("hreflang")):
                 self.followed.append(href)
-                if "alternate" in rels and (language := attributes.get("hreflang")):
+                if "alternate" in rels and (language := node.attr("hreflang")):
                     self.alternates.append((language, href))
-            elif not _ASSET_RELS.isdisjoint(rels) and attributes.get("as") != "fetch":
+            elif not _ASSET_RELS.isdisjoint(rels) and node.attr("as") != "fetch":
                 self.other_assets.append(href)
             if "canonical" in rels:
-                if node.parent and node.parent.tag == "head":
+                if node.matches("head > *"):
                     self.canonicals.append(href)
                 else:
                     has_stray_canonical = True
         if has_stray_canonical and not self.canonicals:
-            self.canonicals = _written_canonicals(source)
+            self.canonicals = _written_canonicals(source.text)
 
 
 def _written_canonicals(source: str) -> list[str]:
@@ -94,8 +95,8 @@ def _written_canonicals(source: str) -> list[str]:
 
     One in the body may be anyone's, such as a commenter's.
     """
-    links = LexborHTMLParser(written_head(source)).css("link[rel~=canonical i]")
-    return [href for link in links if (href := link.attributes.get("href"))]
+    links = parse(written_head(source)).select("link[rel~=canonical i]")
+    return [href for link in links if (href := link.attr("href"))]
 
 
 def _is_feed(href: str, media: str) -> bool:
@@ -103,19 +104,14 @@ def _is_feed(href: str, media: str) -> bool:
     return media in _FEED_TYPES or (media == "application/json" and "feed" in href)
 
 
-def _is_inside(node: LexborNode, tag: str) -> bool:
-    ancestor = node.parent
-    while ancestor and ancestor.tag != tag:
-        ancestor = ancestor.parent
-    return ancestor is not None
+def title_of(tree: Document) -> str | None:
+    """Return the page's title, and not a drawing's."""
+    return next((node.text for node in tree.iter_elements("title") if node.namespace.value == "html"), None)
 
 
-def embedded_documents(elements: list[dict[str, str | None]]) -> list[str]:
-    """The hrefs of embeds and objects, less those that are plainly played or drawn."""
-    hrefs = []
-    for element in elements:
-        href = (element.get("data") or element.get("src") or "").strip()
-        path = href.partition("#")[0].partition("?")[0]
-        if href and not _PLAYED_TYPE.search(media_type(element.get("type"))) and not _PLAYED_FILE.search(path):
-            hrefs.append(href)
-    return hrefs
+def embedded_document(node: Element) -> str | None:
+    """Return the href of an embed or object, unless it is plainly played or drawn."""
+    href = (node.attr("data") or node.attr("src") or "").strip()
+    path = href.partition("#")[0].partition("?")[0]
+    is_played = _PLAYED_TYPE.search(media_type(node.attr("type"))) or _PLAYED_FILE.search(path)
+    return None if is_played else href or None

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-Attributes = dict[str, str | None]
+from turbohtml import Document, Element
 
+_MEDIA = ("img", "video", "audio", "source", "iframe", "embed", "object")
 _MAX_SOURCE = 500
 _MAX_READ = 4000
 # Besides these, any name that holds "src": data-src, data-lazy-src, srcset and many more.
@@ -24,16 +25,17 @@ _VOLATILE_VALUE = re.compile(
 )
 
 
-def media_sources(elements: list[Attributes], url: str) -> tuple[str, ...]:
-    sources = dict.fromkeys(source for element in elements for source in _sources(element))
+def media_sources(tree: Document, url: str) -> tuple[str, ...]:
+    sources = dict.fromkeys(source for element in tree.iter_elements(_MEDIA) for source in _sources(element))
     page = unquote(url.partition("://")[2])
     return tuple(dict.fromkeys(filter(None, (_stable_part(source, page) for source in sources))))
 
 
-def _sources(element: Attributes) -> Iterator[str]:
-    is_beacon = element.get("width") in ("0", "1") and element.get("height") in ("0", "1")
-    for name, value in element.items():
-        if not value or not ("src" in name or name in _SOURCE_ATTRIBUTES) or name == "srcdoc":
+def _sources(element: Element) -> Iterator[str]:
+    is_beacon = element.attr("width") in ("0", "1") and element.attr("height") in ("0", "1")
+    for name in element.attrs:
+        is_source = ("src" in name or name in _SOURCE_ATTRIBUTES) and name != "srcdoc"
+        if not is_source or not (value := element.attr(name)):
             continue
         if "srcset" in name:  # the other candidates are the same picture in other sizes
             yield from (first.rstrip(",") for first in value[:_MAX_READ].split(maxsplit=1)[:1])

@@ -3,27 +3,30 @@
 import re
 from contextlib import suppress
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from turbohtml import Comment, Document, Element, Node
 
 # React: B:1 begins a Suspense boundary's fallback, P:1 is a gap in a segment, and S:1 fills either.
 _REACT_PLACEHOLDER = re.compile(r"(.*)([BP]):([0-9a-f]{1,8})")
 _BOUNDARY_STARTS = {"$", "$?", "$!", "$~", "&"}
 _BOUNDARY_ENDS = {"/$", "/&"}
-_MAX_SOLID_DEPTH = 50  # of boundaries within boundaries; a move takes longer the deeper it lands
 
 
-def finish_streaming(tree: LexborHTMLParser, templates: list[LexborNode]) -> None:
-    """A placeholder whose content never came keeps its fallback."""
-    by_id = {name: template for template in templates if (name := template.id)}
+def finish_streaming(tree: Document, templates: list[Element]) -> None:
+    """Move each part to its place. A placeholder whose content never came keeps its fallback."""
+    by_id = {name: template for template in templates if (name := template.attr("id"))}
     _finish_react(tree, by_id)
     _finish_solid(by_id)
 
 
-def _finish_react(tree: LexborHTMLParser, templates: dict[str, LexborNode]) -> None:
+def _comment(node: Node | None) -> str | None:
+    return node.data if isinstance(node, Comment) else None
+
+
+def _finish_react(tree: Document, templates: dict[str, Element]) -> None:
     placeholders = [match for name in templates if (match := _REACT_PLACEHOLDER.fullmatch(name))]
     if not placeholders:
         return
-    segments = {node.id: node for node in tree.css('[id*="S:"]')}
+    segments = {node.attr("id"): node for node in tree.select('[id*="S:"]')}
     _hoist_links(tree, list(segments.values()))
     moves = []
     for match in placeholders:
@@ -35,56 +38,49 @@ def _finish_react(tree: LexborHTMLParser, templates: dict[str, LexborNode]) -> N
     # Moving the inner ones first, and unwrapping the outer ones first, touches each node once.
     moved = []
     for placeholder, segment in reversed(moves):
-        if placeholder.parent:  # else it went with a fallback
-            with suppress(SelectolaxError):  # a segment that holds its own placeholder
-                placeholder.replace_with(segment, move=True)
-                moved.append(segment)
+        with suppress(ValueError):  # the placeholder went with a fallback, or lies in its own segment
+            placeholder.replace_with(segment)
+            moved.append(segment)
     for segment in reversed(moved):
-        segment.unwrap(delete_empty=True)
+        segment.unwrap()
 
 
-def _drop_react_fallback(placeholder: LexborNode) -> None:
-    if not placeholder.prev or placeholder.prev.comment_content not in _BOUNDARY_STARTS:
+def _drop_react_fallback(placeholder: Element) -> None:
+    if _comment(placeholder.previous_sibling) not in _BOUNDARY_STARTS:
         return  # a minifier took the comments, so there is no telling where it ends
     depth = 0
-    while node := placeholder.next:
-        comment = node.comment_content
+    while node := placeholder.next_sibling:
+        comment = _comment(node)
         if comment in _BOUNDARY_ENDS:
             if depth == 0:
                 return
             depth -= 1
         elif comment in _BOUNDARY_STARTS:
             depth += 1
-        node.decompose(recursive=False)
+        node.extract()
 
 
-def _hoist_links(tree: LexborHTMLParser, segments: list[LexborNode]) -> None:
-    """Once the head is sent, React writes what belongs there, such as a canonical, beside the segments."""
-    parents = {parent.mem_id for segment in segments if (parent := segment.parent)}
-    for link in tree.tags("link"):
-        if tree.head and link.parent and link.parent.mem_id in parents and link.first_child is None:
-            tree.head.insert_child(link, move=True)
+def _hoist_links(tree: Document, segments: list[Element]) -> None:
+    """Move to the head what React writes beside the segments once the head is sent, such as a canonical."""
+    parents, head = {segment.parent for segment in segments}, tree.select_one("head")
+    for link in tree.select("link:empty"):
+        if head and link.parent in parents:
+            head.append(link)
 
 
-def _finish_solid(templates: dict[str, LexborNode]) -> None:
+def _finish_solid(templates: dict[str, Element]) -> None:
     """The fallback lies between <template id="pl-1"> and <!--pl-1-->, and the content in <template id="1">."""
-    waiting = [(name, 0) for name in templates if name.startswith("pl-")]
-    while waiting:
-        name, depth = waiting.pop()
-        placeholder, late = templates.pop(name, None), templates.pop(name.removeprefix("pl-"), None)
-        if not (placeholder and late and placeholder.parent) or depth > _MAX_SOLID_DEPTH:
+    for name, placeholder in templates.items():
+        late = templates.get(name.removeprefix("pl-"))
+        if late is None or late is placeholder:
             continue
-        fallback, node = [], placeholder.next
-        while node and node.comment_content != name:
+        fallback, node = [], placeholder.next_sibling
+        while node and _comment(node) != name:
             fallback.append(node)
-            node = node.next
+            node = node.next_sibling
         if node is None:  # not Solid after all
             return
         for node in fallback:
-            node.decompose(recursive=False)
-        for content in late.template_fragments()[:1]:
-            inner = {key: node for node in content.css('template[id^="pl-"]') if (key := node.id)}
-            templates.update(inner)
-            waiting += [(key, depth + 1) for key in inner]
-            for child in content.iter(include_text=True):
-                placeholder.insert_before(child, move=True)
+            node.extract()
+        with suppress(ValueError):  # the placeholder lies in its own content
+            placeholder.insert_before(*[child for content in late for child in content])

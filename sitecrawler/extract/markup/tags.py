@@ -1,11 +1,8 @@
 """The tags of a page as they are written, for the few questions that its tree can't answer."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
-
-MAX_NESTING = 10_000
 
 VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr"}
 RAW_TEXT = ("script", "style", "title", "textarea", "iframe", "noframes", "noembed", "xmp")
@@ -18,8 +15,6 @@ _TOKEN = re.compile(
       | <(/?)([a-z][^\s/>]*) (?: [^>=]+ | =\s*(?:"[^"]*"?|'[^']*'?)? )* >?""",
     re.I | re.S | re.X | re.A,
 )
-_CONTAINERS = ("div", "ul", "ol", "dl", "section", "blockquote")
-_CLOSERS = ("li", "dd", "td", "th", "tr", "table", "article", "noscript", "template")  # end what was left open inside
 
 
 class Tag(NamedTuple):
@@ -52,30 +47,3 @@ def written_head(source: str) -> str:
     """The source up to </head> or <body>, or nothing if it has neither."""
     ends = (tag.end for tag in scan(source) if tag.name == ("head" if tag.is_end else "body"))
     return source[: next(ends, 0)]
-
-
-def is_too_deep(body: bytes) -> bool:
-    """A quick look for the usual runaway nesting, which takes the parser quadratic time."""
-    if body.count(b"<") <= MAX_NESTING:
-        return False
-    unclosed = (body.count(f"<{name}".encode()) - body.count(f"</{name}".encode()) for name in _CONTAINERS)
-    # Counting also sees the markup in scripts, whose end tags are often escaped. So it can only clear a page.
-    return max(unclosed) > MAX_NESTING and _nests_too_deep(body.decode("latin-1"))
-
-
-def _nests_too_deep(source: str) -> bool:
-    stack: list[str] = []
-    open_now: Counter[str] = Counter()
-    for tag in scan(source):
-        if tag.is_end:
-            while open_now[tag.name]:
-                closed = stack.pop()
-                open_now[closed] -= 1
-                if closed == tag.name:
-                    break
-        elif tag.name in _CONTAINERS or tag.name in _CLOSERS:
-            stack.append(tag.name)
-            open_now[tag.name] += 1
-            if open_now[tag.name] > MAX_NESTING and tag.name in _CONTAINERS:
-                return True
-    return False

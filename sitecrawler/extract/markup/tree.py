@@ -1,55 +1,58 @@
 """A page's tree as a visitor's browser would have it, without running its scripts."""
 
-from functools import lru_cache
+from typing import NamedTuple
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from turbohtml import Document, Element, parse, parse_fragment
 
+from sitecrawler.extract.encoding import charset_of
 from sitecrawler.extract.markup.shadow import attach_shadow_roots
-from sitecrawler.extract.markup.simplify import simplify
 from sitecrawler.extract.markup.streaming import finish_streaming
-from sitecrawler.extract.markup.xhtml import close_swallowing_tags, xml_as_html
-
-_OPTIONS = LexborDocumentOptions.WO_EVENTS
-# Ends whatever one noscript left open, so that it can't swallow the next.
-_END_OF_NOSCRIPT = "<!----></iframe></script></style></textarea></title></template>"
+from sitecrawler.extract.markup.xhtml import close_swallowing_tags, has_self_closed_tag, xml_as_html
+from sitecrawler.extract.media import media_type
 
 
-def build_tree(source: str, is_xml: bool = False, simplified: bool = False) -> LexborHTMLParser:
-    source = xml_as_html(source) if is_xml else close_swallowing_tags(source)
-    if simplified:
-        source = simplify(source)
-    # With scripting on, a noscript holds plain text, so an element opened there can't outlive it.
-    tree = LexborHTMLParser(source, options=_OPTIONS, scripting=True)
-    if templates := tree.tags("template"):
+class Source(NamedTuple):
+    """A page as it was written."""
+
+    body: bytes
+    encoding: str  # its name in the WHATWG Encoding standard
+
+    @property
+    def text(self) -> str:
+        return self.body.decode(f"whatwg-{self.encoding}", "replace").removeprefix("\ufeff")
+
+
+def build_tree(body: bytes, content_type: str | None) -> tuple[Document, Source]:
+    """Decode and parse a page."""
+    tree = _parse(body, charset_of(content_type))
+    source = Source(body, tree.encoding or "UTF-8")
+    if media_type(content_type) == "application/xhtml+xml":
+        tree = _parse(xml_as_html(source.text))
+    elif has_self_closed_tag(body):
+        tree = _parse(close_swallowing_tags(source.text))
+    if templates := list(tree.iter_elements("template")):
         finish_streaming(tree, templates)
-        attach_shadow_roots(tree, templates)
-    if noscripts := tree.tags("noscript"):
-        _parse_contents(noscripts)
-    return tree
+        attach_shadow_roots(tree)
+        tree.remove("template")
+    for noscript in list(tree.iter_elements("noscript")):
+        _parse_content(noscript)
+    return tree, source
 
 
-def _parse_contents(noscripts: list[LexborNode]) -> None:
-    """Their links, images and robots tags are meant for the likes of us. One parser for all is much cheaper."""
-    texts = {number: text for number, node in enumerate(noscripts) if "<" in (text := node.text(deep=False))}
-    if not texts:
-        return
-    source = "".join(f"<template id={number}>{text}{_END_OF_NOSCRIPT}" for number, text in texts.items())
-    parsed = {template.id: template for template in LexborHTMLParser(source, options=_OPTIONS).tags("template")}
-    for number in texts:
-        noscript = noscripts[number]
-        for text_node in noscript.iter(include_text=True):
-            text_node.decompose(recursive=False)
-        template = parsed.get(str(number))
-        for content in template.template_fragments() if template else ():
-            for child in content.iter(include_text=True):
-                noscript.insert_child(child)
+def _parse(markup: bytes | str, charset: str | None = None) -> Document:
+    # With scripting on, a noscript holds plain text, so an element opened there can't outlive it.
+    return parse(
+        markup,
+        encoding=charset,
+        detect_encoding=True,
+        positions=False,
+        scripting=True,
+        allow_declarative_shadow_roots=False,  # the library would hide a closed one from us
+    )
 
 
-def with_attribute(within: LexborNode, name: str, condition: str = "") -> list[LexborNode]:
-    """For a rare one that only the page can have set. The source is quicker to search, and can't escape a name."""
-    return within.css(f"[{name}]{condition}") if name.encode() in _in_lower_case(within.parser.raw_html) else []
-
-
-@lru_cache(maxsize=1)
-def _in_lower_case(source: bytes) -> bytes:
-    return source.lower()
+def _parse_content(noscript: Element) -> None:
+    """Parse a noscript's text, since its links, images and robots tags are meant for the likes of us."""
+    if "<" in (text := noscript.text):
+        noscript.clear()
+        noscript.extend(list(parse_fragment(text, positions=False).remove("template")))

@@ -14,7 +14,7 @@ _XML_TOKEN = re.compile(
 )
 # The names of tags.SWALLOWING, grouped by their first letters since every page is searched for them.
 _SELF_CLOSED = re.compile(
-    r"<(?:s(?:cript|tyle)|t(?:itle|extarea|emplate)|iframe|no(?:script|frames|embed)|xmp)[^<>]*+(?<=/)>"
+    rb"<(?:s(?:cript|tyle)|t(?:itle|extarea|emplate)|iframe|no(?:script|frames|embed)|xmp)[^<>]*+(?<=/)>"
 )
 
 
@@ -30,19 +30,19 @@ def _as_html(token: re.Match[str]) -> str:
     return f"{token[0][:-2]}></{name}>" if name and name.lower() not in VOID else token[0]
 
 
+def has_self_closed_tag(body: bytes) -> bool:
+    """Take a quick look for what `close_swallowing_tags` mends."""
+    return _SELF_CLOSED.search(body) is not None
+
+
 def close_swallowing_tags(source: str) -> str:
     """For text/html, where a browser ignores the slash of <script/> and loses what follows, even a noindex.
 
     We differ from it only there: <div/> and <a/> lose nothing, and pages rely on their staying open.
     """
-    ends = [match.end() for match in _SELF_CLOSED.finditer(source)]
-    if not ends:
-        return source
     pieces, position = [], 0
     for tag in scan(source):
         if tag.is_empty:
             pieces.append(f"{source[position : tag.end - 2]}></{tag.name}>")
             position = tag.end
-        if tag.end >= ends[-1]:
-            break
     return "".join(pieces) + source[position:]

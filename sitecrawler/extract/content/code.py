@@ -1,0 +1,62 @@
+"""Leaves each block of code as its lines, without their numbers."""
+
+import re
+
+from turbohtml import Element, Text
+
+from sitecrawler.extract.text import BLOCKS
+
+# As Pygments, Chroma, Rouge, highlight.js, Hexo, cgit and GitHub name them.
+_NUMBERED = (
+    ":is(span, a, td, th, div):is([class*=lineno], [class*=line-num i], [class*=linenum i], [class*=gutter],"
+    " .ln, .lnt, .blob-num, .hljs-ln-numbers)"
+)
+_NUMBERS = re.compile(r"[\s:|]*\d[\d\s:|]*")
+_EDGE = "\0"  # of a block within code. The parser lets no NUL through from the page itself
+_EDGES = re.compile(r"\n?\0[\0\s]*?\0\n?(?!\0)|\n?\0\n?")
+_LINES = BLOCKS | {"br"}
+
+
+def tidy_code(body: Element) -> None:
+    for old in body.iter_elements(("xmp", "listing", "plaintext")):
+        old.tag = "pre"
+    if body.select_one("pre, code") is None:
+        return
+    for code in body.iter_elements("pre"):
+        if next(code.iter_elements(_LINES), None):
+            _remove_numbers(code)
+            _flatten(code)
+    _remove_numbers(body)
+    for cell in body.select("td:first-child:has(+ td pre)"):
+        if _counts_up(cell.text.split()):
+            cell.extract()
+
+
+def _remove_numbers(within: Element) -> None:
+    for element in within.select(_NUMBERED):
+        row = element.parent if element.tag in ("td", "th") else None
+        is_by_code = element.closest("pre, code") or (row and row.select_one("pre, code, [class*=code]"))
+        if is_by_code and _NUMBERS.fullmatch(element.text):
+            element.extract()
+
+
+def _counts_up(words: list[str]) -> bool:
+    is_first = len(words) > 1 and words[0].isascii() and words[0].isdigit() and len(words[0]) < 9
+    return is_first and words == [str(int(words[0]) + step) for step in range(len(words))]
+
+
+def _flatten(code: Element) -> None:
+    """Replace its breaks and blocks with line ends. Highlighters wrap each line, which may have a line end too."""
+    for element in list(code.iter_elements(_LINES)):
+        if element.tag == "br":
+            element.replace_with(Text("\n"))
+        else:
+            element.insert_before(Text(_EDGE))
+            element.insert_after(Text(_EDGE))
+    holder = code.select_one(":scope > code:only-child") or code  # its class may name the language
+    text = _EDGES.sub("\n", code.text).replace(_EDGE, "").strip("\n")
+    holder.text = text
+    if holder != code:
+        holder.extract()
+        code.clear()
+        code.append(holder)

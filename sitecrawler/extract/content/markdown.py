@@ -1,0 +1,57 @@
+"""Writes a tree as GitHub-flavoured Markdown."""
+
+import re
+
+from turbohtml import Element, Markdown
+
+from sitecrawler.extract.links import Resolver
+from sitecrawler.urls import MAX_URL_LENGTH, WEB_SCHEMES
+
+_OPTIONS = Markdown(
+    inline=Markdown.Inline(quote_open="", quote_close=""),
+    tables=Markdown.Tables(header="detect", cell_blocks="text"),
+)
+_SCHEMES = (*WEB_SCHEMES, "mailto:", "tel:")
+_LANGUAGE = re.compile(r"(?:^| )(?:language-|lang-|highlight-(?:source-)?|brush: ?)(?!default|none|text)([\w+#]{1,20})")
+_MAX_ADDRESSES = 20_000_000  # letters in all. The parser copies an unclosed link into every block that follows
+
+
+def markdown_of(root: Element, resolver: Resolver) -> str:
+    """Write the Markdown, with absolute links. It changes the tree's links and images."""
+    room = _MAX_ADDRESSES
+    for image in root.iter_elements("img"):
+        source = resolver.web_url(image.attr("data-src") or image.attr("src"))
+        if source and image.attr("alt") != "" and image.attr("width") not in ("0", "1"):  # else it is decoration
+            image.attrs["src"] = source
+        else:
+            image.extract()
+    for link in root.select("a[href]"):
+        url = _absolute(link.attr("href") or "", resolver) if room > 0 else None
+        if url and (link.text.strip() or link.select_one("img")):
+            link.attrs["href"] = url
+            room -= len(url)
+        else:
+            link.tag = "span"
+    # A link can't hold blocks in Markdown, so the heading of a linked card would be lost.
+    for heading in root.select("a[href] :is(h1, h2, h3, h4, h5, h6)"):
+        if (card := heading.closest("a[href]")) is not None:
+            heading.wrap_children(Element("a", {"href": card.attr("href")}))
+            card.tag = "div"
+    for code in root.iter_elements("pre"):
+        _name_language(code)
+    return root.to_markdown(_OPTIONS)
+
+
+def _absolute(href: str, resolver: Resolver) -> str | None:
+    address, mark, fragment = href.partition("#")
+    url = resolver.resolve(address)  # many links share it, and the resolver remembers
+    is_usable = url and url.startswith(_SCHEMES) and len(url) + len(fragment) <= MAX_URL_LENGTH
+    return f"{url}{mark}{fragment.strip()}" if is_usable else None
+
+
+def _name_language(code: Element) -> None:
+    """Name the language on the block itself, where a highlighter names it on a box around it."""
+    if (box := code.closest("[class*=lang], [class*=highlight-], [class*=brush]")) is None:
+        return
+    if language := _LANGUAGE.search(box.attr("class") or ""):
+        code.attrs["class"] = f"language-{language[1]}"
