@@ -2,6 +2,8 @@
 
 from itertools import starmap
 
+import turbohtml
+
 from sitecrawler.codes import Reason
 from sitecrawler.extract.content import read_content
 from sitecrawler.extract.dates import published_at
@@ -46,7 +48,7 @@ def read_html(
     if is_secure:
         inspection.note_insecure([*assets, *embeds, *found.values("iframe", "src")], meta)
     redirect = _take_refreshes(meta.refreshes, found, url, resolver)
-    published = published_at(tree, source, found, meta, (url, *canonicals))
+    published = published_at(turbohtml.parse(source), meta.properties + meta.named, (url, *canonicals))
     content = read_content(tree, found, title, url)  # last, since it changes the tree
     page = Page(
         title=title,

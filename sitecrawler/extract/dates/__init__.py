@@ -2,29 +2,23 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from turbohtml import Document
 
-from sitecrawler.extract.dates.elements import own_date
+from sitecrawler.extract.dates.elements import is_recent, shown_date
 from sitecrawler.extract.dates.formats import parse_stated_date
-from sitecrawler.extract.markup.elements import Elements
-from sitecrawler.extract.markup.head import MetaTags
 from sitecrawler.units import format_time
 
-# Meta names less their punctuation, the most trusted first.
-_PUBLISHED_META = (
-    "articlepublishedtime ogarticlepublishedtime ogpublishedtime datepublished ogdatepublished articlepublished"
-    " citationpublicationdate citationdate citationonlinedate dctermsissued dcdateissued prismpublicationdate"
-    " pubdate ogpubdate publishdate publisheddate publishedtime publishedat published publicationdate"
-    " parselypubdate sailthrudate cxenseparserecspublishtime cxenseparsepublishtime originalpublicationdate"
+# Meta names less their punctuation, a group for each degree of trust.
+_META = re.compile(
+    r"(\w*articlepublishedtime)"
+    r"|(\w*(?:pub(?:lish(?:ed|ing)?|lication)?(?:date|time|at)|published|issued)|citationdate|sailthrudate)"
+    r"|(citationonlinedate)|((?:dc|dcterms|article)?(?:date)?created|creationdate)|((?:dc|dcterms)?date)"
 )
-_VAGUE_META = "dctermscreated dcdatecreated articlecreated datecreated creationdate created dctermsdate dcdate date"
-_META_RANKS = {name: rank for rank, name in enumerate(f"{_PUBLISHED_META} {_VAGUE_META}".split())}
-_FIRST_VAGUE = len(_PUBLISHED_META.split())
+_FIRST_VAGUE = 4
 _PUNCTUATION = re.compile(r"[-_:.]")
-_MARKED = "[itemprop~=datePublished i], [property$=datePublished], .published, .dt-published"
 
 # Schema.org types whose date is the page's, unlike a comment's, an image's or a reviewed book's.
 _POST_TYPE = re.compile(
@@ -35,41 +29,31 @@ _DATE_KEYS = ("datePublished", "datePosted", "dateCreated")
 _PUBLISHED_VALUE = re.compile(r'"datePublished"\s*+:\s*+"([^"]{1,80})"')
 
 
-def published_at(
-    tree: LexborHTMLParser, source: str, found: Elements, meta: MetaTags, urls: tuple[str, ...]
-) -> str | None:
-    """`urls` are the page's own addresses: the one that was fetched, then its canonical."""
-    moment = _from_json_ld(found.by_tag["script"], urls) if found.by_tag["script"] else None
+def published_at(tree: Document, meta: Sequence[tuple[str, str]], urls: tuple[str, ...]) -> str | None:
+    """`meta` holds lower-case names with their contents, and `urls` the fetched address, then the canonical."""
     stated, vague = _from_meta(meta)
-    moment = moment or stated
-    if not moment and source.rfind("ublished") >= 0:  # far cheaper than the selector, and half the cost of `in`
-        moment = own_date(tree, tree.css(_MARKED), urls, are_marked=True)
-    if not moment and found.by_tag["time"]:
-        moment = own_date(tree, found.by_tag["time"], urls, are_marked=False)
-    moment = moment or vague
+    moment = _from_json_ld(tree, urls) or stated or shown_date(tree, urls)
+    if not moment and not is_recent(vague):  # templates fill such tags with the time of the request
+        moment = vague
     return format_time(moment) if moment else None
 
 
-def _from_meta(meta: MetaTags) -> tuple[float | None, float | None]:
+def _from_meta(meta: Sequence[tuple[str, str]]) -> tuple[float, float]:
     """The best date of publication, or else the best date that may be one."""
     dates = []
-    for name, content in meta.properties + meta.named:
-        if "date" in name or "publi" in name or name.endswith(("issued", "created")):
-            rank = _META_RANKS.get(_PUNCTUATION.sub("", name))
-            if rank is not None and (moment := parse_stated_date(content)):
-                dates.append((rank, moment))
-    if not dates:
-        return None, None
-    rank, moment = min(dates)
-    return (moment, None) if rank < _FIRST_VAGUE else (None, moment)
+    for name, content in meta:
+        if "date" in name or "pub" in name or name.endswith(("issued", "created")):
+            known = _META.fullmatch(_PUNCTUATION.sub("", name[:80]))
+            if known and (moment := parse_stated_date(content)):
+                dates.append((known.lastindex or 0, moment))
+    rank, moment = min(dates, default=(0, 0))
+    return (moment, 0) if rank < _FIRST_VAGUE else (0, moment)
 
 
-def _from_json_ld(scripts: list[LexborNode], urls: tuple[str, ...]) -> float | None:
+def _from_json_ld(tree: Document, urls: tuple[str, ...]) -> float | None:
     posts, pages = [], []
-    for script in scripts:
-        if "ld+json" not in (script.attributes.get("type") or "").lower():
-            continue
-        for item in _items(script.text()):
+    for script in tree.select('script[type*="ld+json" i]'):
+        for item in _items(script.text):
             moments = (parse_stated_date(_text(item[key])) for key in _DATE_KEYS if key in item)
             if moment := next(filter(None, moments), None):
                 types = [_text(one) for one in _listed(item.get("@type", ""))]

@@ -1,77 +1,95 @@
-"""One stated date, in any of the forms that pages use. Stricter than a sitemap's: it must name a day."""
+"""The spellings of a date that name a day and can be read in only one way."""
 
 import re
 import unicodedata
-from datetime import UTC, datetime, timedelta
+from contextlib import suppress
+from datetime import UTC, datetime
 
+from sitecrawler import clock
 from sitecrawler.units import DAY, HOUR, MINUTE, ZONES
 
-_MAX_LENGTH = 80
-_EARLIEST = datetime(1901, 1, 1, tzinfo=UTC)  # archives go far back, but 1900 and 0001 are defaults
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_DAY_FORMS = [
-    re.compile(form)
-    for form in (
-        r"(?P<year>\d{4}) ?[-/.年] ?(?P<month>\d\d?) ?[-/.月] ?(?P<day>\d\d?)(?!\d)",
-        r"(?P<era>令和|平成|昭和) ?(?P<year>\d\d?|元) ?年 ?(?P<month>\d\d?) ?月 ?(?P<day>\d\d?)(?!\d)",
-        r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)(?=\D|$|\d{4}$|\d{6}$)",
-        rf"{_MONTH} {_DAY},? (?P<year>\d{{4}})(?!\d)",
-        rf"{_DAY}[ -]{_MONTH},?[ -](?P<year>\d{{4}})(?!\d)",
-    )
-]
-_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925}  # the year before each one's first
-_WEEKDAY = re.compile(r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
-_CLOCK = re.compile(
-    r"(?:(?P<hour>\d\d?)[:時](?P<minute>\d\d?)(?:[:分](?P<second>\d\d)(?:[.,]\d+)?)?[分秒]?"
-    r"|^t?(?P<compact>\d{4}(?:\d\d)?)(?!\d))"
-    r" ?(?P<half>[ap](?=\.?m))?(?:\.?m\.?)? ?(?:gmt|utc)?"
-    r"(?:(?P<sign>[-+])(?P<zone_hours>\d\d?):?(?P<zone_minutes>\d\d)?|\(?(?P<zone>[a-z]{3,4}))?"
+_MONTH_NAMES = (  # English, German, French, Spanish, Portuguese, Italian and Dutch
+    "january januar jänner janvier enero janeiro gennaio januari,february februar février febrero fevereiro febbraio"
+    " februari,march märz mrz mars marzo março maart mrt,april avril abril aprile,may mai mayo maio maggio mei,june"
+    " juni juin junio junho giugno,july juli juillet julio julho luglio,august août agosto augustus,september"
+    " septembre septiembre setembro settembre,october oktober octobre octubre outubro ottobre,november novembre"
+    " noviembre novembro,december dezember décembre diciembre dezembro dicembre"
 )
+_MONTHS = {
+    name[:length]: number
+    for number, names in enumerate(_MONTH_NAMES.split(","), 1)
+    for name in names.split()
+    for length in (3, 4, None)
+}
+del _MONTHS["jui"]  # juin or juillet
+_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925}  # the year before each one's first
+_MONTH, _DAY = rf"({'|'.join(_MONTHS)})\.?", r"(\d\d?)(?:st|nd|rd|th|er|\.)?"
+DATE = re.compile(
+    r"(?:(?<![\da-z])(?<!\d[-/.])(?:(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)"
+    r"|(\d\d?) ?([-/.|]) ?(\d\d?) ?\5 ?(\d{4})"
+    rf"|{_DAY}(?: de | of |[ -]){_MONTH},?(?: de |[ -])(\d{{4}})"
+    rf"|{_MONTH} {_DAY} ?,? (?:[\d:]{{8}} (?:[a-z]{{3,4}} )?)?(\d{{4}}))"
+    r"|(令和|平成|昭和) ?(\d\d?|元) ?年 ?(\d\d?) ?月 ?(\d\d?))(?!\d)"
+)
+_COMPACT = re.compile(r"\A(\d{4})(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d)?)?(?!\d)")
 _UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
+_CLOCK = re.compile(
+    r"(\d\d?)[:時](\d\d?)(?:[:分](\d\d)(?:[.,]\d+)?)?[分秒]? ?([ap](?=\.?m))?(?:\.?m\.?)? ?(?:gmt|utc)?"
+    r"(?:([-+])(\d\d?):?(\d\d)?|\(?([a-z]{3,4}))?"
+)
 
 
-def parse_stated_date(text: str) -> float | None:
-    """Without a zone it is UTC. None for what can be no date of publication."""
-    text = " ".join(unicodedata.normalize("NFKC", text.strip()[:_MAX_LENGTH]).lower().split())
-    if weekday := _WEEKDAY.match(text):
-        text = text[weekday.end() :]
-    try:
-        moment = _moment(text)
-    except (ValueError, OverflowError):
-        return None
-    if moment is None or moment < _EARLIEST or moment.year > datetime.now(UTC).year + 1:
-        return None
-    return moment.timestamp() if abs(moment.timestamp()) > DAY else None  # 1970-01-01 is an unset date
+def plain(text: str) -> str:
+    """Returns the text in lower case, with ASCII digits and single spaces."""
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
 
 
-def _moment(text: str) -> datetime | None:
+def parse_stated_date(text: str) -> float:
+    """Returns the time that a value states, as UTC if it names no zone, or 0."""
+    text = plain(text.strip()[:80])
     if unix := _UNIX_TIME.fullmatch(text):
-        return datetime.fromtimestamp(int(unix[1]), UTC)
-    for form in _DAY_FORMS:
-        if match := form.match(text):
-            year = int(match["year"].replace("元", "1")) + _ERAS.get(match.groupdict().get("era", ""), 0)
-            month = _MONTHS.index(match["month"]) + 1 if match["month"] in _MONTHS else int(match["month"])
-            day = datetime(year, month, int(match["day"]), tzinfo=UTC)
-            return day + timedelta(seconds=_seconds_into_day(text[match.end() :]))
-    return None
+        return float(unix[1])
+    if compact := _COMPACT.match(text):
+        text = "{}-{}-{} {}:{}:{}".format(*compact.groups("00")) + text[compact.end() :]
+    return moment_of(date) if (date := DATE.search(text)) else 0
 
 
-def _seconds_into_day(text: str) -> int:
+def moment_of(date: re.Match[str]) -> float:
+    """Returns the time of a match of DATE, or 0 if it is ambiguous or can be no date of publication."""
+    parts = [part for part in date.groups() if part]
+    if date[1]:
+        year, month, day = map(int, parts)
+    elif date[5]:
+        day, month, year = int(date[4]), int(date[6]), int(date[7])
+        if month > 12:
+            day, month = month, day
+        elif day <= 12 and day != month and date[5] != ".":  # only dots always put the day first
+            return 0
+    elif parts[0] in _ERAS:
+        year, month, day = _ERAS[parts[0]] + int(parts[1].replace("元", "1")), int(parts[2]), int(parts[3])
+    else:
+        number, name = sorted(parts[:2], key=str.isalpha)
+        year, month, day = int(parts[2]), _MONTHS[name], int(number)
+    rest = date[0] if ":" in date[0] else date.string[date.end() : date.end() + 40]
+    with suppress(ValueError):
+        moment = datetime(year, month, day, tzinfo=UTC).timestamp() + _seconds_into_day(rest)
+        # Archives go far back, but 0001, 1900 and 1970-01-01 are unset dates.
+        if year > 1900 and abs(moment) > DAY and moment < clock.now() + 366 * DAY:
+            return moment
+    return 0
+
+
+def _seconds_into_day(text: str) -> float:
     """In UTC, so it may be negative."""
-    clock = _CLOCK.search(text)
-    if not clock:
+    if not (time := _CLOCK.search(text)) or DATE.search(text, 0, time.start()):
         return 0
-    digits = clock["compact"]
-    parts = (digits[:2], digits[2:4], digits[4:]) if digits else clock.group("hour", "minute", "second")
-    hour, minute, second = (int(part or 0) for part in parts)
-    if clock["half"] or "午" in text:
-        hour = hour % 12 + (12 if clock["half"] == "p" or "午後" in text else 0)
+    hour, minute, second = (int(part or 0) for part in time.group(1, 2, 3))
+    half, sign, zone_hours, zone_minutes, zone = time.group(4, 5, 6, 7, 8)
+    if half or "午" in text:
+        hour = hour % 12 + (12 if half == "p" or "午後" in text else 0)
     if hour > 29 or minute > 59:  # Japanese timetables run on past 24:00
         return 0
-    offset = int(ZONES.get((clock["zone"] or "").upper(), 0) * HOUR)
-    if clock["sign"] and int(clock["zone_hours"]) <= 14:
-        offset = int(clock["zone_hours"]) * HOUR + int(clock["zone_minutes"] or 0) * MINUTE
-        offset = -offset if clock["sign"] == "-" else offset
+    offset = ZONES.get((zone or "").upper(), 0) * HOUR
+    if sign and int(zone_hours) <= 14:
+        offset = int(sign + zone_hours) * HOUR + int(sign + (zone_minutes or "0")) * MINUTE
     return hour * HOUR + minute * MINUTE + second - offset
