@@ -2,19 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from turbohtml import Document, Element, Node, Text
 
 from sitecrawler import clock
-from sitecrawler.extract.dates.formats import DATE, moment_of, parse_stated_date, plain
-from sitecrawler.extract.dates.lines import LABEL_STARTS, PROSE, Claim, claim, line_of, names_of, text_of
+from sitecrawler.extract.dates.formats import DATE, plain
+from sitecrawler.extract.dates.lines import MARKED, PROSE, PUBLISHED, Claim, names_of, read_date, text_of
 from sitecrawler.units import DAY, HOUR
 from sitecrawler.urls import MAX_URL_LENGTH, resolve
 
-_MAX_DATES, _MAX_ANCESTORS = 30, 30  # these bound the work on any page
-_MARKED = "[itemprop~=datePublished i], [property$=datePublished], .published, .dt-published"
-_NAMED = "time, [class*=date i], [class*=publish i], [itemprop~=datePublished i], [property$=datePublished]"
+_MAX_DATES, _MAX_ANCESTORS, _MAX_NODES = 30, 30, 300  # these bound the work on any page
 _UNREAD = "script, style, template, noscript, svg, select, textarea, pre, code, samp, kbd, tt, figcaption"
 _OTHERS = "aside, nav, blockquote, del, ins, [role=complementary]"
 _SITES_HEADER = ":is(header, #header, .header, [role=banner]):not(article *, main *)"
@@ -23,172 +21,145 @@ _OTHERS_NAME = re.compile(
     r"|side(?:bar)?|related|recent|latest|popular|recommend\w*|ranking|v?events?|calendar|schedule|tweet)\b"
 )
 _OTHERS_TYPE = re.compile(r"(?:Comment|Answer|Review|Event|Object|Book|Movie|Product|ListItem)\Z")
-_EVENT = re.compile(r"(?<![a-z])(?:events?|calendar|schedule|agenda|termine?|veranstaltung(?:en)?)(?![a-z])")
-_YEAR = re.compile(r"(?:19|20|２０)\d\d|令和|平成")
+_EVENT_URL = re.compile(r"[/=](?:events?|[ck]alend[ae]r|schedule|agenda|termine?|veranstaltung(?:en)?)\b", re.I)
+# Patterns that begin with a literal are searched many times faster than one with alternatives.
+_YEARS = [re.compile(year) for year in (r"20\d\d(?!\d)", r"199\d(?!\d)", r"２０\d\d", "令和", "平成")]
+_YEAR = re.compile("|".join(year.pattern for year in _YEARS))
 
 
 def is_recent(moment: float) -> bool:
-    """Whether the day is not yet over everywhere."""
+    """Whether it may be the day of the request, in some time zone."""
     return moment > clock.now() - 36 * HOUR
 
 
 def shown_date(tree: Document, urls: tuple[str, ...]) -> float:
-    """Returns the best claimed date that is nearest to the headline, or 0 if others are as good, as on a listing."""
-    page = _Page(tree, urls)
-    named = tree.select(_NAMED)[: 10 * _MAX_DATES]
-    if moment := page.best([node for node in named if node.matches(_MARKED)]):
+    """Returns the date that the page marks as its own, or else the one in its byline, or 0."""
+    named = tree.select(f"time, [class*=date i], {MARKED}")[:_MAX_NODES]
+    page = _Page(tree, urls) if named else None
+    if page and (moment := page.best(node for node in named if node.matches(MARKED))):
         return moment
-    nodes: list[Node] = [node for node in named if node.tag == "time"][:_MAX_DATES]
+    body = tree.find("body") or tree
+    text = body.text
+    years = (year for pattern in _YEARS for year in islice(pattern.finditer(text), _MAX_NODES))
+    spots = [(year[0], text[max(year.start() - PROSE, 0) : year.end() + 24]) for year in years]
+    spots = [(year, spot) for year, spot in spots if '"' not in spot]  # the others are in scripts
+    if not page and not any(DATE.search(plain(spot)) for _, spot in spots):
+        return 0
+    page = page or _Page(tree, urls)
+    places: list[Iterable[Node]] = [[node for node in named if node.tag == "time"][:_MAX_DATES]]
     if page.headline:
-        nodes += _with_year(page.headline.following, 600)
-        nodes += _with_year(page.headline.preceding, 100)
-    nodes += _behind_labels(tree)
-    return page.best([*nodes, *(node for node in named if node.tag != "time")])
+        places += _with_year(page.headline.following, 600), _with_year(page.headline.preceding, 100)
+    places += [_labelled(body, year) for year, spot in spots if PUBLISHED.search(spot.lower())][:1]
+    return page.best(chain(*places, *(_with_year(node.descendants, PROSE) for node in named[:_MAX_DATES])))
 
 
-def _texts(nodes: Iterable[Node], most: int) -> Iterator[Text]:
-    return (node for node in islice(nodes, most) if isinstance(node, Text) and not node.data.isspace())
+def _labelled(body: Node, year: str) -> Iterator[Text]:
+    """Yields the texts in which a date of that year is behind a label of publication."""
+    for node in islice(body.xpath_iter(".//text()[contains(., $year)]", year=year), 2 * _MAX_DATES):
+        if isinstance(node, Text) and (date := read_date(node)) and date[0] == Claim.LABELLED:
+            yield node
 
 
 def _with_year(nodes: Iterable[Node], letters: int) -> Iterator[Text]:
     """Yields the texts that hold a year, among so many letters."""
-    for node in _texts(nodes, 250):
-        if letters > 0 and isinstance(node.parent, Element) and node.parent.tag not in ("script", "style"):
-            letters -= len(text := node.data.strip())
+    for node in islice(nodes, _MAX_NODES):
+        if isinstance(node, Text) and (text := node.data.strip()) and not node.closest("script, style"):
             if _YEAR.search(text, 0, 2 * PROSE):
                 yield node
-        elif letters <= 0:
-            return
-
-
-def _behind_labels(tree: Document) -> Iterator[Node]:
-    text = tree.text
-    for start, with_number in LABEL_STARTS.items():
-        if start in text and with_number.search(text):  # far cheaper than to visit each text
-            for node in islice(tree.xpath_iter("//text()[contains(., $start)]", start=start), _MAX_DATES):
-                if isinstance(node, Node):
-                    yield from islice(_with_year([node, *islice(node.following, 12)], 60), 1)
+            if (letters := letters - len(text)) <= 0:
+                return
 
 
 class _Page:
     def __init__(self, tree: Document, urls: tuple[str, ...]) -> None:
-        self._urls = urls
+        self._url, self._own = urls[0], {url.rstrip("/") for url in urls}
+        self._homes = {"/".join(url.split("/")[:3]) for url in urls}
         self.headline = self._headline(tree)
         around = islice(self.headline.ancestors, _MAX_ANCESTORS) if self.headline else ()
         self._steps: dict[Node, int] = {node: steps for steps, node in enumerate(around)}
 
     def _headline(self, tree: Document) -> Element | None:
         """The heading that makes up the most of the title, or else the first h1 of the content."""
-        title = text_of(tree.find("title"))
-        best, best_rank = None, (0, False)
-        for heading in tree.select("h1")[:10] + tree.select("h2, h3")[:20]:
-            text = " ".join(heading.text[:300].lower().split())
-            is_title = text in title and (heading.tag == "h1" or title.startswith(text))
-            if is_title or heading.tag == "h1":
-                rank = (1 + is_title * len(text), bool(heading.closest("article, main")))
-                if rank > best_rank and not self._links_elsewhere(heading):
-                    best, best_rank = heading, rank
-        return best
+        title, ranked = text_of(tree.find("title")), []
+        for heading in tree.select("h1, h2, h3")[:_MAX_DATES]:
+            text, is_h1 = plain(heading.text[:300]), heading.tag == "h1"
+            share = len(text) * (2 * title.startswith(text) or (is_h1 and text in title))
+            if text and (is_h1 or text in title):
+                link = self._link_elsewhere(heading)  # as a logo or an entry's title has
+                if not link or (share > len(title) and link not in self._homes):
+                    ranked.append(((share, is_h1, bool(heading.closest("article, main"))), heading))
+        return max(ranked, key=lambda pair: pair[0])[1] if ranked else None
 
-    def best(self, nodes: list[Node]) -> float:
-        dates = {line_of(node) if node.__class__ is Text else node: node for node in nodes}
-        judged = [(date, node) for node in islice(dates.values(), 2 * _MAX_DATES) if (date := self._judge(node))]
+    def best(self, nodes: Iterable[Node]) -> float:
+        """Returns the best claimed date nearest to the headline, or 0 if another is as good, as on a listing."""
+        judged = {node: date for node in dict.fromkeys(islice(nodes, 3 * _MAX_DATES)) if (date := self._judge(node))}
         if not judged:
             return 0
-        (rank, moment), first = min(judged, key=lambda pair: pair[0][0])
-        rivals = [date for date, _ in judged] + [date for twin in self._twins(first) if (date := self._judge(twin))]
+        first = min(judged, key=lambda node: judged[node][0])
+        rank, moment = judged[first]
+        rivals = chain(judged.values(), filter(None, map(self._judge, islice(self._twins(first), _MAX_DATES))))
         return moment if all(abs(other - moment) < DAY for its_rank, other in rivals if its_rank == rank) else 0
 
-    def _twins(self, node: Node) -> list[Element]:
-        """The elements in the same place in other entries, however far down the page they are."""
-        element = node.closest("*") if isinstance(node, Element) else node.parent
-        path = []
-        for up in (element, *islice(node.ancestors, node is not element and 1, _MAX_ANCESTORS)):
-            if isinstance(up, Element) and up not in self._steps and up.tag != "body":
-                path.append(up.tag if up.tag.isalnum() else "*")
-            elif up and path and isinstance(element, Element):
-                twins = up.select(" > ".join([":scope", *reversed(path)]))[: 10 * _MAX_DATES]
-                return [twin for twin in twins if twin.attr("class") == element.attr("class")][:_MAX_DATES]
-        return []
+    def _twins(self, date: Node) -> Iterator[Node]:
+        """Yields what stands in the same place in other entries, however far down the page they are."""
+        path: list[Element] = []
+        for node in (date, *islice(date.ancestors, _MAX_ANCESTORS)):
+            if isinstance(node, Element) and node not in self._steps and node.tag != "body":
+                path.append(node)
+            elif path:
+                tags = (step.tag if step.tag.isalnum() else "*" for step in reversed(path))
+                for twin in node.select(" > ".join([":scope", *tags]))[:_MAX_NODES]:
+                    if twin != path[0] and twin.attr("class") == path[0].attr("class"):
+                        yield from _with_year(twin, PROSE) if isinstance(date, Text) else [twin]
+                return
 
-    def _judge(self, node: Node) -> tuple[tuple[int, int], float] | None:
-        """Returns a date's rank, the lower the better, and its time, which is 0 if it can't be read."""
-        element = node if isinstance(node, Element) else node.parent
-        if not isinstance(element, Element):
+    def _judge(self, node: Node) -> tuple[tuple[Claim, int], float] | None:
+        """Returns a date's rank, the lower the better, and its time."""
+        element = node.closest("*")
+        if not element or (node != element and element.closest(f"time, {_UNREAD}")) or not (date := read_date(node)):
             return None
-        is_marked = node is element and element.matches(_MARKED)
-        is_written = not is_marked and element.tag != "time"
-        if is_written:
-            line = text_of(line_of(node))
-            own = text_of(node)
-            found = DATE.search(own) if _YEAR.search(own) else False
-            if found is None:
-                found = DATE.search(line)
-            if not found or element.closest(_UNREAD) or (node is element and element.select_one("time")):
-                return None
-            moment, shown = moment_of(found), found[0]
-        else:
-            shown = text_of(element)
-            stated = element.attr("datetime") or element.attr("content") or ""
-            moment = (
-                parse_stated_date(stated) or parse_stated_date(element.attr("title") or "") or parse_stated_date(shown)
-            )
-            if not moment:
-                return None
-        said = Claim.MARKED if is_marked else claim(node, element, shown)
-        if said is None or (distance := self._distance(element, said)) is None:
+        claim, moment = date
+        if (distance := self._distance(element, claim)) is None:
             return None
-        if said is Claim.BARE and not self._is_byline(element, moment, is_written):
-            return None
-        return (said, distance), moment
+        return ((claim, distance), moment) if claim != Claim.BARE or self._is_byline(node, moment) else None
 
-    def _is_byline(self, date: Element, moment: float, is_written: bool) -> bool:
+    def _is_byline(self, date: Node, moment: float) -> bool:
         """Whether a date without a label is placed as a byline is, and not as a clock or a calendar's day."""
+        after = self.headline.following if self.headline else iter(())
         if is_recent(moment):
-            after = islice(self.headline.following, 250) if self.headline else ()
-            is_placed = date.closest("article") or date in after
+            is_placed = date.closest("article") or (self.headline and date in islice(self.headline.following, 99))
             if not is_placed or date.closest(_SITES_HEADER) or moment > clock.now() + 14 * HOUR:
                 return False
-        if not is_written:
+        if not isinstance(date, Text):
             return True
-        if not self.headline or date.closest("h1, h2, h3") == self.headline or _EVENT.search(self._urls[0].lower()):
+        if date.closest("h1, h2, h3") == self.headline or _EVENT_URL.search(self._url):
             return False
-        prose = (
-            text.parent for text in _texts(self.headline.following, 2000) if len(text.data.strip().encode()) > PROSE
-        )
-        return any(parent and not parent.closest(f"footer, {_UNREAD}, {_OTHERS}") for parent in prose)
+        texts = (node for node in islice(after, 5 * _MAX_NODES) if isinstance(node, Text))
+        prose = (text for text in texts if len(text.data.strip().encode()) > PROSE)
+        return any(not text.closest(f"footer, {_UNREAD}, {_OTHERS}") for text in islice(prose, _MAX_DATES))
 
-    def _distance(self, date: Element, said: Claim) -> int | None:
+    def _distance(self, date: Element, claim: Claim) -> int | None:
         """From the headline, or None if the date lies in something that is not the page's own."""
         in_margin = False
         for node in (date, *islice(date.ancestors, _MAX_ANCESTORS)):
             if not isinstance(node, Element) or node.tag == "body" or node in self._steps:
                 is_sites = in_margin and not node.closest("article, main")
                 return None if is_sites else self._steps.get(node, _MAX_ANCESTORS)
-            is_top = node.tag == "header" and bool(self.headline) and node.matches("body > *")
+            is_top = bool(self.headline) and node.matches("body > header")
             in_margin = is_top or node.tag == "footer" or (in_margin and node.tag not in ("article", "main"))
-            if node.matches(_OTHERS) or _OTHERS_NAME.search(names_of(node)) or self._is_entry(node, said):
-                return None
-            if _OTHERS_TYPE.search((node.attr("itemtype") or "")[-20:]):
+            is_others = _OTHERS_NAME.search(names_of(node)) or _OTHERS_TYPE.search((node.attr("itemtype") or "")[-20:])
+            if is_others or node.matches(_OTHERS) or self._is_teaser(node, claim):
                 return None
         return _MAX_ANCESTORS
 
-    def _is_entry(self, node: Element, said: Claim) -> bool:
-        """Whether it is a teaser of some other page."""
+    def _is_teaser(self, node: Element, claim: Claim) -> bool:
         if node.tag == "a":
-            return len(text_of(node)) > 48 and self._links_elsewhere(node)
-        if node.tag in ("li", "tr", "dl") and said is Claim.BARE:
-            return self._links_elsewhere(node)
-        heading = node.select_one("h1, h2, h3, h4")
-        return heading is not None and self._links_elsewhere(heading, "/")
+            return len(text_of(node)) > 48 and bool(self._link_elsewhere(node))
+        title = node if node.tag in ("li", "tr", "dl") and claim == Claim.BARE else node.select_one("h1, h2, h3, h4")
+        return bool(title and (link := self._link_elsewhere(title)) and link not in self._homes)
 
-    def _links_elsewhere(self, node: Element, *home: str) -> bool:
+    def _link_elsewhere(self, node: Element) -> str | None:
         link = node.closest("a") or node.find("a")
         href = (link.attr("href") or "")[:MAX_URL_LENGTH].partition("#")[0] if link else ""
-        target = resolve(href, self._urls[0], "utf-8") if href else None
-        own = (resolve(url, self._urls[0], "utf-8") or "" for url in home)
-        return bool(
-            target
-            and target.startswith("http")
-            and target.rstrip("/") not in {url.rstrip("/") for url in (*self._urls, *own)}
-        )
+        target = (resolve(href, self._url) or "").rstrip("/") if href else ""
+        return target if target.startswith("http") and target not in self._own else None
