@@ -7,7 +7,7 @@ from typing import Any
 
 from turbohtml import Document
 
-from sitecrawler.extract.dates.elements import is_recent, shown_date
+from sitecrawler.extract.dates.elements import JSON_LD, is_recent, shown_date
 from sitecrawler.extract.dates.formats import parse_stated_date
 from sitecrawler.units import format_time
 
@@ -25,6 +25,7 @@ _POST_TYPE = re.compile(
     r"(?:Article|Posting|BlogPost|Report|ClaimReview|Recipe|HowTo|Question|Dataset|Episode)\Z", re.I
 )
 _PAGE_TYPE = re.compile(r"(?:Page|CreativeWork|\A)\Z", re.I)
+_MAX_SCRIPTS = 100
 _DATE_KEYS = ("datePublished", "datePosted", "dateCreated")
 _PUBLISHED_VALUE = re.compile(r'"datePublished"\s*+:\s*+"([^"]{1,80})"')
 
@@ -52,7 +53,7 @@ def _from_meta(meta: Sequence[tuple[str, str]]) -> tuple[float, float]:
 
 def _from_json_ld(tree: Document, urls: tuple[str, ...]) -> float | None:
     posts, pages = [], []
-    for script in tree.select('script[type*="ld+json" i]'):
+    for script in tree.select(JSON_LD)[:_MAX_SCRIPTS]:
         for item in _items(script.text):
             moments = (parse_stated_date(_text(item[key])) for key in _DATE_KEYS if key in item)
             if moment := next(filter(None, moments), None):

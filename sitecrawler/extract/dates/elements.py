@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import chain, islice
 
 from turbohtml import Document, Element, Node, Text
 
 from sitecrawler import clock
-from sitecrawler.extract.dates.formats import DATE, plain
 from sitecrawler.extract.dates.lines import MARKED, PROSE, PUBLISHED, Claim, names_of, read_date, text_of
 from sitecrawler.units import DAY, HOUR
 from sitecrawler.urls import MAX_URL_LENGTH, resolve
 
+JSON_LD = 'script[type*="ld+json" i]'
 _MAX_DATES, _MAX_ANCESTORS, _MAX_NODES = 30, 30, 300  # these bound the work on any page
+_NEAR = 600  # letters: a lead and a caption may come between the headline and the byline
 _UNREAD = "script, style, template, noscript, svg, select, textarea, pre, code, samp, kbd, tt, figcaption"
 _OTHERS = "aside, nav, blockquote, del, ins, [role=complementary]"
 _SITES_HEADER = ":is(header, #header, .header, [role=banner]):not(article *, main *)"
@@ -21,10 +23,13 @@ _OTHERS_NAME = re.compile(
     r"|side(?:bar)?|related|recent|latest|popular|recommend\w*|ranking|v?events?|calendar|schedule|tweet)\b"
 )
 _OTHERS_TYPE = re.compile(r"(?:Comment|Answer|Review|Event|Object|Book|Movie|Product|ListItem)\Z")
+_EVENT = ".event, .vevent, .h-event, .single-event, [itemtype$=Event]"
+_EVENT_TYPE = re.compile(r'"@type"\s*+:\s*+"\w{0,20}Event"')
 _EVENT_URL = re.compile(r"[/=](?:events?|[ck]alend[ae]r|schedule|agenda|termine?|veranstaltung(?:en)?)\b", re.I)
 # Patterns that begin with a literal are searched many times faster than one with alternatives.
-_YEARS = [re.compile(year) for year in (r"20\d\d(?!\d)", r"199\d(?!\d)", r"２０\d\d", "令和", "平成")]
+_YEARS = [re.compile(year) for year in (r"20\d\d", r"199\d", r"２０\d\d", "令和", "平成")]
 _YEAR = re.compile("|".join(year.pattern for year in _YEARS))
+_BESIDE_A_NUMBER = re.compile(r"\d\D*\d{4}|\d{4}\D*\d|年")
 
 
 def is_recent(moment: float) -> bool:
@@ -40,24 +45,29 @@ def shown_date(tree: Document, urls: tuple[str, ...]) -> float:
         return moment
     body = tree.find("body") or tree
     text = body.text
-    years = (year for pattern in _YEARS for year in islice(pattern.finditer(text), _MAX_NODES))
-    spots = [(year[0], text[max(year.start() - PROSE, 0) : year.end() + 24]) for year in years]
-    spots = [(year, spot) for year, spot in spots if '"' not in spot]  # the others are in scripts
-    if not page and not any(DATE.search(plain(spot)) for _, spot in spots):
+    years = [year for pattern in _YEARS for year in islice(pattern.finditer(text), _MAX_NODES)]
+    if not page and not any(_BESIDE_A_NUMBER.search(_around(year, 20, 4)) for year in years):
         return 0
     page = page or _Page(tree, urls)
     places: list[Iterable[Node]] = [[node for node in named if node.tag == "time"][:_MAX_DATES]]
     if page.headline:
-        places += _with_year(page.headline.following, 600), _with_year(page.headline.preceding, 100)
-    places += [_labelled(body, year) for year, spot in spots if PUBLISHED.search(spot.lower())][:1]
+        places += _with_year(page.headline.following, _NEAR), _with_year(page.headline.preceding, PROSE)
+    spots = ((year[0], _around(year, PROSE, 12)) for year in years)
+    labelled = {year: None for year, spot in spots if '":' not in spot and PUBLISHED.search(spot)}  # not in JSON
+    places += [_labelled(body, year) for year in islice(labelled, 3)]
     return page.best(chain(*places, *(_with_year(node.descendants, PROSE) for node in named[:_MAX_DATES])))
+
+
+def _around(year: re.Match[str], before: int, after: int) -> str:
+    return year.string[max(year.start() - before, 0) : year.end() + after].lower()
 
 
 def _labelled(body: Node, year: str) -> Iterator[Text]:
     """Yields the texts in which a date of that year is behind a label of publication."""
-    for node in islice(body.xpath_iter(".//text()[contains(., $year)]", year=year), 2 * _MAX_DATES):
-        if isinstance(node, Text) and (date := read_date(node)) and date[0] == Claim.LABELLED:
-            yield node
+    for parent in islice(body.xpath_iter(".//text()[contains(., $year)]/..", year=year), _MAX_DATES):
+        for node in _with_year(parent, _NEAR) if isinstance(parent, Element) and not parent.matches(_UNREAD) else ():
+            if (date := read_date(node)) and date[0] == Claim.LABELLED:
+                yield node
 
 
 def _with_year(nodes: Iterable[Node], letters: int) -> Iterator[Text]:
@@ -72,17 +82,18 @@ def _with_year(nodes: Iterable[Node], letters: int) -> Iterator[Text]:
 
 class _Page:
     def __init__(self, tree: Document, urls: tuple[str, ...]) -> None:
-        self._url, self._own = urls[0], {url.rstrip("/") for url in urls}
+        self._tree, self._url, self._own = tree, urls[0], {url.rstrip("/") for url in urls}
         self._homes = {"/".join(url.split("/")[:3]) for url in urls}
-        self.headline = self._headline(tree)
+        self.headline = self._headline()
         around = islice(self.headline.ancestors, _MAX_ANCESTORS) if self.headline else ()
         self._steps: dict[Node, int] = {node: steps for steps, node in enumerate(around)}
+        self._others: dict[tuple[Element, Claim], bool] = {}
 
-    def _headline(self, tree: Document) -> Element | None:
+    def _headline(self) -> Element | None:
         """The heading that makes up the most of the title, or else the first h1 of the content."""
-        title, ranked = text_of(tree.find("title")), []
-        for heading in tree.select("h1, h2, h3")[:_MAX_DATES]:
-            text, is_h1 = plain(heading.text[:300]), heading.tag == "h1"
+        title, ranked = text_of(self._tree.find("title")).replace(" ", ""), []
+        for heading in self._tree.select("h1, h2, h3")[:_MAX_DATES]:
+            text, is_h1 = text_of(heading).replace(" ", ""), heading.tag == "h1"
             share = len(text) * (2 * title.startswith(text) or (is_h1 and text in title))
             if text and (is_h1 or text in title):
                 link = self._link_elsewhere(heading)  # as a logo or an entry's title has
@@ -123,13 +134,19 @@ class _Page:
             return None
         return ((claim, distance), moment) if claim != Claim.BARE or self._is_byline(node, moment) else None
 
+    @cached_property
+    def _declares_event(self) -> bool:
+        return any(_EVENT_TYPE.search(script.text) for script in self._tree.select(JSON_LD)[:_MAX_DATES])
+
     def _is_byline(self, date: Node, moment: float) -> bool:
         """Whether a date without a label is placed as a byline is, and not as a clock or a calendar's day."""
         after = self.headline.following if self.headline else iter(())
         if is_recent(moment):
-            is_placed = date.closest("article") or (self.headline and date in islice(self.headline.following, 99))
+            is_placed = date.closest("article, main") or (self.headline and date in islice(self.headline.following, 99))
             if not is_placed or date.closest(_SITES_HEADER) or moment > clock.now() + 14 * HOUR:
                 return False
+        if date.closest(_EVENT) or self._declares_event:
+            return False
         if not isinstance(date, Text):
             return True
         if date.closest("h1, h2, h3") == self.headline or _EVENT_URL.search(self._url):
@@ -147,15 +164,21 @@ class _Page:
                 return None if is_sites else self._steps.get(node, _MAX_ANCESTORS)
             is_top = bool(self.headline) and node.matches("body > header")
             in_margin = is_top or node.tag == "footer" or (in_margin and node.tag not in ("article", "main"))
-            is_others = _OTHERS_NAME.search(names_of(node)) or _OTHERS_TYPE.search((node.attr("itemtype") or "")[-20:])
-            if is_others or node.matches(_OTHERS) or self._is_teaser(node, claim):
+            if (node, claim) not in self._others:
+                self._others[node, claim] = self._is_anothers(node, claim)
+            if self._others[node, claim]:
                 return None
         return _MAX_ANCESTORS
 
-    def _is_teaser(self, node: Element, claim: Claim) -> bool:
+    def _is_anothers(self, node: Element, claim: Claim) -> bool:
+        """Whether it is a comment, an event, a side column or a teaser of some other page."""
+        item_type = (node.attr("itemtype") or "")[-20:]
+        if node.matches(_OTHERS) or _OTHERS_NAME.search(names_of(node)) or _OTHERS_TYPE.search(item_type):
+            return True
         if node.tag == "a":
             return len(text_of(node)) > 48 and bool(self._link_elsewhere(node))
-        title = node if node.tag in ("li", "tr", "dl") and claim == Claim.BARE else node.select_one("h1, h2, h3, h4")
+        is_row = node.tag in ("li", "tr", "dl") and claim == Claim.BARE
+        title = node if is_row else next(node.iter_elements(("h1", "h2", "h3", "h4")), None)
         return bool(title and (link := self._link_elsewhere(title)) and link not in self._homes)
 
     def _link_elsewhere(self, node: Element) -> str | None:
