@@ -4,93 +4,138 @@ The column is chosen by plain text alone, so it stays the same when a list of li
 """
 
 import re
+from collections import Counter
 from itertools import pairwise
 
 from turbohtml import Element, Node, Text
 
-from sitecrawler.extract.content.link_lists import drop_links, is_line_of_links, line_around
-from sitecrawler.extract.content.measures import links_in, prose, size, weight
+from sitecrawler.extract.content.link_lists import breaks_a_line, drop_links, is_line_of_links, line_around
+from sitecrawler.extract.content.measures import has_price, has_prose, holds_data, links_in, size, weight
+from sitecrawler.extract.content.names import Kind, kind_of
 from sitecrawler.extract.content.outline import Outline
-from sitecrawler.extract.text import BLOCKS, HEADINGS
+from sitecrawler.extract.text import HEADINGS
 
 _TEXT_TAGS = HEADINGS | {"p", "pre", "ul", "ol", "dl", "blockquote", "figure", "details", "table"}
+_MAIN = "main, [role=main]"
+_OUT_OF_SIGHT = "[aria-hidden=true], [style*='display:none'], [style*='display: none'], [role=dialog], [data-was=dialog]"
 _FLOW_SHARE = 0.2  # a box with this much of its weight in its own paragraphs is a text, and no layout
-_SIDE_COLUMN_TEXT = 1600  # the most prose that a column beside the title is taken to have
+_LONG_TEXT = 800  # a page that says less may be there for its links
+_SIDE_COLUMN_TEXT = 1600  # the most that a column beside the title is taken to say
 _MENU_LINKS = 3  # fewer may be a sentence's or a caption's
 _MAX_DEPTH = 40
-_MAX_STYLE = 300  # letters of a class attribute, which is compared with each sibling's
+_MAX_STYLE = 300  # letters of a class attribute
 _STRIPES = re.compile(r"\b(?:odd|even|alt|first|last|(?:bg|row|post-?|comment-?)\d+)\b")  # differ among twins
+_BANNER = re.compile(r"head|title|ttl|hero|intro|lead|banner|preamble|visual", re.I)
 
 
-def drop_links_beside(page: Outline) -> None:
+def drop_links_beside(page: Outline, is_listing: bool) -> None:
     path = [page.root]
     while len(path) < _MAX_DEPTH and (core := _core(page, path[-1])):
         path.append(core)
+    is_text = not is_listing and weight(path[-1]) >= _LONG_TEXT
+    main = next((box for box in path if box.matches(_MAIN) and page.holds_title(box)), None)
+    in_main = False
     for parent, core in pairwise(path):
-        _sift_all(page, [child for child in parent if child != core and not page.holds_title(child)])
+        in_main |= parent == main
+        if in_main and not is_text:
+            break
+        for box in _beside(page, parent, core, keeps_large=is_listing):
+            if main and not in_main and _is_only_labels(box):
+                page.drop(box)
+            else:
+                _sift(page, box, teasers=True)
     if page.title and size(path[-1]) > size(page.title):
         for around in (page.title, *page.title.ancestors):
             if around == page.root:
                 break
-            _sift_all(page, list(around.previous_siblings), teasers=False)
+            for before in list(around.previous_siblings):
+                _sift(page, before, teasers=False)
 
 
-def _sift_all(page: Outline, nodes: list[Node], teasers: bool = True) -> None:
-    for node in nodes:
-        if not isinstance(node, Element) or node.parent is None:
-            continue
-        if next(node.iter_elements(BLOCKS, include_self=True), None):
+def _beside(page: Outline, parent: Element, core: Element, keeps_large: bool) -> list[Element]:
+    """List the boxes beside the core, less those that are shown to be parts of the content too."""
+    boxes = [box for box in parent if isinstance(box, Element) and box != core and len(box)]
+    styles = Counter(map(_style, boxes))
+    return [
+        box
+        for box in boxes
+        if not page.holds_title(box) and kind_of(box) not in (Kind.PART, Kind.REPLIES) and not box.matches(_MAIN)
+        if not (keeps_large and size(box) > size(core) and page.follows_title(box))
+        if not (_style(box) and "sect" in _style(box) and styles[_style(box)] > 1)
+    ]
+
+
+def _is_only_labels(box: Element) -> bool:
+    return not has_prose(box) and not holds_data(box) and not has_price(box) and not box.select_one("dl, figure")
+
+
+def _sift(page: Outline, node: Node, teasers: bool) -> None:
+    if not isinstance(node, Element) or node.parent is None:
+        return
+    if breaks_a_line(node):
+        for popup in [node] if node.matches(_OUT_OF_SIGHT) else node.select(_OUT_OF_SIGHT):
+            if teasers and page.has(popup) and not popup.closest("[role=tabpanel], details"):
+                page.drop(popup)
+        if node.parent:
             drop_links(page, node, teasers)
-        elif links_in(node) and is_line_of_links(line := line_around(node)) and not any(map(page.holds_title, line)):
-            for part in line:
-                page.drop(part)
+    elif links_in(node) and is_line_of_links(line := line_around(node)) and not any(map(page.holds_title, line)):
+        for part in line:
+            page.drop(part)
 
 
 def _core(page: Outline, parent: Element) -> Element | None:
     """Return the one child that holds the content, or None if the parent is the content's own column."""
-    children = [child for child in parent if isinstance(child, Element) and size(child)]
-    if len(children) == 1 and size(children[0]) == size(parent):  # a mere wrapper
+    children = [child for child in parent if isinstance(child, Element) and len(child)]
+    if len(children) == 1 and not _bare_size(parent):  # a mere wrapper
         return None if children[0].tag in _TEXT_TAGS else children[0]
-    if page.holds_title(parent) and _begins_a_text(page, parent):
+    if not children or (page.holds_title(parent) and _begins_a_text(page, parent)):
         return None
     weights = {child: weight(child) for child in children}
-    core = max(children, key=weights.__getitem__, default=None)
+    core = max(children, key=weights.__getitem__)
     titled = next(filter(page.holds_title, children), None)
-    if core is None:
-        return None
-    if titled and titled != core and _outranks(page, titled, core):
+    if titled and titled != core and _outranks(page, titled, core, weights):
         return titled
-    bare = sum(len(child.data.strip()) for child in parent if isinstance(child, Text))
+    bare = _bare_size(parent)
     flow = bare + sum(weights[child] for child in children if child.tag in _TEXT_TAGS and child != page.title)
     total = bare + sum(weights.values())
-    if core.tag in _TEXT_TAGS or flow > total * _FLOW_SHARE or any(_is_twin(child, core) for child in children):
+    if core.tag in _TEXT_TAGS or flow > total * _FLOW_SHARE or _has_twin(core, weights):
         return None
     if core == titled:
-        return core if page.title and size(core) > size(page.title) else None
+        return None if _is_banner(page, core) else core
     return core if weights[core] * 2 > total else None
+
+
+def _bare_size(box: Element) -> int:
+    return sum(len(child.text.strip()) for child in box if isinstance(child, Text))
 
 
 def _begins_a_text(page: Outline, box: Element) -> bool:
     """Whether the box that holds the title is one piece of writing, and no wrapper of several columns."""
     is_its_own = page.title is not None and page.title.parent == box
-    return box.tag in ("article", "section") or (is_its_own and box != page.root and not box.matches("body > *"))
+    return box.tag == "article" or (is_its_own and box != page.root and not box.matches("body > *"))
 
 
-def _outranks(page: Outline, titled: Element, heaviest: Element) -> bool:
+def _is_banner(page: Outline, titled: Element) -> bool:
+    """Whether the title's box only introduces what follows it."""
+    if page.title is None or size(titled) == size(page.title):
+        return True
+    is_named = titled.tag == "header" or _BANNER.search(f"{titled.attr('class')} {titled.attr('id')}")
+    return bool(is_named) and size(titled) < _LONG_TEXT
+
+
+def _outranks(page: Outline, titled: Element, heaviest: Element, weights: dict[Element, int]) -> bool:
     """Whether the title's box is the content, though a side column with a profile says more than its short notice."""
-    if page.title is None or titled.tag == "header" or size(titled) == size(page.title):
+    if _is_banner(page, titled) or kind_of(heaviest) == Kind.PART or heaviest.select_one(f"{_MAIN}, article"):
         return False
-    return len(links_in(heaviest)) >= _MENU_LINKS and prose(heaviest) < _SIDE_COLUMN_TEXT and (
-        page.title.tag != "h1" or not page.follows_title(heaviest) or prose(titled) > 0 or heaviest.select_one("p + p") is None
-    )
+    return len(links_in(heaviest)) >= _MENU_LINKS and weights[heaviest] < _SIDE_COLUMN_TEXT and not titled.closest(_MAIN)
 
 
-def _is_twin(box: Element, core: Element) -> bool:
-    """Whether it is built like the core, as the sections of a manual and the posts of a thread are."""
-    if box == core or box.tag != core.tag:
+def _has_twin(core: Element, weights: dict[Element, int]) -> bool:
+    """Whether another box is built like it, as the sections of a manual and the posts of a thread are."""
+    style = _style(core)
+    if not style and core.tag not in ("section", "article"):
         return False
-    style = _style(box)
-    return style == _style(core) and (bool(style) or box.tag in ("section", "article"))
+    return any(box != core and box.tag == core.tag and _style(box) == style and size(box) for box in weights)
 
 
 def _style(box: Element) -> str:

@@ -5,7 +5,7 @@ import re
 from turbohtml import Element
 
 from sitecrawler.extract.content.link_lists import drop_links
-from sitecrawler.extract.content.measures import has_price, holds_data, is_documents, links_in, prose, size, weight
+from sitecrawler.extract.content.measures import (are_documents, has_price, has_prose, holds_data, links_in, prose, size, size_of_links, weight)
 from sitecrawler.extract.content.names import Kind, named_boxes
 from sitecrawler.extract.content.outline import Outline
 
@@ -54,7 +54,7 @@ def drop_named(page: Outline) -> None:
     """Drop the named boxes that prove to be furniture. The others lose only their lists of links."""
     doubtful = []
     for box, kind in named_boxes(page.root):
-        if kind == Kind.REPLIES or not page.has(box) or box.closest("pre, code"):
+        if kind <= Kind.REPLIES or not page.has(box):
             continue
         if page.holds_title(box):
             if kind not in (Kind.NAV, Kind.RELATED, Kind.FOOTER) or not _is_lesser_part(page, box):
@@ -66,12 +66,19 @@ def drop_named(page: Outline) -> None:
             doubtful.append((box, kind))
     most = weight(page.root) * _WRAPPER_SHARE if doubtful else 0
     for box, kind in doubtful:
-        if page.has(box) and (box.tag in ("aside", "nav") or weight(box) <= most or _is_column_apart(page, box)):
+        if page.has(box) and _is_beside(page, box, most):
             drop_links(page, box, teasers=kind != Kind.SIDE)
 
 
 def _is_lesser_part(page: Outline, box: Element) -> bool:
     return box.tag in ("aside", "nav", "footer") and prose(box) * 2 < prose(page.root)
+
+
+def _is_beside(page: Outline, box: Element, most: float) -> bool:
+    """Whether a box is too little of the page to be a wrapper of its content."""
+    if not box.select_one("a, table"):
+        return False
+    return box.tag in ("aside", "nav") or weight(box) <= most or _is_column_apart(page, box)
 
 
 def _is_column_apart(page: Outline, box: Element) -> bool:
@@ -98,9 +105,12 @@ def _is_furniture(page: Outline, box: Element, kind: Kind) -> bool:
 
 def _is_menu(page: Outline, box: Element) -> bool:
     """Whether it holds only links and labels."""
-    if prose(box) or holds_data(box) or (is_documents(box) and page.follows_title(box)):
+    links, whole = links_in(box), size(box)
+    if (whole > size_of_links(links) and (has_prose(box) or holds_data(box))) or (
+        are_documents(links) and page.follows_title(box)
+    ):
         return False
-    return bool(links_in(box)) or (size(box) <= _LABEL_SIZE and not has_price(box))
+    return bool(links) or (whole <= _LABEL_SIZE and not has_price(box))
 
 
 def _is_cookie_notice(box: Element) -> bool:
@@ -125,7 +135,4 @@ def _is_the_sites(page: Outline, box: Element, kind: Kind) -> bool:
 
 def _swallows_the_content(page: Outline, box: Element) -> bool:
     """Whether it holds most of the page's prose, as an unclosed <nav> does."""
-    if size(box) <= _LONG_TEXT:
-        return False
-    sentences = prose(box)
-    return sentences > _LONG_TEXT and sentences * 2 > prose(page.root)
+    return size(box) > _LONG_TEXT and (own := weight(box)) > _LONG_TEXT and own * 2 > weight(page.root) and prose(box) > _LONG_TEXT

@@ -2,24 +2,17 @@
 
 from turbohtml import Element, Node, Text
 
-from sitecrawler.extract.content.measures import (
-    has_price,
-    is_calendar,
-    is_documents,
-    link_size,
-    links_in,
-    prose,
-    size,
-)
+from sitecrawler.extract.content.measures import are_documents, has_prose, is_calendar, links_in, size, size_of_links
 from sitecrawler.extract.content.names import Kind, kind_of
 from sitecrawler.extract.content.outline import Outline
-from sitecrawler.extract.text import BLOCKS, HEADINGS
+from sitecrawler.extract.text import BLOCKS
 
-_LABEL_SIZE = 40  # a date, a count or a category beside a link, or the heading of a list
+_LABEL_SIZE = 50  # a date, a byline or a category beside a link, or the heading of a list
+_COUNT_SIZE = 12  # a date or a count alone
 _EXCERPT_SIZE = 600
 _TITLE_SIZE = 20  # bytes. A name is shorter
+_LINKS_IN_A_TEASER = 12
 _MAX_DEPTH = 100
-_LISTS = ("ul", "ol", "dl", "table")
 _ENDS_A_LINE = BLOCKS | {"br"}
 
 
@@ -31,51 +24,51 @@ def drop_links(page: Outline, box: Element, teasers: bool = True) -> None:
 
 def _sift(page: Outline, box: Element, teasers: bool, depth: int) -> bool:
     """Drop the lists within a box, or return True if all of it is one."""
-    links = links_in(box)
-    if box.tag == "table" and is_calendar(box):
+    links, tag = links_in(box), box.tag
+    if tag == "table" and is_calendar(box):
         return True
     if not links and not box.select_one("table"):
         return False
-    if depth == _MAX_DEPTH or box.tag == "pre" or page.holds_title(box) or kind_of(box) == Kind.REPLIES:
+    if depth == _MAX_DEPTH or tag == "pre" or page.holds_title(box) or kind_of(box) == Kind.REPLIES:
         return False
-    if is_documents(box) and page.follows_title(box):
+    if are_documents(links) and page.follows_title(box):
         return False
-    linked = sum(map(size, links))
+    linked = size_of_links(links)
     plain = size(box) - linked
-    if teasers and plain <= _EXCERPT_SIZE and _is_teaser(page, box, links):
+    if not plain or (teasers and plain <= _EXCERPT_SIZE and _is_teaser(page, box, links)):
+        return bool(links)
+    is_list = tag in ("ul", "ol") and plain <= _COUNT_SIZE * len(links)
+    if is_list and not has_prose(box):
         return True
-    has_blocks = next(box.iter_elements(_ENDS_A_LINE), None) is not None
-    if box.tag == "table" or not has_blocks or plain <= len(links):
-        return plain <= max(_LABEL_SIZE, linked * 2) and bool(links) and not (plain and prose(box))
+    if tag == "table" or not any(map(breaks_a_line, box)):
+        return bool(links) and plain <= max(_LABEL_SIZE, linked * 2) and not has_prose(box)
 
-    parts = []
+    lines: list[list[Node]] = [[]]
+    gone: list[list[Node]] = []
     for child in box:
-        if isinstance(child, Element) and _is_box(child) and _sift(page, child, teasers, depth + 1):
-            parts.append(child)
-    bare = _lines_of_links(box)
-    for node in (*parts, *[node for line in bare for node in line]):
-        page.drop(node)
+        if not breaks_a_line(child):
+            lines[-1].append(child)
+            continue
+        lines.append([])
+        if isinstance(child, Element) and _sift(page, child, teasers, depth + 1):
+            gone.append([child])
+    gone += filter(is_line_of_links, lines)
+    for part in gone:
+        for node in part:
+            page.drop(node)
     # What is left may be only the labels of what went.
-    count = len(parts) + len(bare)
-    is_labels = count > 0 and size(box) <= _LABEL_SIZE * count and not prose(box) and not box.select_one("table, pre")
-    return is_labels and (box.tag in _LISTS or count > 1 or not has_price(box) or link_size(box) > 0 or _is_card(parts))
-
-
-def _is_card(parts: list[Element]) -> bool:
-    return any(part.select_one("img") for part in parts)
-
-
-def _is_box(element: Element) -> bool:
-    return element.tag in BLOCKS or next(element.iter_elements(BLOCKS), None) is not None
+    return size(box) <= _LABEL_SIZE * len(gone) > 0 and not has_prose(box) and not box.select_one("table, pre")
 
 
 def _is_teaser(page: Outline, box: Element, links: list[Element]) -> bool:
     """Whether the box opens with the linked title of another page, and says only a little about it."""
-    titles = [link for link in links if _is_a_title(page, link)]
-    if not titles or len({link.attr("href") for link in titles}) > 2:  # the second may be its category
+    if len(links) > _LINKS_IN_A_TEASER:
         return False
-    before = " ".join(box.text.split()).partition(" ".join(titles[0].text.split()))[0]
-    return len(before) <= _LABEL_SIZE and not box.select_one("ul, ol, table")
+    title = next((link for link in links if _is_a_title(page, link)), None)
+    if title is None or ((item := title.closest("li")) and box in item.ancestors):
+        return False  # an item of a list heads no more than that item
+    before = " ".join(box.text.split()).partition(" ".join(title.text.split()))[0]
+    return len(before) <= _LABEL_SIZE
 
 
 def _is_a_title(page: Outline, link: Element) -> bool:
@@ -83,7 +76,7 @@ def _is_a_title(page: Outline, link: Element) -> bool:
     href, parent = link.attr("href") or "", link.parent
     if not href or "#" in href or page.url.endswith(href) or not isinstance(parent, Element) or not size(link):
         return False
-    if next(link.iter_elements(HEADINGS), None):
+    if link.select_one("h1, h2, h3, h4, h5, h6"):
         return True
     if heading := link.closest("h1, h2, h3, h4, h5, h6"):
         return size(heading) == size(link)
@@ -92,37 +85,29 @@ def _is_a_title(page: Outline, link: Element) -> bool:
     )
 
 
-def _lines_of_links(box: Element) -> list[list[Node]]:
-    """Find the lines that stand in a box without a block of their own, and hold only links and their labels."""
-    lines: list[list[Node]] = [[]]
-    for child in box:
-        if isinstance(child, Element) and (child.tag == "br" or _is_box(child)):
-            lines.append([])
-        elif isinstance(child, Element | Text):
-            lines[-1].append(child)
-    return [line for line in lines if is_line_of_links(line)]
-
-
 def is_line_of_links(line: list[Node]) -> bool:
+    """Whether a line that has no block of its own holds only links and their labels."""
     elements = [node for node in line if isinstance(node, Element)]
-    if not any(map(links_in, elements)):
+    if not (links := [link for element in elements for link in links_in(element)]):
         return False
     plain = "".join(node.data for node in line if isinstance(node, Text)).strip()
-    labels = len(" ".join(plain.split())) + sum(size(one) - link_size(one) for one in elements)
-    return labels <= _LABEL_SIZE and not plain.endswith((".", "。", "!", "?")) and not any(map(prose, elements))
+    labels = len("".join(plain.split())) + sum(map(size, elements)) - size_of_links(links)
+    return labels <= _LABEL_SIZE and not plain.endswith((".", "。", "!", "?")) and not any(map(has_prose, elements))
 
 
 def line_around(node: Node) -> list[Node]:
     """Return the nodes of the line that a text or an inline element stands in."""
-    while isinstance(parent := node.parent, Element) and not _breaks_a_line(parent) and parent.tag != "body":
+    while isinstance(parent := node.parent, Element) and not breaks_a_line(parent) and parent.tag != "body":
         node = parent
     line = [node]
-    while (before := line[0].previous_sibling) is not None and not _breaks_a_line(before):
+    while (before := line[0].previous_sibling) is not None and not breaks_a_line(before):
         line.insert(0, before)
-    while (after := line[-1].next_sibling) is not None and not _breaks_a_line(after):
+    while (after := line[-1].next_sibling) is not None and not breaks_a_line(after):
         line.append(after)
     return [one for one in line if isinstance(one, Element | Text)]
 
 
-def _breaks_a_line(node: Node) -> bool:
-    return isinstance(node, Element) and next(node.iter_elements(_ENDS_A_LINE, include_self=True), None) is not None
+def breaks_a_line(node: Node) -> bool:
+    if not isinstance(node, Element):
+        return False
+    return node.tag in _ENDS_A_LINE or any(inner.tag in _ENDS_A_LINE for inner in node.iter_elements())

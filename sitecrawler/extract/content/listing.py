@@ -6,8 +6,9 @@ from urllib.parse import unquote, urlsplit
 
 from turbohtml import Document, Element
 
-from sitecrawler.extract.content.measures import is_links, leads_to_document, link_size, links_in, prose, size
+from sitecrawler.extract.content.measures import is_links, leads_to_document, links_in, prose, size, size_of_links
 from sitecrawler.extract.content.outline import Outline
+from sitecrawler.extract.text import HEADINGS
 
 _SCHEMA_TYPE = re.compile(r'"@type"\s{0,9}:\s{0,9}\[?\s{0,9}"(\w{1,40})"')
 _ARTICLE_TYPES = {"Article", "NewsArticle", "BlogPosting", "ReportageNewsArticle"}
@@ -75,16 +76,15 @@ def is_listing(page: Outline, clues: Clues) -> bool:
     """Judge a page whose furniture is gone."""
     if clues.is_item and not clues.says_listing:
         return False
-    linked = page.root.select(":is(h1, h2, h3, h4, h5, h6):is(:has(a[href]), a[href] *)")
-    teasers = [heading for heading in linked if _leads_elsewhere(page, heading)]
+    teasers = [heading for heading in page.root.iter_elements(HEADINGS) if _leads_elsewhere(page, heading)]
     if clues.says_listing:  # a body's class, such as "category", may only tell where the page lies
         return bool(teasers) or len(links_in(page.root)) >= _MIN_LINKS or prose(page.root) <= _INTRO_SIZE
     return _is_teasers(page, clues, teasers) or _is_links(page, clues)
 
 
 def _leads_elsewhere(page: Outline, heading: Element) -> bool:
-    around = heading.closest("a[href]")
-    link = around or heading.select_one("a[href]")
+    around = heading.closest("a")
+    link = around or heading.select_one("a")
     if link is None or heading == page.title or not (around or is_links(heading)):
         return False
     return not page.url.endswith((link.attr("href") or "").partition("#")[0].removeprefix("./"))
@@ -107,7 +107,7 @@ def _is_teasers(page: Outline, clues: Clues, teasers: list[Element]) -> bool:
 
 
 def _plain_text_before(heading: Element) -> int:
-    texts = heading.xpath("preceding::text()[ancestor::body][not(ancestor::a[@href])]")
+    texts = heading.xpath("preceding::text()[ancestor::body][not(ancestor::a)]")
     return len(" ".join("".join(map(str, texts)).split()).encode()) if isinstance(texts, list) else 0
 
 
@@ -116,7 +116,7 @@ def _is_links(page: Outline, clues: Clues) -> bool:
     links = links_in(root)
     if clues.has_listing_address and links and not prose(root):
         return True
-    if clues.is_article or len(links) < _MIN_LINKS or link_size(root) <= size(root) * _MOST:
+    if clues.is_article or len(links) < _MIN_LINKS or size_of_links(links) <= size(root) * _MOST:
         return False
     # A page of forms to download is what a visitor searches for.
     return prose(root) <= _INTRO_SIZE and not any(map(leads_to_document, links))

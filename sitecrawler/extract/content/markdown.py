@@ -5,6 +5,7 @@ import re
 from turbohtml import Element, Markdown
 
 from sitecrawler.extract.links import Resolver
+from sitecrawler.extract.text import HEADINGS
 from sitecrawler.urls import MAX_URL_LENGTH, WEB_SCHEMES
 
 _OPTIONS = Markdown(
@@ -17,7 +18,8 @@ _MAX_ADDRESSES = 20_000_000  # letters in all. The parser copies an unclosed lin
 
 
 def markdown_of(root: Element, resolver: Resolver) -> str:
-    """Write the Markdown, with absolute links. It changes the tree's links and images."""
+    """Write the Markdown, with absolute links. It changes the tree."""
+    root.remove("br[data-was]")
     room = _MAX_ADDRESSES
     for image in root.iter_elements("img"):
         source = resolver.web_url(image.attr("data-src") or image.attr("src"))
@@ -25,7 +27,7 @@ def markdown_of(root: Element, resolver: Resolver) -> str:
             image.attrs["src"] = source
         else:
             image.extract()
-    for link in root.select("a[href]"):
+    for link in root.iter_elements("a"):
         url = _absolute(link.attr("href") or "", resolver) if room > 0 else None
         if url and (link.text.strip() or link.select_one("img")):
             link.attrs["href"] = url
@@ -33,8 +35,8 @@ def markdown_of(root: Element, resolver: Resolver) -> str:
         else:
             link.tag = "span"
     # A link can't hold blocks in Markdown, so the heading of a linked card would be lost.
-    for heading in root.select("a[href] :is(h1, h2, h3, h4, h5, h6)"):
-        if (card := heading.closest("a[href]")) is not None:
+    for heading in list(root.iter_elements(HEADINGS)):
+        if (card := heading.closest("a")) is not None:
             heading.wrap_children(Element("a", {"href": card.attr("href")}))
             card.tag = "div"
     for code in root.iter_elements("pre"):

@@ -1,6 +1,7 @@
 """What a box's tag, role, id and classes say that it is. A name is only a claim: furniture.py checks it."""
 
 import re
+from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
 
@@ -11,15 +12,16 @@ class Kind(IntEnum):
     """Of several names on one box, the highest counts."""
 
     UNKNOWN = 0
-    REPLIES = 1  # comments, reviews or answers
-    SIDE = 2  # perhaps a list of links beside the content
-    RELATED = 3  # perhaps teasers of other pages
-    HEADER = 4
-    FOOTER = 5
-    MENU = 6  # navigation, buttons for sharing, advertisements or a counter
-    COMMENT_FORM = 7
-    COOKIES = 8
-    NAV = 9  # its tag or role says so
+    PART = 1  # of the content: a section, or a column for it
+    REPLIES = 2  # comments, reviews or answers
+    SIDE = 3  # perhaps a list of links beside the content
+    RELATED = 4  # perhaps teasers of other pages
+    HEADER = 5
+    FOOTER = 6
+    MENU = 7  # navigation, buttons for sharing, advertisements or a counter
+    COMMENT_FORM = 8
+    COOKIES = 9
+    NAV = 10  # its tag or role says so
 
 
 def _words(text: str) -> frozenset[str]:
@@ -34,10 +36,8 @@ _ROLES = {
     "banner": Kind.HEADER,
     "contentinfo": Kind.FOOTER,
 }
-_NAMED = f"{', '.join(_TAGS)}, [class], [id], [role]"
-# A name on one of these is that of a column, a term or a line of code.
-_NEVER = _words("h1 h2 h3 h4 h5 h6 pre code dt th td summary main")
-_LAYOUT = _words("div section ul table p header footer aside nav")  # on another tag, an id is a link's target
+_LANDMARKS = tuple(_TAGS)
+_BOXES = ("div", "ul", "ol", "dl", "p", "section", "table")
 
 _COOKIES = _words("cookie cookies cookiebar consent gdpr cmp")
 _MENU = _words(
@@ -56,8 +56,11 @@ _SIDE = _words(
     " categories archives contextual"
 )
 _REPLIES = _words("comment comments commentlist reply replies review reviews answer answers journal trackback")
+_PART = _words("main primary content contents maincontent honbun section sect refsect chapter toc footnotes")
 _HEADER = _words("header masthead head topbar")
 _FOOTER = _words("footer foot colophon")
+_COMMENT_FORM = _words("respond commentform")
+_TELLING = _COOKIES | _MENU | _RELATED | _SIDE | _REPLIES | _PART | _HEADER | _FOOTER | _COMMENT_FORM
 # Words that say where a thing is or how it is built, and not what it is.
 _FILLER = _words(
     "site page global local main primary secondary left right top bottom inner outer wrap wrapper container area box"
@@ -74,23 +77,21 @@ _MAX_LETTERS = 300  # of a class attribute or id, so that the caches stay small
 _CACHED_NAMES = 8192  # a site uses the same few hundred on every page
 
 
-def named_boxes(root: Element) -> list[tuple[Element, Kind]]:
-    """List the boxes whose names say anything, in document order."""
-    return [(box, kind) for box in root.select(_NAMED) if (kind := kind_of(box))]
+def named_boxes(root: Element) -> Iterator[tuple[Element, Kind]]:
+    """Yield the boxes whose names say anything. The landmarks come first, since dropping them spares most others."""
+    for tags in (_LANDMARKS, _BOXES):
+        yield from [(box, kind) for box in root.iter_elements(tags) if (kind := kind_of(box))]
 
 
 def kind_of(box: Element) -> Kind:
-    tag = box.tag
-    if tag in _NEVER:
-        return Kind.UNKNOWN
-    id = box.attr("id", "") if tag in _LAYOUT else ""
-    names = f"{box.attr('class', '')}\0{id}\0{box.attr('role', '')}"
-    return _kind_of_markup(tag, names if len(names) < _MAX_LETTERS else f"{names[:_MAX_LETTERS]}\0\0")
+    classes, id, role = box.attr("class", ""), box.attr("id", ""), box.attr("role", "")
+    if len(classes) + len(id) + len(role) > _MAX_LETTERS:
+        classes, id, role = classes[:_MAX_LETTERS], id[:_MAX_LETTERS], role[:_MAX_LETTERS]
+    return _kind_of_markup(box.tag, classes, id, role)
 
 
 @lru_cache(maxsize=_CACHED_NAMES)
-def _kind_of_markup(tag: str, names: str) -> Kind:
-    classes, id, role = names.split("\0")[:3]
+def _kind_of_markup(tag: str, classes: str, id: str, role: str) -> Kind:
     if "hentry" in classes.split():  # a post, whose other classes are its subjects and author
         return Kind.UNKNOWN
     if tag == "aside" and _NOTE.search(f"{classes} {role}"):
@@ -103,13 +104,15 @@ def _kind_of_markup(tag: str, names: str) -> Kind:
 
 @lru_cache(maxsize=_CACHED_NAMES)
 def _kind_of_name(name: str) -> Kind:
-    words = {word.lower() for word in _WORD.findall(name)}
+    words = set(map(str.lower, _WORD.findall(name)))
+    if words.isdisjoint(_TELLING):
+        return Kind.UNKNOWN
     if words & _MODIFIERS or ":" in name or "[" in name:  # the last two are styles, as Tailwind writes them
         return Kind.UNKNOWN
     telling = words - _FILLER
     if words & _COOKIES:
         return Kind.COOKIES
-    if words & {"respond", "commentform"} or (words & _REPLIES and "form" in words):
+    if words & _COMMENT_FORM or (words & _REPLIES and "form" in words):
         return Kind.COMMENT_FORM
     if words & _MENU and telling <= _MENU | _RELATED | _SIDE | _OF_A_POST | _HEADER | _FOOTER:
         return Kind.MENU
@@ -121,4 +124,6 @@ def _kind_of_name(name: str) -> Kind:
         return Kind.RELATED
     if words & (_MENU | _SIDE) or (words & _FOOTER and words & _OF_A_POST):
         return Kind.SIDE
-    return Kind.REPLIES if words & _REPLIES else Kind.UNKNOWN
+    if words & _REPLIES:
+        return Kind.REPLIES
+    return Kind.PART if words & _PART and telling <= _PART | _OF_A_POST else Kind.UNKNOWN

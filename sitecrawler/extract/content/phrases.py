@@ -3,17 +3,21 @@
 import re
 from enum import Enum, auto
 from functools import lru_cache
+from typing import cast
 
-from turbohtml import Element, Node, Text
+from turbohtml import Element, Node, Text, XPath
 
 from sitecrawler.extract.content.link_lists import drop_links, line_around
-from sitecrawler.extract.content.measures import link_size, links_in, size, weight
+from sitecrawler.extract.content.measures import links_in, size, size_of_links, weight
 from sitecrawler.extract.content.outline import Outline
 
 _MAX_SIZE = 120  # a longer line is about these things. It also bounds the patterns' work
 _MAX_LABELLED_SHARE = 0.4  # of the page's weight. A front page is its "Latest posts"
 _TRAIL_LINK_SHARE = 0.3
 _CACHED_LINES = 8192  # a site repeats its short lines from page to page
+_START = 3  # letters by which a line's first text node is found
+_MAX_NODE, _MAX_SEARCHES = 1000, 50
+_WITH_TEXT = XPath("descendant-or-self::*[text()[starts-with(normalize-space(), $start)]]")
 _FULL_STOPS = ("。", ".")
 
 # Each pattern is matched at the start of a line in lower case, which is much quicker than ignoring case.
@@ -100,24 +104,24 @@ def _words(line: list[Node]) -> str:
 def _find_lines(page: Outline, wanted: set[str]) -> list[tuple[list[Node], str]]:
     """Find the nodes of those lines that the page still has, outside its code and its tables."""
     left = page.root.text if wanted else ""
-    wanted = {words for words in wanted if all(word in left for word in words.split())}
-    starts = {words[:length].rstrip() for words in wanted for length in range(1, len(words) + 1)}
+    starts = {words.split()[0][:_START] for words in wanted if all(word in left for word in words.split())}
     lines = []
-    for node in page.root.descendants if wanted else ():
-        if isinstance(node, Text) and " ".join(node.data.split()) in starts:
-            line = line_around(node)
-            parent = node.parent
-            if (words := _words(line)) in wanted and parent and not parent.closest("pre, table"):
-                lines.append((line, words))
+    for start in list(starts)[:_MAX_SEARCHES]:
+        for parent in cast(list[Element], _WITH_TEXT(page.root, start=start)):
+            for node in parent:
+                if isinstance(node, Text) and node.data.lstrip().startswith(start) and len(node.data) < _MAX_NODE:
+                    line = line_around(node)
+                    if (words := _words(line)) in wanted and not parent.closest("pre, table"):
+                        lines.append((line, words))
     return lines
 
 
 def _is_navigation(phrase: _Phrase, words: str, elements: list[Element]) -> bool:
-    links = sum(len(links_in(element)) for element in elements)
+    links = [link for element in elements for link in links_in(element)]
     if phrase is _Phrase.STEP:
-        return links > 0
-    is_linked = sum(map(link_size, elements)) > len(words) * _TRAIL_LINK_SHARE
-    return is_linked and len(_TRAIL_SIGN.findall(words)) >= links - 1 > 0
+        return bool(links)
+    is_linked = size_of_links(links) > len(words) * _TRAIL_LINK_SHARE
+    return is_linked and len(_TRAIL_SIGN.findall(words)) >= len(links) - 1 > 0
 
 
 def _drop_line(page: Outline, line: list[Node]) -> None:

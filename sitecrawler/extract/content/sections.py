@@ -4,13 +4,12 @@ from itertools import islice
 
 from turbohtml import Element, Node, PlainText, Text
 
-from sitecrawler.extract.text import BLOCKS, HEADINGS, tidy_lines
+from sitecrawler.extract.text import HEADINGS, tidy_lines
 from sitecrawler.extract.values import Section
 
 # The parser lets no NUL through from the page itself, so it can mark where code and headings begin and end.
 _MARK = "\0"
 _PLAIN = PlainText(layout="strict", bullet="", table_cell_separator=" ")
-_INLINE = f":not({', '.join(sorted(BLOCKS))}, br)"
 
 _MAX_STEPS = 16  # back and up to a heading's anchor. DocBook wraps one in four boxes
 _LONG_ANCHOR = 40
@@ -38,13 +37,12 @@ def main_text_and_sections(root: Element) -> tuple[str, tuple[Section, ...]]:
 
 def _is_plain(heading: Element) -> bool:
     """Whether it has a line of its own, and holds no other heading and no code."""
-    return not heading.closest("table") and next(heading.iter_elements(HEADINGS | {"pre"}), None) is None
+    return not heading.closest("table, pre") and not heading.select_one("h1, h2, h3, h4, h5, h6, pre")
 
 
 def _write(root: Element, headings: list[Element]) -> tuple[str, dict[Element, tuple[int, str]]]:
     """Return the text, and the number and words of each heading's line."""
-    root.strip_tags(_INLINE)  # the library joins a block in one of these to the text after it
-    for block in root.iter_elements(("ol", "blockquote")):  # and would number or indent these
+    for block in root.iter_elements(("ol", "blockquote")):  # the library would number or indent these
         block.tag = "div"
     wanted = set(headings)
     marked = [one for one in root.iter_elements(HEADINGS | {"pre"} if wanted else "pre") if one.tag == "pre" or one in wanted]
@@ -74,7 +72,7 @@ def _anchor(heading: Element) -> str | None:
 
 
 def _name(element: Element) -> str | None:
-    return element.attr("id") or (element.attr("name") if element.tag == "a" else None)
+    return element.attr("id") or (element.attr("name") if element.tag in ("a", "span") else None)
 
 
 def _anchor_inside(parent: Element) -> str | None:

@@ -18,6 +18,10 @@ _QUESTION = re.compile(r"accordion|faq|\bqa\b", re.I)
 _OTHER_BLOCKS = ("fieldset", "legend", "dialog", "hgroup", "search", "dir", "center", "form")
 _CONTROLS = ("label", "button", "select", "option", "textarea", "text")  # the last is SVG's
 _NEIGHBOURS = "a + a, span + span[class], span + span > a:first-child, a + span[class], span[class] + a, time + *"
+_INNER_BLOCKS = (
+    ":not(div, li, ul, section, article, body, dd, dl, header, footer, main, aside, nav, figure, blockquote)"
+    " > :is(div, p, h1, h2, h3, h4, h5, h6, ul, ol, dl, pre, table, blockquote, figure, section, header, footer)"
+)
 _NEW_WORD = re.compile(r"[a-z][A-Z\d]|\d[A-Z\d]")  # across the edge between two spans
 
 _PERMALINK_SIGNS = frozenset(("¶", "#", "§", "🔗", "⚓", "⚓︎", "†", "\u200b", "\uf0c1"))  # the last is an icon font's
@@ -38,6 +42,8 @@ def tidy(body: Element) -> None:
     tidy_tables(body)
     for block in body.iter_elements(_OTHER_BLOCKS):
         block.attrs["data-was"], block.tag = block.tag, "div"
+    for anchor in body.select("a:not([href])"):
+        anchor.tag = "span"
     for link in body.select("a[href*='#']"):
         if link.text.strip() in _PERMALINK_SIGNS:
             link.clear()
@@ -46,6 +52,7 @@ def tidy(body: Element) -> None:
     for raised in body.iter_elements(_RAISED):
         _spell_raised(raised)
     _separate_labels(body)
+    _end_inner_blocks(body)
 
 
 def _remove_hidden(body: Element) -> None:
@@ -120,6 +127,13 @@ def _separate_labels(body: Element) -> None:
 
 def _are_apart(before: Element, after: Element) -> bool:
     if after.tag == "a" and (link := before if before.tag == "a" else before.select_one("a:last-child")):
-        return link.attr("href") != after.attr("href") and None not in (link.attr("href"), after.attr("href"))
+        return link.attr("href") != after.attr("href")
     left, right = before.text, after.text
     return len(left) > 1 and len(right) > 1 and bool(_NEW_WORD.fullmatch(left[-1] + right[0]))
+
+
+def _end_inner_blocks(body: Element) -> None:
+    """Break the line after a block within an inline element, which the library would join to the text that follows."""
+    for block in body.select(_INNER_BLOCKS):
+        if not block.closest("h1, h2, h3, h4, h5, h6, pre"):
+            block.insert_after(Element("br", {"data-was": "nothing"}))
