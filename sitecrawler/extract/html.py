@@ -39,6 +39,7 @@ def read_html(body: bytes, content_type: str | None, url: str, options: ReadOpti
     if is_secure:
         inspection.note_insecure([*assets, *embeds, *attribute_values(tree, "src", "iframe")], meta)
     redirect = _take_refreshes(meta.refreshes, hyperlinks, url, resolver)
+    tree.remove('style, script:not([type*="ld+json" i])')  # they can be most of a page, and the rest reads its text
     published = published_at(tree, meta.properties + meta.named, (url, *canonicals))
     content = read_content(tree, title, url, resolver, options)  # last, since it changes the tree
     page = Page(

@@ -1,5 +1,7 @@
 """Text as a reader sees it: a line for each block, single spaces within it."""
 
+from turbohtml import Element
+
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 BLOCKS = HEADINGS | frozenset(
     "p div li dt dd pre blockquote table caption thead tbody tfoot tr td th ul ol dl menu section article aside"  # noqa: SIM905
@@ -21,3 +23,8 @@ def tidy_lines(lines: list[str]) -> str:
     for space in "\n\t\r\f\xa0\u3000":
         text = text.replace(space, " ")
     return " ".join(filter(None, map(str.strip, text.split("  ")))).replace("\0", "\n")
+
+
+def holds_any(element: Element, tags: frozenset[str]) -> bool:
+    """Whether one of these tags lies within it. For a small element this is quicker than a selector."""
+    return any(inner.tag in tags for inner in element.iter_elements())

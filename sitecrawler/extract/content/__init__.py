@@ -55,8 +55,8 @@ def read_content(tree: Document, title: str | None, url: str, resolver: Resolver
 
     listing, marked = is_listing(page, clues), marked_pieces(root)
     hrefs = tuple([link.attr("href") or "" for link in root.iter_elements(("a", "area"))])
-    main_text, sections = main_text_and_sections(deepcopy(root))
     markdown = markdown_of(root, resolver)
+    main_text, sections = main_text_and_sections(root)
     return Content(text, main_text, markdown, sections, hrefs, listing, unquotable(main_text, marked))
 
 
@@ -64,7 +64,7 @@ def _drop_furniture(page: Outline, text: str, clues: Clues) -> None:
     drop_controls(page)
     drop_named(page)
     drop_by_phrase(page, text, is_listing=clues.says_listing)
-    drop_links_beside(page, is_listing=clues.says_listing or clues.has_listing_address)
+    drop_links_beside(page, clues)
     # What looks like furniture is the content of a page that has nothing else, such as a site map.
     left = size(page.root)
     if not left:

@@ -4,11 +4,12 @@ import re
 
 from turbohtml import Element, Text
 
+from sitecrawler.extract.content.measures import size
 from sitecrawler.extract.text import BLOCKS
 
 # As Pygments, Chroma, Rouge, highlight.js, Hexo, cgit and GitHub name them.
 _NUMBERED = (
-    ":is(span, a, td, th, div):is([class*=lineno], [class*=line-num i], [class*=linenum i], [class*=gutter],"
+    ":is([class*=lineno], [class*=line-num i], [class*=linenum i], [class*=gutter],"
     " .ln, .lnt, .blob-num, .hljs-ln-numbers)"
 )
 _NUMBERS = re.compile(r"[\s:|]*\d[\d\s:|]*")
@@ -20,24 +21,17 @@ _LINES = BLOCKS | {"br"}
 def tidy_code(body: Element) -> None:
     for old in body.iter_elements(("xmp", "listing", "plaintext")):
         old.tag = "pre"
-    if body.select_one("pre, code") is None:
-        return
     for code in body.iter_elements("pre"):
-        if next(code.iter_elements(_LINES), None):
-            _remove_numbers(code)
+        for element in code.select(_NUMBERED):
+            if _NUMBERS.fullmatch(element.text) and size(element) < size(code):
+                element.extract()
+        if code.select_one("br, div, p, li, tr, pre"):
             _flatten(code)
-    _remove_numbers(body)
-    for cell in body.select("td:first-child:has(+ td pre)"):
-        if _counts_up(cell.text.split()):
+    for cell in body.select(f"td:first-child:has(+ td pre), :is(td, th){_NUMBERED}"):
+        row = cell.parent
+        is_named = cell.matches(_NUMBERED) and row and row.select_one("pre, code, [class*=code]")
+        if _NUMBERS.fullmatch(cell.text) and (is_named or _counts_up(cell.text.split())):
             cell.extract()
-
-
-def _remove_numbers(within: Element) -> None:
-    for element in within.select(_NUMBERED):
-        row = element.parent if element.tag in ("td", "th") else None
-        is_by_code = element.closest("pre, code") or (row and row.select_one("pre, code, [class*=code]"))
-        if is_by_code and _NUMBERS.fullmatch(element.text):
-            element.extract()
 
 
 def _counts_up(words: list[str]) -> bool:

@@ -4,12 +4,12 @@ The column is chosen by plain text alone, so it stays the same when a list of li
 """
 
 import re
-from collections import Counter
 from itertools import pairwise
 
 from turbohtml import Element, Node, Text
 
 from sitecrawler.extract.content.link_lists import breaks_a_line, drop_links, is_line_of_links, line_around
+from sitecrawler.extract.content.listing import Clues
 from sitecrawler.extract.content.measures import has_price, has_prose, holds_data, links_in, size, weight
 from sitecrawler.extract.content.names import Kind, kind_of
 from sitecrawler.extract.content.outline import Outline
@@ -17,7 +17,6 @@ from sitecrawler.extract.text import HEADINGS
 
 _TEXT_TAGS = HEADINGS | {"p", "pre", "ul", "ol", "dl", "blockquote", "figure", "details", "table"}
 _MAIN = "main, [role=main]"
-_OUT_OF_SIGHT = "[aria-hidden=true], [style*='display:none'], [style*='display: none'], [role=dialog], [data-was=dialog]"
 _FLOW_SHARE = 0.2  # a box with this much of its weight in its own paragraphs is a text, and no layout
 _LONG_TEXT = 800  # a page that says less may be there for its links
 _SIDE_COLUMN_TEXT = 1600  # the most that a column beside the title is taken to say
@@ -28,18 +27,18 @@ _STRIPES = re.compile(r"\b(?:odd|even|alt|first|last|(?:bg|row|post-?|comment-?)
 _BANNER = re.compile(r"head|title|ttl|hero|intro|lead|banner|preamble|visual", re.I)
 
 
-def drop_links_beside(page: Outline, is_listing: bool) -> None:
+def drop_links_beside(page: Outline, clues: Clues) -> None:
+    is_listing = clues.says_listing or clues.has_listing_address
     path = [page.root]
     while len(path) < _MAX_DEPTH and (core := _core(page, path[-1])):
         path.append(core)
     is_text = not is_listing and weight(path[-1]) >= _LONG_TEXT
-    main = next((box for box in path if box.matches(_MAIN) and page.holds_title(box)), None)
-    in_main = False
+    main, in_main = page.main, False
     for parent, core in pairwise(path):
         in_main |= parent == main
         if in_main and not is_text:
             break
-        for box in _beside(page, parent, core, keeps_large=is_listing):
+        for box in _beside(page, parent, core, is_listing, clues.is_article):
             if main and not in_main and _is_only_labels(box):
                 page.drop(box)
             else:
@@ -52,17 +51,18 @@ def drop_links_beside(page: Outline, is_listing: bool) -> None:
                 _sift(page, before, teasers=False)
 
 
-def _beside(page: Outline, parent: Element, core: Element, keeps_large: bool) -> list[Element]:
+def _beside(page: Outline, parent: Element, core: Element, is_listing: bool, is_article: bool) -> list[Element]:
     """List the boxes beside the core, less those that are shown to be parts of the content too."""
     boxes = [box for box in parent if isinstance(box, Element) and box != core and len(box)]
-    styles = Counter(map(_style, boxes))
-    return [
-        box
-        for box in boxes
-        if not page.holds_title(box) and kind_of(box) not in (Kind.PART, Kind.REPLIES) and not box.matches(_MAIN)
-        if not (keeps_large and size(box) > size(core) and page.follows_title(box))
-        if not (_style(box) and "sect" in _style(box) and styles[_style(box)] > 1)
-    ]
+    return [box for box in boxes if not _is_content(page, box, core, is_listing, is_article)]
+
+
+def _is_content(page: Outline, box: Element, core: Element, is_listing: bool, is_article: bool) -> bool:
+    if page.holds_title(box) or kind_of(box) in (Kind.PART, Kind.REPLIES) or box.matches(_MAIN):
+        return True
+    if is_article or not page.follows_title(box):
+        return False
+    return size(box) > size(core) if is_listing else size(box) > _SIDE_COLUMN_TEXT and weight(box) > _SIDE_COLUMN_TEXT
 
 
 def _is_only_labels(box: Element) -> bool:
@@ -73,11 +73,7 @@ def _sift(page: Outline, node: Node, teasers: bool) -> None:
     if not isinstance(node, Element) or node.parent is None:
         return
     if breaks_a_line(node):
-        for popup in [node] if node.matches(_OUT_OF_SIGHT) else node.select(_OUT_OF_SIGHT):
-            if teasers and page.has(popup) and not popup.closest("[role=tabpanel], details"):
-                page.drop(popup)
-        if node.parent:
-            drop_links(page, node, teasers)
+        drop_links(page, node, teasers)
     elif links_in(node) and is_line_of_links(line := line_around(node)) and not any(map(page.holds_title, line)):
         for part in line:
             page.drop(part)
@@ -93,6 +89,8 @@ def _core(page: Outline, parent: Element) -> Element | None:
     weights = {child: weight(child) for child in children}
     core = max(children, key=weights.__getitem__)
     titled = next(filter(page.holds_title, children), None)
+    if titled and page.main and (titled == page.main or titled in page.main.ancestors):
+        return titled
     if titled and titled != core and _outranks(page, titled, core, weights):
         return titled
     bare = _bare_size(parent)

@@ -31,7 +31,7 @@ def drop_controls(page: Outline) -> None:
     for control in list(page.root.iter_elements(("button", "select", "textarea"))):
         if not _says_something(control) and not page.holds_title(control):
             page.drop(control)
-    for form in page.root.select("[data-was=form]"):
+    for form in page.root.select("[role=form]"):
         for label in form.select("label") if form.select_one(_FIELDS) else ():
             if not page.holds_title(label) and not has_price(label):
                 page.drop(label)
@@ -62,9 +62,9 @@ def drop_named(page: Outline) -> None:
             page.set_title(None)  # it was the site's name, at the top of a sidebar
         if _is_furniture(page, box, kind):
             page.drop(box)
-        elif kind not in (Kind.HEADER, Kind.COOKIES):
+        elif kind not in (Kind.HEADER, Kind.COOKIES, Kind.DIALOG):
             doubtful.append((box, kind))
-    most = weight(page.root) * _WRAPPER_SHARE if doubtful else 0
+    most = (size(page.root) - size_of_links(links_in(page.root))) * _WRAPPER_SHARE if doubtful else 0
     for box, kind in doubtful:
         if page.has(box) and _is_beside(page, box, most):
             drop_links(page, box, teasers=kind != Kind.SIDE)
@@ -78,7 +78,11 @@ def _is_beside(page: Outline, box: Element, most: float) -> bool:
     """Whether a box is too little of the page to be a wrapper of its content."""
     if not box.select_one("a, table"):
         return False
-    return box.tag in ("aside", "nav") or weight(box) <= most or _is_column_apart(page, box)
+    if box.tag in ("aside", "nav"):
+        return True
+    if (main := box.closest("main, [role=main]")) and size(box) * 2 > size(main) > _LONG_TEXT:
+        return False
+    return weight(box) < most or _is_column_apart(page, box)
 
 
 def _is_column_apart(page: Outline, box: Element) -> bool:
@@ -94,9 +98,10 @@ def _is_furniture(page: Outline, box: Element, kind: Kind) -> bool:
         return False
     if kind == Kind.MENU:
         return _is_menu(page, box)
-    if kind == Kind.COOKIES and not _is_cookie_notice(box):
-        return False
-    if kind == Kind.COMMENT_FORM and not box.select_one(_FIELDS) and not box.matches("[data-was=form]"):
+    if kind in (Kind.COOKIES, Kind.DIALOG):
+        is_the_sites = kind == Kind.DIALOG and not box.closest(_PARTS_OF_CONTENT)
+        return (is_the_sites or _is_cookie_notice(box)) and (page.title is not None or not _swallows_the_content(page, box))
+    if kind == Kind.COMMENT_FORM and not box.select_one(_FIELDS) and not box.matches("[role=form]"):
         return False
     if kind in (Kind.HEADER, Kind.FOOTER) and not _is_the_sites(page, box, kind):
         return False
@@ -116,7 +121,7 @@ def _is_menu(page: Outline, box: Element) -> bool:
 def _is_cookie_notice(box: Element) -> bool:
     """Whether it asks for consent, as opposed to a text on cookies. Its buttons have left gaps by now."""
     return bool(_COOKIE_NOTICE.search(box.text)) and (
-        box.select_one("[data-was=button], button, input") is not None
+        box.select_one("[role=button], button, input") is not None
         or any(_ACCEPT.match(link.text) for link in box.iter_elements("a"))
         or (box.closest(_PARTS_OF_CONTENT) is None and box.matches("body > *, [role]") and size(box) < _LONG_TEXT)
     )

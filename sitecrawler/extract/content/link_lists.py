@@ -5,7 +5,7 @@ from turbohtml import Element, Node, Text
 from sitecrawler.extract.content.measures import are_documents, has_prose, is_calendar, links_in, size, size_of_links
 from sitecrawler.extract.content.names import Kind, kind_of
 from sitecrawler.extract.content.outline import Outline
-from sitecrawler.extract.text import BLOCKS
+from sitecrawler.extract.text import BLOCKS, holds_any
 
 _LABEL_SIZE = 50  # a date, a byline or a category beside a link, or the heading of a list
 _COUNT_SIZE = 12  # a date or a count alone
@@ -27,7 +27,7 @@ def _sift(page: Outline, box: Element, teasers: bool, depth: int) -> bool:
     links, tag = links_in(box), box.tag
     if tag == "table" and is_calendar(box):
         return True
-    if not links and not box.select_one("table"):
+    if (not links and not box.select_one("table")) or (tag == "table" and box.select_one("th")):
         return False
     if depth == _MAX_DEPTH or tag == "pre" or page.holds_title(box) or kind_of(box) == Kind.REPLIES:
         return False
@@ -110,4 +110,4 @@ def line_around(node: Node) -> list[Node]:
 def breaks_a_line(node: Node) -> bool:
     if not isinstance(node, Element):
         return False
-    return node.tag in _ENDS_A_LINE or any(inner.tag in _ENDS_A_LINE for inner in node.iter_elements())
+    return node.tag in _ENDS_A_LINE or holds_any(node, _ENDS_A_LINE)

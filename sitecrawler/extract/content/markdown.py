@@ -19,7 +19,6 @@ _MAX_ADDRESSES = 20_000_000  # letters in all. The parser copies an unclosed lin
 
 def markdown_of(root: Element, resolver: Resolver) -> str:
     """Write the Markdown, with absolute links. It changes the tree."""
-    root.remove("br[data-was]")
     room = _MAX_ADDRESSES
     for image in root.iter_elements("img"):
         source = resolver.web_url(image.attr("data-src") or image.attr("src"))

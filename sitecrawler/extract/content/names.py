@@ -21,7 +21,8 @@ class Kind(IntEnum):
     MENU = 7  # navigation, buttons for sharing, advertisements or a counter
     COMMENT_FORM = 8
     COOKIES = 9
-    NAV = 10  # its tag or role says so
+    DIALOG = 10  # its tag or role says so
+    NAV = 11  # likewise
 
 
 def _words(text: str) -> frozenset[str]:
@@ -31,7 +32,7 @@ def _words(text: str) -> frozenset[str]:
 _TAGS = {"nav": Kind.NAV, "aside": Kind.RELATED, "header": Kind.HEADER, "footer": Kind.FOOTER}
 _ROLES = {
     **dict.fromkeys(_words("navigation search menu menubar toolbar"), Kind.NAV),
-    **dict.fromkeys(_words("dialog alertdialog"), Kind.COOKIES),
+    **dict.fromkeys(_words("dialog alertdialog"), Kind.DIALOG),
     "complementary": Kind.RELATED,
     "banner": Kind.HEADER,
     "contentinfo": Kind.FOOTER,
@@ -39,7 +40,7 @@ _ROLES = {
 _LANDMARKS = tuple(_TAGS)
 _BOXES = ("div", "ul", "ol", "dl", "p", "section", "table")
 
-_COOKIES = _words("cookie cookies cookiebar consent gdpr cmp")
+_COOKIES = _words("cookie cookies cookiebar consent gdpr cmp onetrust modal popup")
 _MENU = _words(
     "nav navi navbar navigation gnav gnavi snav lnav lnavi subnav topnav sidenav globalnav globalnavi localnav"
     " navheader navfooter menubar submenu sidemenu gmenu megamenu breadcrumb breadcrumbs crumbs pankuzu topicpath"
@@ -52,15 +53,16 @@ _RELATED = _words(
 )
 _SIDE = _words(
     "menu widget widgets banner tags terms cta follow prev next previous more filter filters facet facets dropdown"
-    " search actions print tools language languages calendar noprint promo login modal popup newsletter subscribe"
+    " search actions print tools language languages calendar noprint promo login newsletter subscribe"
     " categories archives contextual"
 )
 _REPLIES = _words("comment comments commentlist reply replies review reviews answer answers journal trackback")
-_PART = _words("main primary content contents maincontent honbun section sect refsect chapter toc footnotes")
+_PART = _words("main primary content contents maincontent honbun toc footnotes")
+_SECTION = _words("section sect refsect chapter")
 _HEADER = _words("header masthead head topbar")
 _FOOTER = _words("footer foot colophon")
 _COMMENT_FORM = _words("respond commentform")
-_TELLING = _COOKIES | _MENU | _RELATED | _SIDE | _REPLIES | _PART | _HEADER | _FOOTER | _COMMENT_FORM
+_TELLING = _COOKIES | _MENU | _RELATED | _SIDE | _REPLIES | _PART | _SECTION | _HEADER | _FOOTER | _COMMENT_FORM
 # Words that say where a thing is or how it is built, and not what it is.
 _FILLER = _words(
     "site page global local main primary secondary left right top bottom inner outer wrap wrapper container area box"
@@ -126,4 +128,4 @@ def _kind_of_name(name: str) -> Kind:
         return Kind.SIDE
     if words & _REPLIES:
         return Kind.REPLIES
-    return Kind.PART if words & _PART and telling <= _PART | _OF_A_POST else Kind.UNKNOWN
+    return Kind.PART if words & _SECTION or (words & _PART and telling <= _PART | _OF_A_POST) else Kind.UNKNOWN

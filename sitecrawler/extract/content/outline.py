@@ -2,9 +2,10 @@
 
 from turbohtml import Element, Node
 
-from sitecrawler.extract.content.measures import is_links
+from sitecrawler.extract.content.measures import is_links, size
 from sitecrawler.extract.text import BLOCKS
 
+_LEAD = 200  # letters that may stand in a banner beside the title
 _LEAVE_A_GAP = BLOCKS - {"li", "tr", "thead", "tbody", "tfoot"}
 
 
@@ -18,6 +19,9 @@ class Outline:
 
     def set_title(self, title: Element | None) -> None:
         self.title = title
+        main = title.closest("main, [role=main]") if title else None
+        #: The main element, if it holds the title and more. Otherwise it is a banner or an empty shell.
+        self.main = main if title and main and size(main) > size(title) + _LEAD else None
         self._around_title: set[Node] = {title, *title.ancestors} if title else set()
 
     def holds_title(self, node: Node) -> bool:
@@ -40,7 +44,7 @@ class Outline:
         tag = node.tag if isinstance(node, Element) else ""
         gap = Element(tag if tag in ("td", "th") else "div" if tag in _LEAVE_A_GAP else "span")
         if tag == "button":
-            gap.attrs["data-was"] = tag
+            gap.attrs["role"] = tag  # it still tells of a notice that asks something
         node.replace_with(gap)
         self._dropped.append((node, gap))
 

@@ -3,7 +3,7 @@
 from turbohtml import Element, Text
 
 from sitecrawler.extract.content.measures import size
-from sitecrawler.extract.text import BLOCKS
+from sitecrawler.extract.text import BLOCKS, holds_any
 
 _CELLS = ("td", "th")
 _PAGE_PARTS = ("table", "pre", "h1", "h2", "h3", "form", "nav", "main", "article", "hr")
@@ -46,7 +46,7 @@ def _make_boxes(table: Element) -> None:
     groups = [child for child in table if isinstance(child, Element)]
     rows = [row for group in groups for row in group if isinstance(row, Element)]
     for cell in [cell for row in rows for cell in row if isinstance(cell, Element) and cell.tag in _CELLS]:
-        is_line = next(cell.iter_elements(_LINES), None) is None and size(cell) < _LONG_CELL
+        is_line = not holds_any(cell, _LINES) and size(cell) < _LONG_CELL
         cell.tag = "span" if is_line else "div"
         cell.insert_after(Text(" "))
     for box in (table, *groups, *rows):

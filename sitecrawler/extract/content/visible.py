@@ -9,13 +9,14 @@ from sitecrawler.extract.content.measures import size
 from sitecrawler.extract.content.tables import tidy_tables
 from sitecrawler.extract.text import HEADINGS
 
-_UNSEEN = "script, style, iframe, noframes, noembed, title, desc, rt, rp, datalist, .mw-editsection"
+_UNSEEN = ("script", "style", "iframe", "noframes", "noembed", "title", "desc", "rt", "rp", "datalist")
 _NOTICE_SIZE = 400  # a plea to turn scripts on is shorter
 _FOLDED = re.compile(r"accordion|collaps|answer|faq|panel|\btabs?(?:\b|_)", re.I)
 _QUESTION = re.compile(r"accordion|faq|\bqa\b", re.I)
 
 # Blocks that the library's writers take for inline elements.
 _OTHER_BLOCKS = ("fieldset", "legend", "dialog", "hgroup", "search", "dir", "center", "form")
+_ROLES = ("dialog", "form", "search")  # which keep their meaning as a role
 _CONTROLS = ("label", "button", "select", "option", "textarea", "text")  # the last is SVG's
 _NEIGHBOURS = "a + a, span + span[class], span + span > a:first-child, a + span[class], span[class] + a, time + *"
 _INNER_BLOCKS = (
@@ -35,13 +36,17 @@ _EXPONENT = re.compile(r"(?!(?:st|nd|rd|th|e|er|re|o|a|TM|SM)$)[-+−]?(?:[a-zA-
 
 def tidy(body: Element) -> None:
     """Take out what is not shown, and spell out what only the layout tells a visitor."""
-    body.remove(_UNSEEN)
+    for unseen in list(body.iter_elements(_UNSEEN)):
+        unseen.extract()
+    body.remove("span.mw-editsection")
     _remove_hidden(body)
     _remove_fallbacks(body)
     tidy_code(body)
     tidy_tables(body)
     for block in body.iter_elements(_OTHER_BLOCKS):
-        block.attrs["data-was"], block.tag = block.tag, "div"
+        if block.tag in _ROLES:
+            block.attrs.setdefault("role", block.tag)
+        block.tag = "div"
     for anchor in body.select("a:not([href])"):
         anchor.tag = "span"
     for link in body.select("a[href*='#']"):
@@ -136,4 +141,4 @@ def _end_inner_blocks(body: Element) -> None:
     """Break the line after a block within an inline element, which the library would join to the text that follows."""
     for block in body.select(_INNER_BLOCKS):
         if not block.closest("h1, h2, h3, h4, h5, h6, pre"):
-            block.insert_after(Element("br", {"data-was": "nothing"}))
+            block.insert_after(Element("br"))

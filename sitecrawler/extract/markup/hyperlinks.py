@@ -5,7 +5,7 @@ from collections import defaultdict
 from turbohtml import Document, Element, Text
 
 from sitecrawler.extract.links import MAX_ANCHOR, MAX_LINKS
-from sitecrawler.extract.text import BLOCKS
+from sitecrawler.extract.text import BLOCKS, holds_any
 
 _SCRIPT_HOOKS = "[role=button], [role=tab], [onclick], [data-toggle], [data-bs-toggle], [aria-controls]"
 _APART = BLOCKS | {"br", "button", "script", "style"}
@@ -44,7 +44,7 @@ class Hyperlinks:
 
 def anchor_text(anchor: Element) -> str | None:
     """Return the words of a link, or else those that stand for its image."""
-    is_plain = next(anchor.iter_elements(_APART), None) is None
+    is_plain = (len(anchor) == 1 and isinstance(anchor[0], Text)) or not holds_any(anchor, _APART)
     text = anchor.text if is_plain else _spaced_text(anchor)
     if text and not text.isspace():
         return text if len(text) <= MAX_ANCHOR else " ".join(text.split(maxsplit=MAX_ANCHOR))[:MAX_ANCHOR]
@@ -57,7 +57,7 @@ def _spaced_text(anchor: Element) -> str:
     pieces, letters = [], 0
     for node in anchor.descendants:
         before, parent = node.previous_sibling, node.parent
-        if any(isinstance(one, Element) and one.tag in _APART for one in (node, before)):
+        if (isinstance(node, Element) and node.tag in _APART) or (isinstance(before, Element) and before.tag in _APART):
             pieces.append(" ")
         if isinstance(node, Text) and not (isinstance(parent, Element) and parent.tag in ("script", "style")):
             pieces.append(node.data)
