@@ -18,7 +18,7 @@ _FLAGS = {
     "nofollow": "it is nofollow, so its links are not followed",
     "noarchive": "it is noarchive, so its text is not stored",
 }
-_READ_TYPES = "HTML, plain text, Markdown, PDF, .docx, .xlsx and .pptx are"
+_READ_TYPES = "HTML, plain text, Markdown, CSV, PDF, .docx, .pptx, .xlsx, .xls and .ods are"
 
 
 @click.command()

@@ -34,7 +34,13 @@ def read_office(body: bytes, url: str) -> Document | None:
     except MemoryError:
         return Document.unreadable(Reason.TOO_COMPLEX)
     finally:
-        gc.collect()  # a package's parts refer to each other, and hold all its pictures
+        gc.collect()  # a package's parts refer to each other, and hold the whole file
+
+
+def read_csv(body: bytes, content_type: str | None, url: str) -> Document | None:
+    from sitecrawler.extract.files import delimited
+
+    return delimited.read_csv(body, content_type, url)
 
 
 def read_markdown(body: bytes, content_type: str | None, url: str) -> Document:

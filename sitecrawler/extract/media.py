@@ -11,6 +11,7 @@ class Media(Enum):
     HTML = auto()
     PDF = auto()
     OFFICE = auto()
+    CSV = auto()
     MARKDOWN = auto()
     TEXT = auto()
     UNKNOWN = auto()  # only the body can tell
@@ -27,18 +28,28 @@ _BY_TYPE = {
     OOXML + "wordprocessingml.document": Media.OFFICE,
     OOXML + "spreadsheetml.sheet": Media.OFFICE,
     OOXML + "presentationml.presentation": Media.OFFICE,
+    "application/vnd.oasis.opendocument.spreadsheet": Media.OFFICE,
+    "text/csv": Media.CSV,
+    "text/x-csv": Media.CSV,
+    "application/csv": Media.CSV,
+    "text/comma-separated-values": Media.CSV,
+    "text/x-comma-separated-values": Media.CSV,
+    "text/tab-separated-values": Media.CSV,
     "text/markdown": Media.MARKDOWN,
     "text/x-markdown": Media.MARKDOWN,
     "text/x-web-markdown": Media.MARKDOWN,
 }
 _BY_EXTENSION = {
     "pdf": Media.PDF,
-    "docx": Media.OFFICE,
-    "xlsx": Media.OFFICE,
-    "pptx": Media.OFFICE,
+    **dict.fromkeys(("docx", "docm", "dotx", "dotm"), Media.OFFICE),
+    **dict.fromkeys(("xlsx", "xlsm", "xltx", "xltm", "xlsb", "ods"), Media.OFFICE),
+    **dict.fromkeys(("pptx", "pptm", "ppsx", "ppsm", "potx", "potm"), Media.OFFICE),
+    "csv": Media.CSV,
+    "tsv": Media.CSV,
     "md": Media.MARKDOWN,
     "markdown": Media.MARKDOWN,
 }
+OLE = b"\xd0\xcf\x11\xe0"  # begins an .xls file, and also a .doc or an encrypted .docx
 _UNTYPED = ("", "application/octet-stream", "binary/octet-stream", "application/unknown")
 _SPECIFIC = ("image/", "audio/", "video/", "font/", "text/", "multipart/")
 _LISTING_TYPE = re.compile(r"xml|gzip|gunzip|rss|atom|json")
@@ -51,7 +62,9 @@ _STRAY = rb"(?:\xef\xbb\xbf|\s)*"  # download scripts print a BOM or blank lines
 _PDF_START = re.compile(_STRAY + rb"%PDF-\d")
 # A zip file, and the name of its first member if that is one of an office file's.
 _ZIP_START = re.compile(
-    _STRAY + rb"PK\x03\x04.{26}(?P<office>\[Content_Types\]|(?:_rels|docProps|customXml|word|xl|ppt)/)?", re.S
+    _STRAY + rb"PK\x03\x04.{26}(?P<office>\[Content_Types\]|(?:_rels|docProps|customXml|word|xl|ppt)/"
+    rb"|mimetypeapplication/vnd\.oasis\.opendocument\.spreadsheet)?",
+    re.S,
 )
 
 
@@ -68,7 +81,7 @@ def declared_media(content_type: str | None, url: str, disposition: str | None =
     extension = _extension(url, disposition)
     named = _BY_EXTENSION.get(extension)
     if name == "text/plain":
-        return named if named is Media.MARKDOWN else Media.TEXT
+        return named if named in (Media.MARKDOWN, Media.CSV) else Media.TEXT
     if not _is_generic(name) and not named:
         return Media.DATA if _is_data(name) else Media.OTHER
     if name and name in _UNTYPED and extension in ("xml", "gz"):
@@ -86,6 +99,10 @@ def actual_media(content_type: str | None, url: str, body: bytes, disposition: s
     zip_file = _ZIP_START.match(head)
     if zip_file and (zip_file["office"] or _named(url, disposition) is Media.OFFICE):
         return Media.OFFICE
+    if head.startswith(OLE) and (
+        media_type(content_type).endswith("excel") or _extension(url, disposition) in ("xls", "xlt")
+    ):
+        return Media.OFFICE  # the name alone won't do, since scripts give it to HTML and CSV too
     if b"%PDF-" in head and _named(url, disposition) is Media.PDF and not _HTML_START.match(head):
         return Media.PDF  # behind a script's warning
     media = declared_media(content_type, url, disposition)

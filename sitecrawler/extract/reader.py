@@ -13,6 +13,7 @@ from sitecrawler.extract.html import read_html
 from sitecrawler.extract.limits import cpu_timer
 from sitecrawler.extract.markup.formatting import may_multiply
 from sitecrawler.extract.media import Media, actual_media
+from sitecrawler.extract.plain import plain_markdown
 from sitecrawler.extract.text import tidy_lines
 from sitecrawler.extract.values import Document, Page, ReadOptions, Sitemap
 from sitecrawler.extract.weight import GOOGLEBOT_CAP, weigh
@@ -69,6 +70,8 @@ class Reader:
             return await self._in_worker(seconds, child.read_pdf, body, url)
         if media is Media.OFFICE:
             return await self._in_worker(seconds, child.read_office, body, url)
+        if media is Media.CSV:
+            return await self._in_worker(seconds, child.read_csv, body, content_type, url)
         if media is Media.MARKDOWN:
             return await self._in_worker(seconds, child.read_markdown, body, content_type, url)
         return _plain_text(body, content_type, url) if media is Media.TEXT else None
@@ -117,7 +120,7 @@ def _plain_text(body: bytes, content_type: str | None, url: str) -> Document | N
     if "\0" in source:
         return None
     text = tidy_lines(source.splitlines())
-    return Document(Page(text=text, main_text=text))
+    return Document(Page(text=text, main_text=text, markdown=plain_markdown(source)))
 
 
 def _is_small(body: bytes) -> bool:

@@ -204,7 +204,7 @@ class SizeCapMiddleware(Middleware):
             return int(own)
         if request.callback is NO_CALLBACK:  # a files or images pipeline wants the whole file
             return int(request.meta.get("download_maxsize") or self._max_size)
-        if media in (Media.PDF, Media.OFFICE):
+        if media in (Media.PDF, Media.OFFICE, Media.CSV):
             return politeness.max_pdf_bytes
         if purpose is Purpose.FOREIGN:
             is_xml = media is Media.DATA and "json" not in (content_type or "")

@@ -74,7 +74,7 @@ class Params:
     )
     out_of_scope: str = _choice("keep|remove", "What becomes of stored pages that the rules now leave out.")
     max_bytes: int = _argument(types.size_cap, "2MB", "SIZE", "Cut each answer here.")
-    max_pdf_bytes: int = _argument(types.size_cap, "64MB", "SIZE", "Cut each PDF or office file here.")
+    max_pdf_bytes: int = _argument(types.size_cap, "64MB", "SIZE", "Cut each PDF, office or CSV file here.")
     robots: str = _choice("obey|ignore", "Ignore robots.txt only on a site that you own.")
     directives: str = _choice("obey|ignore", "Ignore nofollow, noindex and noarchive only on a site that you own.")
     sitewide: str = _choice("doubt|believe", "With believe, accept a change that hits the whole site at once.")

@@ -1,1 +1,1 @@
-"""PDF, office and Markdown files. These are read only in the child process."""
+"""PDF, office, CSV and Markdown files. These are read only in the child process."""

@@ -2,6 +2,7 @@
 
 import re
 
+import turbohtml
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
@@ -13,6 +14,9 @@ from sitecrawler.extract.values import Document
 _PARSER = MarkdownIt("js-default", {"html": True})  # CommonMark, with tables and strikethrough
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)\s*\n(?=[\w-]+(?::| ?=))(.*?)\n\1[ \t\r]*(?:\n|\Z)", re.DOTALL)  # YAML or TOML
 _TITLE = re.compile(r"^title(?::| ?=)(.*)", re.MULTILINE)
+_STYLE = turbohtml.Markdown(
+    tables=turbohtml.Markdown.Tables(cell_blocks="text"), converters={"sup": lambda _, text: text and "^" + text}
+)
 
 
 def read_markdown(body: bytes, content_type: str | None, url: str) -> Document:
@@ -21,15 +25,41 @@ def read_markdown(body: bytes, content_type: str | None, url: str) -> Document:
         source = source[front_matter.end() :]
         if stated := _TITLE.search(front_matter[2]):
             title = stated[1].strip().strip("\"'")
-    reader = _Reader(url)
-    reader.read(SyntaxTreeNode(_PARSER.parse(source)))
-    return reader.builder.document(title or reader.builder.first_heading())
+    builder, tokens = Builder(url), _PARSER.parse(source)
+    with builder.written_as(_to_markdown(_PARSER.renderer.render(tokens, _PARSER.options, {}), builder)):
+        _Reader(builder).read(SyntaxTreeNode(tokens))
+    return builder.document(title or builder.first_heading())
+
+
+def add_html(html: str, builder: Builder) -> None:
+    """Add all of a piece of HTML that is part of a file."""
+    markdown = _to_markdown(html, builder)
+    with builder.written_as(markdown):
+        _Reader(builder).read(SyntaxTreeNode(_PARSER.parse(markdown)))
+
+
+def _to_markdown(html: str, builder: Builder) -> str:
+    """Return Markdown with absolute links and no HTML."""
+    tree = turbohtml.parse(html)
+    for selector, name in ("a[href]", "href"), ("img[src]", "src"):
+        for element in tree.select(selector):
+            if url := builder.link_target(element.attr(name)):
+                element.attrs[name] = url
+            elif name == "src":
+                element.replace_with(turbohtml.Text(element.attr("alt") or ""))
+            else:
+                element.unwrap()
+    for cell in tree.select("[colspan], [rowspan]"):  # such a table would stay HTML
+        cell.attrs.pop("rowspan", None)
+        span = str(cell.attrs.pop("colspan", ""))
+        for _ in range(min(int(span[:4]), 100) - 1 if span.isdecimal() else 0):
+            cell.insert_after(turbohtml.Element("td"))
+    return tree.to_markdown(_STYLE)
 
 
 class _Reader:
-    def __init__(self, url: str) -> None:
-        self._url = url
-        self.builder = Builder(url)
+    def __init__(self, builder: Builder) -> None:
+        self.builder = builder
 
     def read(self, block: SyntaxTreeNode) -> None:
         if block.type == "heading":
@@ -60,7 +90,7 @@ class _Reader:
         return text
 
     def _html_text(self, html: str) -> str:
-        document = read_html(html.encode(), "text/html; charset=utf-8", self._url)
+        document = read_html(html.encode(), "text/html; charset=utf-8", self.builder.url)
         for link in document.links:
             self.builder.add_link(link.target, link.anchor, link.nofollow)
         return document.page.text or ""

@@ -1,17 +1,22 @@
-"""Word, Excel and PowerPoint files: .docx, .xlsx and .pptx, each a zip file of XML (ECMA-376)."""
+"""Word, Excel and PowerPoint files, most of which are zip files of XML (ECMA-376), and OpenDocument spreadsheets."""
 
-import io
 import re
-from zipfile import BadZipFile, ZipFile
+from contextlib import suppress
+from zipfile import BadZipFile
+
+from lxml import etree
 
 from sitecrawler.codes import Reason
 from sitecrawler.extract.files.builder import Builder
+from sitecrawler.extract.files.office.excel import read_excel
+from sitecrawler.extract.files.office.other_workbooks import hidden_in_ods, hidden_in_xls, hidden_in_xlsb, read_workbook
+from sitecrawler.extract.files.office.package import Package, TooLarge, name_of
+from sitecrawler.extract.files.office.powerpoint import read_powerpoint
+from sitecrawler.extract.files.office.word import read_word
+from sitecrawler.extract.media import OLE
 from sitecrawler.extract.values import Document
-from sitecrawler.units import MB
 
-# A file may unpack to this much plus so many times its size. Ordinary XML packs to a tenth or so, a bomb to 1/1000.
-_UNPACKED_BYTES, _UNPACKED_RATIO = 20 * MB, 100
-_MAIN_PART = re.compile(rb"(wordprocessingml\.document|spreadsheetml\.sheet|presentationml\.presentation)\.main\+xml")
+_READERS = {"document": read_word, "workbook": read_excel, "presentation": read_powerpoint}  # by the main part's root
 # What programs write when the author gives no title.
 _NO_TITLE = re.compile(
     r"\s*+(?:Word Document|PowerPoint ?(?:Presentation|プレゼンテーション)|(?:Slide|スライド) 1)?\s*"
@@ -20,36 +25,44 @@ _NO_TITLE = re.compile(
 
 def read_office(body: bytes, url: str) -> Document | None:
     """None for their relatives, such as Visio files. The libraries raise all kinds of errors on a damaged one."""
-    file = io.BytesIO(body)
-    try:
-        with ZipFile(file) as archive:
-            if sum(member.file_size for member in archive.infolist()) > _UNPACKED_BYTES + _UNPACKED_RATIO * len(body):
-                return Document.unreadable(Reason.TOO_COMPLEX)
-            main_part = _MAIN_PART.search(archive.read("[Content_Types].xml"))
-    except BadZipFile:  # an encrypted file is no zip file
-        return Document.unreadable()
-    except KeyError:
-        return None
-    if main_part is None:
-        return None
     builder = Builder(url)
-    title = _read(main_part[1], file, builder)
+    try:
+        if body.startswith(OLE):
+            return _document(builder, read_workbook(body, hidden_in_xls(body), builder))
+        return _read_zip(body[max(body.find(b"PK\x03\x04"), 0) :], builder)
+    except TooLarge:
+        return Document.unreadable(Reason.TOO_COMPLEX)
+    except (BadZipFile, OSError):  # an encrypted file is an OLE file that holds no workbook
+        return Document.unreadable()
+
+
+def _read_zip(body: bytes, builder: Builder) -> Document | None:
+    package = Package(body)
+    main = next(package.root.related("officeDocument"), None)
+    if main is None:
+        kind, content = package.part("mimetype"), package.part("content.xml")
+        if kind and content and b"opendocument.spreadsheet" in kind.read():
+            return _document(builder, read_workbook(body, hidden_in_ods(content), builder))
+        return None
+    if main.name.endswith(".bin"):
+        return _document(builder, read_workbook(body, hidden_in_xlsb(main), builder))
+    root = main.parse()
+    if (read := _READERS.get(name_of(root))) is None:
+        return None
+    read(main, root, builder)
+    return _document(builder, _title(package), is_workbook=read is read_excel)
+
+
+def _title(package: Package) -> str:
+    for properties in package.root.related("core-properties"):
+        with suppress(etree.XMLSyntaxError):
+            return str(properties.parse().findtext("{*}title", ""))
+    return ""
+
+
+def _document(builder: Builder, title: str, is_workbook: bool = True) -> Document:
+    if builder.has_gaps and not builder.first_line(headings=not is_workbook):
+        return Document.unreadable()
     if _NO_TITLE.fullmatch(title):
-        is_workbook = main_part[1].startswith(b"spreadsheet")
         return builder.document(builder.first_line(headings=not is_workbook))  # "Sheet1" is no title either
     return builder.document(title)
-
-
-def _read(kind: bytes, file: io.BytesIO, builder: Builder) -> str:
-    """Gives the title in the file's properties. Each library is slow to import, so it waits for its first file."""
-    if kind.startswith(b"word"):
-        from sitecrawler.extract.files.office.word import read_word
-
-        return read_word(file, builder)
-    if kind.startswith(b"spreadsheet"):
-        from sitecrawler.extract.files.office.excel import read_excel
-
-        return read_excel(file, builder)
-    from sitecrawler.extract.files.office.powerpoint import read_powerpoint
-
-    return read_powerpoint(file, builder)

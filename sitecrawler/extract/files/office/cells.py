@@ -5,32 +5,28 @@ from contextlib import suppress
 from datetime import datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from functools import lru_cache
-from typing import Any
 
-from openpyxl.utils.datetime import from_excel
-from openpyxl.utils.escape import unescape
-
-# The built-in formats for Japanese dates and times, which openpyxl takes for numbers (ECMA-376 part 1, 18.8.30).
-_EAST_ASIAN_DATES = {*range(27, 37), *range(50, 59)}
+# As much of each as matters here (ECMA-376 part 1, 18.8.30). 27 to 36 and 50 to 58 are East Asian dates and times.
+BUILT_IN_FORMATS = {
+    **{1: "0", 2: "0.00", 9: "0%", 10: "0.00%", 46: "[h]"},
+    **dict.fromkeys((3, 5, 6, 37, 38, 41, 42), "#,##0"),
+    **dict.fromkeys((4, 7, 8, 39, 40, 43, 44), "#,##0.00"),
+    **dict.fromkeys((*range(14, 23), *range(27, 37), 45, 47, *range(50, 59)), "d"),
+}
 _LITERALS = re.compile(r'"[^"]*"|\[[^\[\]]*+\]|[\\_*].|[()¥$€£ ]')
 _CODE = re.compile(r'(?:\[<=\d+\][^;]*;)*(0+)(?:\\?-|"-")(0+)')  # a postcode, whose leading zeros count
 _PLAIN_NUMBER = re.compile(r"\A(?P<whole>[#,]*+0*+)(?<=[#0])(?:\.(?P<decimals>0++))?(?P<percent>%?)")
+_DURATION = re.compile(r"\[(?:h+|m+|s+)\]", re.IGNORECASE)
+_DAY = 86_400
 
 
-def cell_text(cell: Any) -> str:
-    value = cell.value
-    if isinstance(value, str):
-        # Excel writes a control character as _x000D_. Such an escape could also name half a surrogate pair.
-        return str(unescape(value)).encode(errors="ignore").decode()
+def value_text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).upper()
-    if isinstance(value, int | float) and cell.style_array.numFmtId in _EAST_ASIAN_DATES:
-        with suppress(OverflowError, ValueError):
-            value = from_excel(value, cell.parent.parent.epoch)
-    if isinstance(value, int | float):
-        return _number(value, cell.number_format)
+    if isinstance(value, float):
+        return _number(value, "")
     if isinstance(value, datetime):
-        return value.isoformat(" ", "seconds").removesuffix(" 00:00:00").removesuffix(":00")
+        return value.replace(tzinfo=None).isoformat(" ", "seconds").removesuffix(" 00:00:00").removesuffix(":00")
     if isinstance(value, time):
         return value.isoformat("seconds").removesuffix(":00")
     if isinstance(value, timedelta):
@@ -38,6 +34,26 @@ def cell_text(cell: Any) -> str:
         sign = "-" if value < timedelta() else ""
         return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}".removesuffix(":00")
     return str(value)
+
+
+def number_text(value: float, number_format: str, is_1904: bool) -> str:
+    """Return a number as its format makes it: a duration, a time of day, a date, or digits."""
+    if kind := _time_kind(number_format):
+        with suppress(OverflowError):
+            span = timedelta(seconds=round(value * _DAY))
+            if kind is timedelta:
+                return value_text(span)
+            # Excel takes 1900 for a leap year.
+            epoch = datetime(1904, 1, 1) if is_1904 else datetime(1899, 12, 31 if 0 < value < 60 else 30)
+            return value_text((epoch + span).time() if 0 <= value < 1 else epoch + span)
+    return _number(value, number_format)
+
+
+@lru_cache(maxsize=256)
+def _time_kind(number_format: str) -> type | None:
+    if _DURATION.search(number_format):
+        return timedelta
+    return datetime if re.search("[dmyhsDMYHS]", _LITERALS.sub("", number_format).partition(";")[0]) else None
 
 
 def _number(value: float, number_format: str) -> str:

@@ -1,73 +1,153 @@
-"""The paragraphs and tables in a part's XML. Word and the shapes of all three programs name them alike.
-
-The libraries' own `text` leaves out text boxes, content controls, tracked insertions and every word that has ruby.
-"""
+"""The paragraphs, tables and links in a part's XML. Word and the shapes of all three programs name them alike."""
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+from zipfile import BadZipFile
 
 from lxml import etree
 
-Element = Any  # lxml has no type annotations
+from sitecrawler.extract.files.builder import Builder, Row, Run
+from sitecrawler.extract.files.office.package import Element, Part, attribute, name_of
 
-_PARSER = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
-# Ruby and furigana, tracked deletions, the copy of a shape for old programs, and tab stops.
-_UNSEEN = ("{*}rt", "{*}rPh", "{*}del", "{*}moveFrom", "{*}Fallback", "{*}tabs", "{*}tabLst")
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_RELATIONSHIP_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 _LINK_FIELD = re.compile(r'HYPERLINK\s+"([^"]+)"')
 
 
-class Line(NamedTuple):
-    text: str
-    paragraph: Element | None = None  # None for a table's row
+class Item(NamedTuple):
+    """A paragraph's place in a list."""
+
+    depth: int
+    series: object = None  # what it is numbered with, or None if it has a bullet
+    start: int = 1
 
 
-def parse(xml: bytes) -> Element:
-    root = etree.fromstring(xml, _PARSER)
-    etree.strip_elements(root, *_UNSEEN)
-    return root
+class Blocks:
+    """Adds a part's text and links. Subclasses tell headings and lists."""
+
+    def __init__(self, part: Part, root: Element, builder: Builder) -> None:
+        self.part = part
+        self.builder = builder
+        self._counts: dict[object, Counter[int]] = {}  # of each series' items, by depth
+        self._hrefs: dict[Element, str] = {}  # of the <t> elements in links
+        for href, texts in _links(part, root):
+            self._hrefs |= dict.fromkeys(texts, href)
+            builder.add_link(href, "".join(text.text or "" for text in texts))
+
+    def heading_level(self, paragraph: Element) -> int | None:
+        return None
+
+    def item(self, paragraph: Element) -> Item | None:
+        return None
+
+    def add(self, element: Element) -> None:
+        """A text box follows the paragraph that holds it."""
+        name = name_of(element)
+        if name == "tbl" and not self._is_layout(element):
+            self.builder.add_table(map(self._row, element.iter("{*}tr")))
+            return
+        if name == "p":
+            self.add_paragraph(element)
+        for child in element:
+            self.add(child)
+
+    def add_paragraph(self, paragraph: Element) -> None:
+        runs = list(self.runs(paragraph))
+        if level := self.heading_level(paragraph):
+            self.builder.add_heading(runs, level)
+        elif item := self.item(paragraph):
+            self.builder.add_item(runs, item.depth, self._number(item))
+        else:
+            self.builder.add_text(runs)
+
+    def runs(self, element: Element) -> Iterator[Run]:
+        """Yield its text, without that of the paragraphs within it."""
+        for child in element:
+            name = name_of(child)
+            if name == "t":
+                yield Run(child.text or "", self._hrefs.get(child))
+            elif name in _CHARACTERS:
+                yield Run(_CHARACTERS[name])
+            elif name != "p" and len(child) and child.get("type") != "slidenum":
+                yield from self.runs(child)
+
+    def lines(self, element: Element) -> list[Run]:
+        """Return all the paragraphs within it as one text."""
+        return [run for paragraph in element.iter("{*}p") for run in (Run("\n"), *self.runs(paragraph))][1:]
+
+    def _is_layout(self, table: Element) -> bool:
+        """Whether it holds what no cell of data does: another table, a chunk, or a heading among paragraphs."""
+        if any(True for _ in table.iterdescendants("{*}tbl", "{*}altChunk")):
+            return True
+        return any(
+            any(len(cell.findall(".//{*}p")) > 1 for cell in row) and any(map(self.heading_level, row.iter("{*}p")))
+            for row in table.iter("{*}tr")
+        )
+
+    def _row(self, row: Element) -> Row:
+        cells, column = {}, whole(value(row, "trPr", "gridBefore"), 0)
+        for cell in row.iter("{*}tc"):
+            cells[column] = self.lines(cell)
+            column += whole(value(cell, "tcPr", "gridSpan"), 1) or 1
+        return cells
+
+    def _number(self, item: Item) -> int | None:
+        if item.series is None:
+            return None
+        counts = self._counts.setdefault(item.series, Counter())
+        for depth in [depth for depth in counts if depth > item.depth]:
+            del counts[depth]
+        counts[item.depth] += 1
+        return item.start + counts[item.depth] - 1
 
 
-def name_of(element: Element) -> str:
-    return str(element.tag).rpartition("}")[2]
+def add_related(part: Part, kinds: tuple[str, ...], builder: Builder) -> None:
+    """Add the text and links of the parts that it refers to, kind by kind."""
+    seen = set()  # each section may have its own copy of a header
+    for related in part.related(*kinds):
+        with as_gap(builder):
+            root = related.parse()
+            blocks = Blocks(related, root, builder)
+            if (text := "".join(run.text for run in blocks.lines(root))) not in seen:
+                seen.add(text)
+                blocks.add(root)
 
 
-def lines(element: Element) -> Iterator[Line]:
-    """A text box follows the paragraph that holds it."""
-    name = name_of(element)
-    if name == "tr" and all(len(cell.findall(".//{*}p")) <= 1 for cell in element):
-        yield Line(" ".join(text_of(paragraph) for paragraph in element.iter("{*}p")))
-        return
-    if name == "p":
-        yield Line(text_of(element), element)
-    for child in element:
-        yield from lines(child)
+@contextmanager
+def as_gap(builder: Builder) -> Iterator[None]:
+    """Let a damaged part cost only itself."""
+    try:
+        yield
+    except (etree.XMLSyntaxError, BadZipFile):
+        builder.has_gaps = True
 
 
-def text_of(element: Element) -> str:
-    """Without that of the paragraphs within it."""
-    pieces = []
-    for child in element:
-        name = name_of(child)
-        if name == "t":
-            pieces.append(child.text or "")
-        elif name in _CHARACTERS:
-            pieces.append(_CHARACTERS[name])
-        elif name != "p" and child.get("type") != "slidenum":
-            pieces.append(text_of(child))
-    return "".join(pieces)
+def value(element: Element, *path: str) -> str:
+    """Return one of Word's properties."""
+    return attribute(element.find("/".join("{*}" + name for name in path)), "val")
 
 
-def links(root: Element, targets: Mapping[str, str]) -> Iterator[tuple[str, str | None]]:
-    """Each href with its text. `targets` holds the part's addresses by the id of their relationship."""
-    for link in root.iter("{*}hyperlink", "{*}hlinkClick"):
-        if href := targets.get(link.get(_RELATIONSHIP_ID)):
-            run = link if name_of(link) == "hyperlink" else link.getparent().getparent()
-            yield href, text_of(run)
-    # Word also keeps links as fields, whose code may be split over several runs.
-    codes = "".join(code.text or "" for code in root.iter("{*}instrText"))
-    codes += " ".join(value for field in root.iter("{*}fldSimple") for value in field.values())
-    for href in _LINK_FIELD.findall(codes):
-        yield href, None
+def whole(digits: str | None, default: int) -> int:
+    return int(digits) if digits and digits.isdecimal() and len(digits) < 9 else default
+
+
+def _links(part: Part, root: Element) -> Iterator[tuple[str, list[Element]]]:
+    """Yield each href with the <t> elements of its text."""
+    for link in root.iter("{*}hyperlink", "{*}hlinkClick", "{*}fldSimple"):
+        field = _LINK_FIELD.search(attribute(link, "instr"))
+        if href := field[1] if field else part.href(link):
+            holder = link.getparent().getparent() if name_of(link) == "hlinkClick" else link
+            yield href, list(holder.iter("{*}t"))
+    # Word also keeps a link as a field between two marks, whose code may be split over several runs.
+    code = ""
+    texts: list[Element] = []
+    for element in [*root.iter("{*}instrText", "{*}fldChar", "{*}t"), None]:
+        if element is None or attribute(element, "fldCharType") in ("begin", "end"):
+            yield from ((href, texts) for href in _LINK_FIELD.findall(code))
+            code, texts = "", []
+        elif name_of(element) == "instrText":
+            code += element.text or ""
+        elif code:
+            texts.append(element)

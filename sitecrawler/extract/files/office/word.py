@@ -1,49 +1,120 @@
 """A Word document: its body, and then what stands around it."""
 
+import email
 import re
-from typing import IO
+from collections.abc import Iterator
+from functools import cache
 
-import docx
-
+from sitecrawler.extract.encoding import decode, decode_text
 from sitecrawler.extract.files.builder import Builder
-from sitecrawler.extract.files.office.paragraphs import Element, lines, parse
-from sitecrawler.extract.files.office.parts import add_links, add_related
+from sitecrawler.extract.files.markdown import add_html
+from sitecrawler.extract.files.office.package import Element, Package, Part, attribute, name_of
+from sitecrawler.extract.files.office.paragraphs import Blocks, Item, add_related, as_gap, value, whole
 
-_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _AROUND_THE_BODY = ("diagramData", "chart", "footnotes", "endnotes", "header", "footer")
-_HEADING_STYLE = re.compile(r"heading ([1-9])|title", re.IGNORECASE)  # stored in English in every language
+# Word stores the names of its own styles in English in every language.
+_HEADING_STYLE = re.compile(r"heading ([1-9])|title", re.IGNORECASE)
+_CODE_STYLE = re.compile(r"(?:source )?code|html preformatted|preformatted text", re.IGNORECASE)
+_MIME_START = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?(?:mime-version|content-type):", re.IGNORECASE)
+_MAX_NESTING = 5
 
 
-def read_word(file: IO[bytes], builder: Builder) -> str:
-    document = docx.Document(file)
-    styles = {style.get(_W + "styleId"): style for style in document.styles.element.iter(_W + "style")}
-    root = parse(document.part.blob)
-    for text, paragraph in lines(root):
-        if paragraph is not None and (level := _heading_level(paragraph, styles)):
-            builder.add_heading(text, level)
+def read_word(part: Part, root: Element, builder: Builder, depth: int = 0) -> None:
+    _Body(part, root, builder, depth).add(root)
+    add_related(part, _AROUND_THE_BODY, builder)
+
+
+class _Body(Blocks):
+    def __init__(self, part: Part, root: Element, builder: Builder, depth: int) -> None:
+        super().__init__(part, root, builder)
+        self._depth = depth
+        self._code: list[str] = []
+        self._styles: dict[str, Element] = {}
+        self._levels: dict[tuple[str, str], Element] = {}  # by list and depth
+        for styles in part.related("styles"):
+            with as_gap(builder):
+                self._styles = {attribute(style, "styleId"): style for style in styles.parse().iter("{*}style")}
+        for numbering in part.related("numbering"):
+            with as_gap(builder):
+                self._levels = _list_levels(numbering.parse())
+        self._lineage = cache(lambda name: list(self._based_on(name)))
+
+    def add(self, element: Element) -> None:
+        if name_of(element) == "altChunk":
+            with as_gap(self.builder):
+                self._add_chunk(self.part.named_by(element))
         else:
-            builder.add_text(text)
-    add_links(document.part, root, builder)
-    add_related(document.part, _AROUND_THE_BODY, builder)
-    return str(document.core_properties.title)
+            super().add(element)
+
+    def add_paragraph(self, paragraph: Element) -> None:
+        if not self._is_code(paragraph):
+            super().add_paragraph(paragraph)
+            return
+        self._code.append("".join(run.text for run in self.runs(paragraph)))
+        if paragraph.getnext() is None or not self._is_code(paragraph.getnext()):
+            self.builder.add_code("\n".join(self._code))
+            self._code = []
+
+    def heading_level(self, paragraph: Element) -> int | None:
+        for element in self._formats(paragraph):
+            if (outline := whole(value(element, "pPr", "outlineLvl"), -1)) >= 0:
+                return outline + 1 if outline < 9 else None  # 9 is body text
+            if name := _HEADING_STYLE.fullmatch(value(element, "name")):
+                return int(name[1] or 1)
+        return None
+
+    def item(self, paragraph: Element) -> Item | None:
+        series, depth = (
+            next(filter(None, (value(element, "pPr", "numPr", name) for element in self._formats(paragraph))), "0")
+            for name in ("numId", "ilvl")
+        )
+        level = self._levels.get((series, depth))
+        if level is None or (form := value(level, "numFmt")) == "none":
+            return None
+        return Item(whole(depth, 0), None if form == "bullet" else series, whole(value(level, "start"), 1))
+
+    def _is_code(self, paragraph: Element) -> bool:
+        return any(_CODE_STYLE.fullmatch(value(style, "name")) for style in self._formats(paragraph)[1:])
+
+    def _formats(self, paragraph: Element) -> list[Element]:
+        """Return the paragraph, its style, and those that this is based on."""
+        return [paragraph, *self._lineage(value(paragraph, "pPr", "pStyle"))]
+
+    def _based_on(self, name: str) -> Iterator[Element]:
+        seen = set()  # styles may be based on each other in a loop
+        while name in self._styles and name not in seen:
+            seen.add(name)
+            yield self._styles[name]
+            name = value(self._styles[name], "basedOn")
+
+    def _add_chunk(self, chunk: Part | None) -> None:
+        """Add a file that Word converts when it opens the document. Its bytes tell more than its stated type."""
+        body = chunk.read() if chunk else b""
+        start = body.removeprefix(b"\xef\xbb\xbf").lstrip()
+        if chunk is None or start.startswith(b"{\\rtf") or self._depth >= _MAX_NESTING:
+            self.builder.has_gaps = True
+        elif body.startswith(b"PK\x03\x04"):
+            for part in Package(body).root.related("officeDocument"):
+                read_word(part, part.parse(), self.builder, self._depth + 1)
+        elif chunk.name.lower().endswith(".txt"):
+            self.builder.add_text(decode_text(body))
+        elif _MIME_START.match(start):
+            for piece in email.message_from_bytes(start).walk():
+                if piece.get_content_type() == "text/html" and isinstance(
+                    html := piece.get_payload(decode=True), bytes
+                ):
+                    add_html(decode(html, str(piece["Content-Type"]), self.builder.url)[1], self.builder)
+        elif re.search("<[a-zA-Z]", text := decode(body, None, self.builder.url)[1]):
+            add_html(text, self.builder)
+        else:
+            self.builder.add_text(text)
 
 
-def _heading_level(paragraph: Element, styles: dict[str, Element]) -> int | None:
-    """By its outline level, or that of its style or of one that this is based on."""
-    element, parent = paragraph, _value(paragraph, "pPr", "pStyle")
-    for _ in range(len(styles) + 1):  # styles may be based on each other in a loop
-        outline = _value(element, "pPr", "outlineLvl")
-        if outline.isdecimal():
-            return int(outline) + 1 if int(outline) < 9 else None  # 9 is body text
-        if name := _HEADING_STYLE.fullmatch(_value(element, "name")):
-            return int(name[1] or 1)
-        if parent not in styles:
-            break
-        element = styles[parent]
-        parent = _value(element, "basedOn")
-    return None
-
-
-def _value(element: Element, *path: str) -> str:
-    found = element.find("/".join(_W + name for name in path))
-    return "" if found is None else str(found.get(_W + "val", ""))
+def _list_levels(numbering: Element) -> dict[tuple[str, str], Element]:
+    kinds = {attribute(kind, "abstractNumId"): kind for kind in numbering.iter("{*}abstractNum")}
+    return {
+        (attribute(series, "numId"), attribute(level, "ilvl")): level
+        for series in numbering.iter("{*}num")
+        for holder in (kinds.get(value(series, "abstractNumId"), series), series)  # its own levels win
+        for level in holder.iter("{*}lvl")
+    }
