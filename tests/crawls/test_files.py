@@ -48,6 +48,7 @@ def test_files_are_read_under_any_type_and_get_their_own_cap(serve, crawl):
         "/get?6": Reply(word, type="application/msword"),
         "/get?7": Reply(word, type="text/html"),
         "/get?8": Reply("*Green* tea", type="application/octet-stream", headers=named),
+        "/a.csv": Reply("Green,tea" + "\n" * 20_000, type="text/csv"),
         "/a.txt": Reply("Green  tea", type="text/plain"),
     }
     crawl(serve({"/": page(*files), **files}), max_bytes="8KB")

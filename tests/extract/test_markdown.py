@@ -63,3 +63,25 @@ def test_front_matter_gives_the_title():
 def test_toml_front_matter():
     page = read('+++\ntitle = "Sencha"\n+++\nLet it cool.').page
     assert (page.title, page.text) == ("Sencha", "Let it cool.")
+
+
+def test_its_markdown_keeps_its_form_and_has_absolute_links():
+    source = (
+        "---\ntitle: Tea\n---\n# *Tea*\n\n[Water][w] ![pot](../pot.png) `[a](b)` <a href='javascript:x'>no</a>\n\n"
+        "<script>alert(1)</script>\n\n```py\nx = 1\n```\n\n[w]: water.md#soft"
+    )
+    assert read(source).page.markdown == (
+        "# *Tea*\n\n[Water](http://a.test/docs/water.md#soft) ![pot](http://a.test/pot.png) `[a](b)` no\n\n"
+        "```py\nx = 1\n```"
+    )
+
+
+def test_cells_of_an_html_table_keep_their_columns():
+    source = "<table><tr><th colspan=2>Tea<th>Yen<tr><td rowspan=2>Uji<td>A<td>5<tr><td>B<td>6<tr><td>End</table>"
+    assert read(source).page.markdown.split("\n") == [
+        "| Tea |  | Yen |",
+        "| --- | --- | --- |",
+        "| Uji | A | 5 |",
+        "|  | B | 6 |",
+        "| End |  |  |",
+    ]

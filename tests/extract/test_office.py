@@ -1,21 +1,24 @@
 import asyncio
 import io
+import struct
 from datetime import datetime
+from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import docx
-import openpyxl
 import pptx
 import pytest
 import xlsxwriter
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
+from sitecrawler.extract.files import builder
 from sitecrawler.extract.files.office import read_office
 from sitecrawler.extract.reader import Reader
 from sitecrawler.extract.values import ReadOptions, Section
 
 URL = "http://a.test/file.docx"
+RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 MC = 'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
 
 
@@ -26,12 +29,30 @@ def saved(document):
 
 
 def edited(body, name, old, new):
+    members = unzipped(body)
+    assert old.encode() in members[name]
+    return zipped(members | {name: members[name].replace(old.encode(), new.encode())})
+
+
+def zipped(members):
     file = io.BytesIO()
-    with ZipFile(io.BytesIO(body)) as source, ZipFile(file, "w", ZIP_DEFLATED) as target:
-        assert old.encode() in source.read(name)
-        for member in source.namelist():
-            data = source.read(member)
-            target.writestr(member, data.replace(old.encode(), new.encode()) if member == name else data)
+    with ZipFile(file, "w", ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return file.getvalue()
+
+
+def unzipped(body):
+    with ZipFile(io.BytesIO(body)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def workbook(*rows):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet("S")
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
     return file.getvalue()
 
 
@@ -113,6 +134,11 @@ def test_a_workbook():
         (46113, 58, "2026-04-01"),
         (datetime(2026, 4, 1, 9, 30), "m/d h:mm", "2026-04-01 09:30"),
         (0.375, "h:mm", "09:00"),
+        (59, "yyyy-mm-dd", "1900-02-28"),
+        (3e6, "yyyy-mm-dd", "3000000"),
+        (12, '0" days"', "12"),
+        (1234.5, 4, "1,234.50"),
+        ("a\x01_x0041_", "General", "a\x01_x0041_"),
         (True, "General", "TRUE"),
     ],
 )
@@ -140,16 +166,14 @@ def test_a_presentation():
 
 
 def test_a_bad_file_gives_its_reason_and_the_next_is_read():
-    book = openpyxl.Workbook()
-    book.properties.title = "統計"
-    good, word = saved(book), saved(docx.Document())
+    good, word = workbook(["統計"]), saved(docx.Document())
     bodies = [
         edited(word, "word/document.xml", "<w:body>", "<w:body>" + "<w:p/>" * 6_000_000),
         b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(512),  # as an encrypted file begins
         good[:-100],
-        edited(good, "xl/workbook.xml", "schemas.openxmlformats.org/officeDocument/2006", "purl.oclc.org/ooxml"),
+        edited(good, "xl/_rels/workbook.xml.rels", "sheet1.xml", "lost.xml"),
         edited(word, "word/document.xml", "</w:body>", ""),
-        edited(word, "[Content_Types].xml", "wordprocessingml.document.main", "visio.drawing.main"),
+        edited(word, "word/document.xml", "w:document", "w:VisioDocument"),
         good,
     ]
 
@@ -167,3 +191,187 @@ def test_a_huge_title_does_not_stall():
     word.core_properties.title = "Tea"
     body = edited(saved(word), "docProps/core.xml", ">Tea<", f">{' ' * 300_000}Tea<")
     assert read_office(body, URL).page.title == "Tea"
+
+
+def test_the_markdown_of_a_word_document():
+    word = docx.Document()
+    word.styles.add_style("Source Code", 1)
+    word.add_heading("Fees", 2)
+    for text, style in ("one", "List Number"), ("*", "List Bullet"), ("two", "List Number"):
+        word.add_paragraph(text, style)
+    word.add_paragraph("if a:", "Source Code")
+    word.add_paragraph("  b", "Source Code")
+    table = word.add_table(2, 3)
+    table.cell(0, 0).merge(table.cell(0, 1)).text = "Tea"
+    table.cell(0, 2).text, table.cell(1, 0).text, table.cell(1, 1).text = "Yen", "Sencha", "new"
+    table.cell(1, 1).add_paragraph("crop")
+    marks = [f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>' for kind in ("begin", "separate", "end")]
+    code = '<w:r><w:instrText>HYPERLINK "/map"</w:instrText></w:r>'
+    add_paragraph(word, marks[0] + code + marks[1] + run("Ma") + run("p") + marks[2] + run("."))
+    layout = word.add_table(1, 1).cell(0, 0)
+    layout.add_paragraph("Hours", "Heading 3")
+    layout.add_paragraph("Daily")
+    assert read_office(saved(word), URL).page.markdown.split("\n\n") == [
+        "## Fees",
+        "1. one\n- \\*\n2. two",
+        "```\nif a:\n  b\n```",
+        "| Tea |  | Yen |\n| --- | --- | --- |\n| Sencha | new crop |  |",
+        "[Map](http://a.test/map).",
+        "### Hours",
+        "Daily",
+    ]
+
+
+def test_the_markdown_of_a_presentation():
+    deck = pptx.Presentation()
+    slide = deck.slides.add_slide(deck.slide_layouts[1])
+    slide.shapes.title.text, slide.placeholders[1].text = "Kit", "Water\nThree days"
+    slide.placeholders[1].text_frame.paragraphs[1].level = 1
+    slide.notes_slide.notes_text_frame.text = "Smile"
+    assert read_office(saved(deck), URL).page.markdown == "# Kit\n\n- Water\n  - Three days\n\nSmile"
+
+
+def word_file(text):
+    word = docx.Document()
+    word.add_paragraph(text)
+    return saved(word)
+
+
+def related(body, kind, target, xml):
+    """The Word file with this XML at the end of its body, and a relationship whose id is `x`."""
+    relationship = f'<Relationship Id="x" Type="{RELATIONSHIPS}/{kind}" Target="{target}"/></Relationships>'
+    body = edited(body, "word/_rels/document.xml.rels", "</Relationships>", relationship)
+    return edited(body, "word/document.xml", "<w:sectPr", xml + "<w:sectPr")
+
+
+def with_chunk(name, chunk):
+    body = related(word_file("Minutes"), "aFChunk", f"/word/{name}", '<w:altChunk r:id="x"/>')
+    return read_office(zipped(unzipped(body) | {f"word/{name}": chunk}), URL)
+
+
+MHT = (
+    b'MIME-Version: 1.0\r\nContent-Type: multipart/related;\r\n boundary="b"\r\n\r\n--b\r\n'
+    b"Content-Type: text/html; charset=Shift_JIS\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n"
+    b"<p class=3Da>=92=83</p>\r\n--b\r\nContent-Type: image/png\r\n\r\nPNG\r\n--b--"
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "chunk", "text", "problem"),
+    [
+        ("a.html", "<title>T</title><footer>茶</footer><p>10<sup>8</sup> *".encode("utf-16"), "\n茶\n10^8 *", None),
+        ("a.xhtml", b"<html><head><title/></head><body><p>Tea</p></body></html>", "\nTea", None),
+        ("a.mht", MHT, "\n茶", None),
+        ("a.txt", b"<b> is bold\nTea", "\n<b> is bold\nTea", None),
+        ("a.dat", b"Note: one\ntwo", "\nNote: one\ntwo", None),
+        ("a.docx", word_file("Inner"), "\nInner", None),
+        ("a.docx", word_file("Inner")[:500], "", "partly_read"),
+        ("a.rtf", b"{\\rtf1 Tea}", "", "partly_read"),
+    ],
+    ids=["html", "xhtml", "mht", "text", "unnamed", "docx", "damaged", "rtf"],
+)
+def test_a_chunk_is_read_in_its_place(name, chunk, text, problem):
+    document = with_chunk(name, chunk)
+    assert (document.page.text, document.problem) == ("Minutes" + text, problem)
+
+
+def test_a_chunk_keeps_its_headings_and_links():
+    document = with_chunk("a.html", b"<h2>Pond</h2><a href=/map>Map</a>")
+    assert document.page.markdown == "Minutes\n\n## Pond\n\n[Map](http://a.test/map)"
+    assert (document.sections, document.main_links) == ((Section(1, "Pond", level=2),), ("http://a.test/map",))
+
+
+@pytest.mark.parametrize("kind", ["image", "hyperlink", "header"])
+@pytest.mark.parametrize("target", ["NULL", "#_top"])
+def test_an_odd_relationship_costs_nothing(kind, target):
+    link = f'<w:p><w:hyperlink r:id="x">{run("Top")}</w:hyperlink></w:p>'
+    document = read_office(related(word_file("Tea"), kind, target, link), URL)
+    assert (document.page.markdown, document.links, document.problem) == ("Tea\n\nTop", (), None)
+
+
+def test_entities_are_not_expanded(tmp_path):
+    (secret := tmp_path / "secret").write_text("secret")
+    doctype = f'<!DOCTYPE x [<!ENTITY e SYSTEM "{secret.as_uri()}">]><w:document'
+    body = edited(
+        edited(word_file("Tea"), "word/document.xml", "<w:document", doctype), "word/document.xml", "Tea", "Tea&e;"
+    )
+    assert read_office(body, URL).page.text == "Tea"
+
+
+def test_strict_open_xml_reads_the_same():
+    word, deck = docx.Document(), pptx.Presentation()
+    word.add_heading("Tea")
+    deck.slides.add_slide(deck.slide_layouts[0]).shapes.title.text = "Tea"
+    for body, markdown in (
+        (saved(word), "# Tea"),
+        (saved(deck), "# Tea"),
+        (workbook(["Tea"]), "# S\n\n| Tea |\n| --- |"),
+    ):
+        members = unzipped(body)
+        for kind in b"officeDocument", b"wordprocessingml", b"spreadsheetml", b"presentationml", b"drawingml":
+            old, new = b"schemas.openxmlformats.org/%s/2006" % kind, b"purl.oclc.org/ooxml/" + kind
+            members = {name: data.replace(old, new) for name, data in members.items()}
+        assert read_office(zipped(members), URL).page.markdown == markdown
+
+
+@pytest.mark.parametrize(
+    ("member", "old", "new", "problem"),
+    [
+        ("xl/styles.xml", '<cellStyle name="Normal"', "<cellStyle", None),
+        ("xl/styles.xml", "</styleSheet>", "", "partly_read"),
+        ("xl/worksheets/sheet1.xml", '<c r="C1"', '<c s="99"', None),
+        ("xl/worksheets/sheet1.xml", "</sheetData>", "<row>", "partly_read"),
+        ("xl/worksheets/sheet1.xml", 't="s"><v>0</v>', 't="inlineStr"><is><t>Pool</t></is>', None),
+        ("xl/_rels/workbook.xml.rels", "worksheets/sheet1", "\\XL\\worksheets\\Sheet%31", None),
+    ],
+)
+def test_an_odd_workbook_gives_its_cells(member, old, new, problem):
+    document = read_office(edited(workbook(["Pool", None, 450]), member, old, new), URL)
+    assert (document.page.markdown, document.problem) == ("# S\n\n| Pool | 450 |\n| --- | --- |", problem)
+
+
+def test_a_far_cell_costs_no_room():
+    body = edited(workbook(["a", "b"], ["z"]), "xl/worksheets/sheet1.xml", 'r="A2"', 'r="XFD1048576"')
+    assert read_office(body, URL).page.markdown == "# S\n\n| a | b |  |\n| --- | --- | --- |\n|  |  | z |"
+
+
+def test_text_beyond_the_limit_is_dropped(monkeypatch):
+    monkeypatch.setattr(builder, "MAX_TEXT", 7)
+    document = read_office(workbook(["one"], ["twofold"], ["three"]), URL)
+    assert (document.page.text, document.problem) == ("S\none\ntwo", "partly_read")
+    assert document.page.markdown == "# S\n\n| one |\n| --- |\n| two |"
+
+
+@pytest.mark.parametrize(("name", "share"), [("fees.xlsm", "25.6%"), ("fees.xls", "0.256"), ("fees.ods", "0.256")])
+def test_hidden_sheets_and_rows_stay_out(name, share):
+    """LibreOffice wrote these. A hidden sheet, two hidden rows and a note on one of them say SECRET."""
+    page = read_office((Path(__file__).parent / "samples" / name).read_bytes(), URL).page
+    assert "SECRET" not in page.text + page.markdown
+    assert page.markdown.startswith(
+        "# 料金\n\nFees\n\n| Tea | Note | Yen |\n| --- | --- | --- |\n| Sencha |  | 500 |\n"
+        f"| {share} | 2026-04-01 | 2026-04-01 |"
+    )
+    assert page.text.endswith("\nEmpty\nLast\nend")
+
+
+def test_a_binary_workbook():
+    def record(kind, data=b""):
+        return bytes([kind] if kind < 128 else [kind & 127 | 128, kind >> 7]) + bytes([len(data)]) + data
+
+    def string(text):
+        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+    def row(number, text, flags=0):
+        return record(0, struct.pack("<IIHBBBI", number, 0, 300, 0, flags, 0, 0)) + record(6, bytes(8) + string(text))
+
+    def relationships(kind, target):
+        return f'<Relationships><Relationship Id="a" Type="{RELATIONSHIPS}/{kind}" Target="{target}"/></Relationships>'
+
+    rows = row(0, "one") + row(1, "hidden", 0x10) + row(2, "three")
+    members = {
+        "_rels/.rels": relationships("officeDocument", "xl/workbook.bin"),
+        "xl/_rels/workbook.bin.rels": relationships("worksheet", "worksheets/a.bin"),
+        "xl/workbook.bin": record(156, bytes(8) + string("a") + string("S")) + record(144) + record(132),
+        "xl/worksheets/a.bin": record(148, struct.pack("<4I", 0, 2, 0, 0)) + record(145) + rows + record(146),
+    }
+    assert read_office(zipped(members), URL).page.text == "S\none\nthree"

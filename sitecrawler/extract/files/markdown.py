@@ -1,6 +1,7 @@
 """A Markdown file's title, text and links."""
 
 import re
+from itertools import product
 
 import turbohtml
 from markdown_it import MarkdownIt
@@ -14,6 +15,7 @@ from sitecrawler.extract.values import Document
 _PARSER = MarkdownIt("js-default", {"html": True})  # CommonMark, with tables and strikethrough
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)\s*\n(?=[\w-]+(?::| ?=))(.*?)\n\1[ \t\r]*(?:\n|\Z)", re.DOTALL)  # YAML or TOML
 _TITLE = re.compile(r"^title(?::| ?=)(.*)", re.MULTILINE)
+_SELF_CLOSED = re.compile(r"<(?:title|script|style|textarea|iframe)\b[^<>]*/>")  # in HTML these swallow what follows
 _STYLE = turbohtml.Markdown(
     tables=turbohtml.Markdown.Tables(cell_blocks="text"), converters={"sup": lambda _, text: text and "^" + text}
 )
@@ -33,7 +35,7 @@ def read_markdown(body: bytes, content_type: str | None, url: str) -> Document:
 
 def add_html(html: str, builder: Builder) -> None:
     """Add all of a piece of HTML that is part of a file."""
-    markdown = _to_markdown(html, builder)
+    markdown = _to_markdown(_SELF_CLOSED.sub("", html), builder)
     with builder.written_as(markdown):
         _Reader(builder).read(SyntaxTreeNode(_PARSER.parse(markdown)))
 
@@ -49,12 +51,29 @@ def _to_markdown(html: str, builder: Builder) -> str:
                 element.replace_with(turbohtml.Text(element.attr("alt") or ""))
             else:
                 element.unwrap()
-    for cell in tree.select("[colspan], [rowspan]"):  # such a table would stay HTML
-        cell.attrs.pop("rowspan", None)
-        span = str(cell.attrs.pop("colspan", ""))
-        for _ in range(min(int(span[:4]), 100) - 1 if span.isdecimal() else 0):
-            cell.insert_after(turbohtml.Element("td"))
+    for table in tree.select("table"):
+        _square(table.select(":scope > * > tr"))
     return tree.to_markdown(_STYLE)
+
+
+def _square(rows: list[turbohtml.Element]) -> None:
+    """Put empty cells where others span and where rows are short, or turbohtml leaves the table as HTML."""
+    covered: set[tuple[int, int]] = set()
+    widths = []
+    for y, row in enumerate(rows):
+        x = 0
+        for cell in row.select(":scope > td, :scope > th"):
+            while (y, x) in covered:
+                cell.insert_before(turbohtml.Element("td"))
+                x += 1
+            spans = (str(cell.attrs.pop(name, "")) for name in ("rowspan", "colspan"))
+            down, across = (max(int(span), 1) if span.isdecimal() and len(span) < 4 else 1 for span in spans)
+            covered.update(product(range(y, min(y + down, len(rows))), range(x, x + across)))
+            x += 1
+        widths.append(x)
+    widest = max(widths, default=0)
+    for row, width in zip(rows, widths, strict=True):
+        row.extend([turbohtml.Element("td") for _ in range(widest - width)])
 
 
 class _Reader:

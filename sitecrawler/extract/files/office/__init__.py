@@ -54,7 +54,7 @@ def _read_zip(body: bytes, builder: Builder) -> Document | None:
 
 
 def _title(package: Package) -> str:
-    for properties in package.root.related("core-properties"):
+    if properties := next(package.root.related("core-properties"), None) or package.part("docProps/core.xml"):
         with suppress(etree.XMLSyntaxError):
             return str(properties.parse().findtext("{*}title", ""))
     return ""

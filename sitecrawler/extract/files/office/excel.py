@@ -42,12 +42,13 @@ def _add_sheet(sheet: Part, cells: "_Cells", builder: Builder) -> None:
 
     def rows() -> Iterator[Row]:
         number = 0
-        for row in sheet.stream("{*}row"):
-            number = whole(row.get("r"), number + 1)
-            if row.get("hidden") in _TRUE:
-                hidden.add(number)
-            else:
-                yield cells.of(row, hrefs)
+        with as_gap(builder):  # the rows before the damage still make a table
+            for row in sheet.stream("{*}row"):
+                number = whole(row.get("r"), number + 1)
+                if row.get("hidden") in _TRUE:
+                    hidden.add(number)
+                else:
+                    yield cells.of(row, hrefs)
 
     builder.add_table(rows())
     for place, href in hrefs.items():

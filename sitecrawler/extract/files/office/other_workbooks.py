@@ -5,7 +5,7 @@ import struct
 from collections.abc import Iterator
 
 import olefile
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from sitecrawler.extract.files.builder import Builder
 from sitecrawler.extract.files.office.cells import value_text
@@ -23,12 +23,12 @@ def read_workbook(body: bytes, hidden: Hidden, builder: Builder) -> str:
     """Add each visible sheet under its name, and return the title in the file's properties."""
     with CalamineWorkbook.from_filelike(io.BytesIO(body)) as book:
         for index, about in enumerate(book.sheets_metadata):
-            if about.visible != SheetVisibleEnum.Visible or builder.is_full:
+            if about.visible != SheetVisibleEnum.Visible or about.typ != SheetTypeEnum.WorkSheet or builder.is_full:
                 continue
             builder.add_heading(about.name, level=1)
             try:
                 sheet = book.get_sheet_by_index(index)
-            except CalamineError:
+            except (CalamineError, OSError):
                 builder.has_gaps = True
                 continue
             skipped = {row for rows in hidden[index] for row in rows[: max(_LAST_ROW - rows.start, 0)]}

@@ -1,6 +1,7 @@
 """The paragraphs, tables and links in a part's XML. Word and the shapes of all three programs name them alike."""
 
 import re
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -120,7 +121,7 @@ def as_gap(builder: Builder) -> Iterator[None]:
     """Let a damaged part cost only itself."""
     try:
         yield
-    except (etree.XMLSyntaxError, BadZipFile):
+    except (etree.XMLSyntaxError, BadZipFile, zlib.error):
         builder.has_gaps = True
 
 

@@ -36,7 +36,8 @@ class _Slide(Blocks):
             return Item(depth, shape, whole(numbers.get("startAt"), 1))
         if paragraph.find("{*}pPr/{*}buNone") is not None:
             return None
-        return Item(depth) if paragraph.find("{*}pPr/{*}buChar") is not None or _placeholder(shape) == "obj" else None
+        is_content = _placeholder(shape) == "obj" or (depth and _placeholder(shape) == "body")
+        return Item(depth) if is_content or paragraph.find("{*}pPr/{*}buChar") is not None else None
 
 
 def _placeholder(shape: Element) -> str | None:

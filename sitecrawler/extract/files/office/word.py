@@ -4,6 +4,7 @@ import email
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import cast
 
 from sitecrawler.extract.encoding import decode, decode_text
 from sitecrawler.extract.files.builder import Builder
@@ -99,15 +100,18 @@ class _Body(Blocks):
         elif chunk.name.lower().endswith(".txt"):
             self.builder.add_text(decode_text(body))
         elif _MIME_START.match(start):
-            for piece in email.message_from_bytes(start).walk():
-                if piece.get_content_type() == "text/html" and isinstance(
-                    html := piece.get_payload(decode=True), bytes
-                ):
-                    add_html(decode(html, str(piece["Content-Type"]), self.builder.url)[1], self.builder)
+            self._add_web_archive(start)
         elif re.search("<[a-zA-Z]", text := decode(body, None, self.builder.url)[1]):
             add_html(text, self.builder)
         else:
             self.builder.add_text(text)
+
+    def _add_web_archive(self, body: bytes) -> None:
+        pages = [piece for piece in email.message_from_bytes(body).walk() if piece.get_content_type() == "text/html"]
+        self.builder.has_gaps |= not pages
+        for page in pages:
+            html = cast(bytes, page.get_payload(decode=True))
+            add_html(decode(html, str(page["Content-Type"]), self.builder.url)[1], self.builder)
 
 
 def _list_levels(numbering: Element) -> dict[tuple[str, str], Element]:
