@@ -320,7 +320,6 @@ def test_strict_open_xml_reads_the_same():
         ("xl/styles.xml", '<cellStyle name="Normal"', "<cellStyle", None),
         ("xl/styles.xml", "</styleSheet>", "", "partly_read"),
         ("xl/worksheets/sheet1.xml", '<c r="C1"', '<c s="99"', None),
-        ("xl/worksheets/sheet1.xml", "</sheetData>", "<row>", "partly_read"),
         ("xl/worksheets/sheet1.xml", 't="s"><v>0</v>', 't="inlineStr"><is><t>Pool</t></is>', None),
         ("xl/_rels/workbook.xml.rels", "worksheets/sheet1", "\\XL\\worksheets\\Sheet%31", None),
     ],
@@ -328,6 +327,12 @@ def test_strict_open_xml_reads_the_same():
 def test_an_odd_workbook_gives_its_cells(member, old, new, problem):
     document = read_office(edited(workbook(["Pool", None, 450]), member, old, new), URL)
     assert (document.page.markdown, document.problem) == ("# S\n\n| Pool | 450 |\n| --- | --- |", problem)
+
+
+def test_a_damaged_sheet_keeps_its_first_rows():
+    body = edited(workbook(*([number] for number in range(5000))), "xl/worksheets/sheet1.xml", "</sheetData>", "")
+    document = read_office(body, URL)
+    assert (document.page.markdown[:24], document.problem) == ("# S\n\n| 0 |\n| --- |\n| 1 |", "partly_read")
 
 
 def test_a_far_cell_costs_no_room():
