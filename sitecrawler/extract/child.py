@@ -40,7 +40,10 @@ def read_office(body: bytes, url: str) -> Document | None:
 def read_csv(body: bytes, content_type: str | None, url: str) -> Document | None:
     from sitecrawler.extract.files import delimited
 
-    return delimited.read_csv(body, content_type, url)
+    try:
+        return delimited.read_csv(body, content_type, url)
+    except MemoryError:
+        return Document.unreadable(Reason.TOO_COMPLEX)
 
 
 def read_markdown(body: bytes, content_type: str | None, url: str) -> Document:

@@ -35,3 +35,4 @@ def test_a_cell_may_have_lines_and_any_length():
 
 def test_bytes_that_are_no_text_are_not_read():
     assert read("a,\0\0b") is None
+    assert read("a,b\nc\0,d").page.text == "a b\nc d"

@@ -341,7 +341,7 @@ def test_a_far_cell_costs_no_room():
 
 
 def test_text_beyond_the_limit_is_dropped(monkeypatch):
-    monkeypatch.setattr(builder, "MAX_TEXT", 7)
+    monkeypatch.setattr(builder, "MAX_TEXT", 8)
     document = read_office(workbook(["one"], ["twofold"], ["three"]), URL)
     assert (document.page.text, document.problem) == ("S\none\ntwo", "partly_read")
     assert document.page.markdown == "# S\n\n| one |\n| --- |\n| two |"

@@ -100,7 +100,7 @@ class Builder:
                     texts.append(plain)
                     cells[column] = marked
             if cells:
-                self._room -= len(cells) - 1  # the spaces between them
+                self._room -= len(cells)  # the space or line break after each
                 line = " ".join(texts)
                 self._add_lines("\n".join(texts) if "\n" in line else line)
                 table.append(cells)

@@ -17,7 +17,7 @@ _STATED_DELIMITER = re.compile(r"sep=([,;|\t])\r?\n")  # Excel's
 def read_csv(body: bytes, content_type: str | None, url: str) -> Document | None:
     """None for a body that is no text."""
     source = decode_text(body, content_type)
-    if "\0" in source:
+    if "\0" in source.partition("\n")[0]:  # a later one is a stray, and is dropped
         return None
     csv.field_size_limit(max(len(source), csv.field_size_limit()))
     if stated := _STATED_DELIMITER.match(source):
