@@ -15,6 +15,7 @@ from sitecrawler.codes import Reason
 from sitecrawler.engine import is_closing
 from sitecrawler.exceptions import CrawlError
 from sitecrawler.extensions.run import Run
+from sitecrawler.extract.plain import plain_markdown
 from sitecrawler.extract.values import Page, Sitemap
 from sitecrawler.items import ExportedItem, VisitItem
 from sitecrawler.logs import NotExported
@@ -162,4 +163,10 @@ def _storable(item: VisitItem) -> Page:
             raise TypeError(f"{name} must be a string or None, not {type(value).__name__}")
         if value and not value.isascii():
             value.encode()  # SQLite refuses a lone surrogate
+    read = item.visit.page or Page()
+    if values["markdown"] in (None, read.markdown) and item.main_text != read.main_text:
+        # Other code has edited the main text alone. What it took out must not live on in the Markdown.
+        values["markdown"] = item.main_text and plain_markdown(item.main_text)
+    elif values["markdown"] is None and item.main_text is not None:
+        values["markdown"] = read.markdown
     return Page(**values, fields=json.loads(_encode(dict(fields)).encode()) if fields else {})

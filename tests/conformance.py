@@ -40,7 +40,11 @@ def real_robots(folder):
 
 def encodings(folder):
     for case in cases(folder / "encoding/samples.json"):
-        yield (case["file"], case["contains"] in build_tree((folder / "encoding" / case["file"]).read_bytes(), None)[1].text, True)
+        yield (
+            case["file"],
+            case["contains"] in build_tree((folder / "encoding" / case["file"]).read_bytes(), None)[1].text,
+            True,
+        )
 
 
 async def _targets(path, url):

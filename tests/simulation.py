@@ -130,7 +130,8 @@ def _with_body(visit, body, content_type, params):
         return visit._replace(sitemap=read_entries(body, content_type, job.fetch_url, form))
     if visit.content_type != "text/html":
         return visit
-    document = read_html(body, content_type, job.fetch_url, ReadOptions())
+    site = params.of_site(job.named_by)
+    document = read_html(body, content_type, job.fetch_url, ReadOptions(content=site.content, furniture=site.furniture))
     directives = visit.directives | from_meta(document.meta, params.agent)
     return visit._replace(document=document, page=document.page, directives=directives).obeying_directives()
 

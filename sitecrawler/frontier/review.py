@@ -73,15 +73,17 @@ class Review:
 
     def _by_reading(self, site: Site) -> None:
         stored = self.db.value("SELECT reading FROM sites WHERE id = ?", site.id)
-        reading = self.reading.for_site(site.params.render, site.params.extract)
+        reading = self.reading.for_site(site.params)
         self.db.execute("UPDATE sites SET reading = ? WHERE id = ?", (json.dumps(reading._asdict()), site.id))
-        need = reread(Reading(**json.loads(stored)) if stored else None, reading)
+        before = Reading(**json.loads(stored)) if stored else reading
+        need = reread(before, reading)
         refreshes_all = self.params.refresh == "all"
         if not need and not refreshes_all:
             return
         for row in self.rows.sweep(site, "fetched_at IS NOT NULL OR ready_at IS NOT NULL"):
             if need or reading.may_differ_unseen:
                 row.drop_validators()
+            row.needs_rereading |= row.is_stored and reading.finds_other_content(before)
             if need and self.params.directives == "obey":  # what a run that ignored them has stored
                 self.pages.contents.restrict(row, row.noindex, row.noarchive)
             if refreshes_all or need >= (Reread.CUT_PAGES_NOW if row.truncated else Reread.ALL_NOW):

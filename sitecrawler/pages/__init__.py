@@ -62,6 +62,7 @@ class Pages:
         """Replace the page's copy, links and facts with those of this visit."""
         directives, had_copy = visit.directives, row.is_stored
         row.noindex, row.nofollow, row.noarchive = directives.noindex, directives.nofollow, directives.noarchive
+        old_links = self.links.targets(row) if row.needs_rereading else []
         altered_links = self.links.replace(row, references)
         self.facts.save_markup(row, visit, references.fragment_targets)
         if visit.obeyed.noarchive:
@@ -78,17 +79,13 @@ class Pages:
         if not had_copy:
             self.contents.add(row, copy)
             return Change(None, altered_links, main_links)
-        return Change(self._replace(row, copy), altered_links, main_links)
-
-    def _replace(self, row: Row, copy: Copy) -> bool:
-        """Replace the stored copy, and return whether the page has changed."""
         stored = self.contents.get(row.id)
         if row.needs_rereading:
-            parts = what_changed_across_readings(stored, copy.page)
+            parts = what_changed_across_readings(stored, copy.page, [row.url, *old_links], main_links)
         else:
             parts = what_changed(Version.of(stored, row.digest or b""), Version.of(copy.page, copy.digest))
         self.contents.replace(row, copy, stored, parts)
-        return bool(parts)
+        return Change(bool(parts), altered_links, main_links)
 
     def store_redirect(self, row: Row, target: Row, has_fragment: bool) -> None:
         """Make a redirect's target its only reference."""

@@ -1,7 +1,8 @@
 """What counts as a change of a page: its title, description, canonical, main text and the main content's links."""
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Set
 from hashlib import sha1
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from sitecrawler.extract.values import Page
 
 PARTS = ("title", "description", "canonical", "text", "links")
 _SIZE = 8
+_MARKS_OF_A_POWER = str.maketrans("−", "-", "^()")
 
 _TOKEN_NAME = (
     r"[\w.\[\]%-]{0,40}?(?:token|nonce|csrf|xsrf|signature|expires|timestamp|sessid|sessionid)[\w%]{0,10}"
@@ -63,30 +65,41 @@ def without_tokens(urls: str) -> str:
     return _TOKEN_IN_PATH.sub("/", urls)
 
 
+def _targets(links: Iterable[str]) -> set[str]:
+    return set(without_tokens("\n".join(links)).split("\n"))
+
+
 def content_digest(main_text: str, links: Iterable[str]) -> bytes:
-    targets = set(without_tokens("\n".join(links)).split("\n"))
-    return digest_of(main_text, _SIZE) + digest_of("\n".join(sorted(targets)), _SIZE)
+    return digest_of(main_text, _SIZE) + digest_of("\n".join(sorted(_targets(links))), _SIZE)
 
 
 def what_changed(before: Version, now: Version) -> list[str]:
     return [part for part, old, new in zip(PARTS, before.parts, now.parts, strict=True) if old != new]
 
 
-def what_changed_across_readings(before: Page, now: Page) -> list[str]:
-    """Compare two copies that were read by different rules, so that their main texts may differ without an edit.
+def what_changed_across_readings(before: Page, now: Page, old_links: Iterable[str], main_links: Set[str]) -> list[str]:
+    """Compare two copies that were read by different rules, so that their main content may differ without an edit.
 
-    An edit shows as a line of one copy's main text that the whole text of the other lacks.
+    An edit shows as a line of one copy's main text that the whole text of the other lacks, or as a link in the main
+    content that was nowhere on the page.
     """
     parts = what_changed(Version.of(before, b""), Version.of(now, b""))
     if _lacks_a_line(before.text, now.main_text) or _lacks_a_line(now.text, before.main_text):
         parts.append("text")
+    if main_links and _targets(main_links) - _targets(old_links):
+        parts.append("links")
     return parts
 
 
 def _lacks_a_line(text: str | None, lines: str | None) -> bool:
-    """Whether the text lacks any of these lines, white space aside. A text that we may not keep tells nothing."""
+    """Whether the text lacks any of these lines. A text that we may not keep tells nothing."""
     if text is None or lines is None:
         return False
-    whole = "".join(text.split())
+    whole = _letters(text)
     others = set(lines.split("\n")) - set(text.split("\n"))
-    return any("".join(line.split()) not in whole for line in others)
+    return any(_letters(line) not in whole for line in others)
+
+
+def _letters(text: str) -> str:
+    """Drop what rules of reading may add: white space, and the ways to write a superscript."""
+    return "".join(unicodedata.normalize("NFKC", text).translate(_MARKS_OF_A_POWER).split())

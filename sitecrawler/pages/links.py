@@ -27,6 +27,9 @@ class Links:
     db: Database
     run: RunLog
 
+    def targets(self, page: Row) -> list[str]:
+        return self.db.column("SELECT r.url FROM edges e JOIN resources r ON r.id = e.target WHERE source = ?", page.id)
+
     def replace(self, page: Row, references: References) -> tuple[int, ...]:
         """Replace a page's links and attachments. Return the targets that it has dropped, gained or renamed."""
         self.set_attachments(page, references.attachments)

@@ -1,8 +1,9 @@
 """When stored pages must be read again, because this run reads them differently."""
 
-from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
+
+from sitecrawler.params import Params
 
 
 class Reading(NamedTuple):
@@ -16,9 +17,16 @@ class Reading(NamedTuple):
     extract: list[str] | None = None
     headers: list[str] | None = None  # only their names
     components: str | None = None  # a digest of the user's own spider and pipelines
+    content: str | None = None
+    furniture: str | None = None
 
-    def for_site(self, render: str, extract: Iterable[tuple[str, str]]) -> "Reading":
-        return self._replace(render=render, extract=[f"{name}={css}" for name, css in extract] or None)
+    def for_site(self, site: Params) -> "Reading":
+        extract = [f"{name}={css}" for name, css in site.extract] or None
+        return self._replace(render=site.render, extract=extract, content=site.content, furniture=site.furniture)
+
+    def finds_other_content(self, before: "Reading") -> bool:
+        """Whether a page's main text may differ from the stored one without an edit."""
+        return (self.content, self.furniture) != (before.content, before.furniture)
 
     @property
     def may_differ_unseen(self) -> bool:
@@ -35,11 +43,11 @@ class Reread(IntEnum):
     ALL_NOW = 3
 
 
-def reread(before: Reading | None, now: Reading) -> Reread:
-    if before is None or before == now:
+def reread(before: Reading, now: Reading) -> Reread:
+    if before == now:
         return Reread.NEVER
     new_selectors = set(now.extract or ()) - set(before.extract or ())
-    if now.directives != before.directives:
+    if now.directives != before.directives or now.finds_other_content(before):
         return Reread.ALL_NOW
     if new_selectors or (now.assets and not before.assets) or now.render not in ("off", before.render):
         return Reread.ALL_NOW

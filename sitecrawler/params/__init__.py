@@ -18,7 +18,10 @@ from sitecrawler.units import parse_duration
 from sitecrawler.urls import host_of, without_passwords
 
 #: A seeds table may give these for one site.
-SITE_ARGUMENTS = ("scope", "include", "exclude", "allow_trap", "max_depth", "max_pages", "delay", "render", "extract")
+SITE_ARGUMENTS = (
+    *("scope", "include", "exclude", "allow_trap", "max_depth", "max_pages", "delay"),
+    *("render", "extract", "content", "furniture"),
+)
 # A later visit must not repeat these. Some hold secrets.
 _FOR_ONE_RUN = ("seed", "seeds", "db", "header", "max_pages", "max_time", "refresh", "sitewide")
 
@@ -97,6 +100,8 @@ class Params:
     extract: tuple[tuple[str, str], ...] = _argument(
         types.selectors, "", "NAME=SELECTOR", "Store a CSS selector's first match in pages.fields.", is_repeated=True
     )
+    content: str | None = _argument(types.selector, None, "SELECTOR", "Its matches are a page's main content.")
+    furniture: str | None = _argument(types.selector, None, "SELECTOR", "Its matches are never main content.")
     given: Mapping[str, str] = field(default_factory=dict, repr=False)  # as typed
     least_delay: float = 0.0  # DOWNLOAD_DELAY, which no site's own delay undercuts
 

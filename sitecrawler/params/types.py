@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+import turbohtml
+
 from sitecrawler.extract.selectors import check_selector
 from sitecrawler.params.seeds import Seed, parse_seed
 from sitecrawler.units import KB, parse_duration, parse_size
@@ -87,6 +89,14 @@ def seed_list(text: str) -> tuple[Seed, ...]:
 
 def lines(text: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, text.split("\n"))))
+
+
+def selector(css: str) -> str:
+    try:
+        turbohtml.parse("").select(css)
+    except turbohtml.SelectorSyntaxError as error:
+        raise ValueError(f"not a CSS selector: {str(error).rpartition(': ')[2]}") from None
+    return css
 
 
 def selectors(text: str) -> tuple[tuple[str, str], ...]:

@@ -34,7 +34,6 @@ _TICK = 0.1
 _GROWTH = 4  # the rendered HTML may be this many times the size cap
 
 
-
 def looks_like_a_shell(document: Document, body: bytes) -> bool:
     return document.has_scripts and may_be_a_shell(document.page.text, body)
 

@@ -131,7 +131,8 @@ class SiteSpider(Spider):
 
     def _options(self, job: Job) -> ReadOptions:
         assets = "assets" in self.params.check and (job.kind not in CHECK_KINDS or self._is_our_asset(job))
-        return ReadOptions(assets=assets, selectors=self.params.of_site(job.named_by).extract)
+        site = self.params.of_site(job.named_by)
+        return ReadOptions(assets, site.extract, site.content, site.furniture)
 
     def _is_our_asset(self, job: Job) -> bool:
         """Whether the job is an asset of our own site. What another site's stylesheet names is not ours to mend."""

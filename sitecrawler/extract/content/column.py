@@ -20,6 +20,7 @@ _MAIN = "main, [role=main]"
 _FLOW_SHARE = 0.2  # a box with this much of its weight in its own paragraphs is a text, and no layout
 _LONG_TEXT = 800  # a page that says less may be there for its links
 _SIDE_COLUMN_TEXT = 1600  # the most that a column beside the title is taken to say
+_SIDE_COLUMN_PARTS = 20  # and the most headings and pictures that it has
 _MENU_LINKS = 3  # fewer may be a sentence's or a caption's
 _MAX_DEPTH = 40
 _MAX_STYLE = 300  # letters of a class attribute
@@ -62,7 +63,10 @@ def _is_content(page: Outline, box: Element, core: Element, is_listing: bool, is
         return True
     if is_article or not page.follows_title(box):
         return False
-    return size(box) > size(core) if is_listing else size(box) > _SIDE_COLUMN_TEXT and weight(box) > _SIDE_COLUMN_TEXT
+    if is_listing or size(box) <= _SIDE_COLUMN_TEXT:
+        return is_listing and size(box) > size(core)
+    is_cards = size(box) > size(core) and len(box.select("h2, h3, img")) > _SIDE_COLUMN_PARTS
+    return is_cards or weight(box) > _SIDE_COLUMN_TEXT
 
 
 def _is_only_labels(box: Element) -> bool:
@@ -125,7 +129,9 @@ def _outranks(page: Outline, titled: Element, heaviest: Element, weights: dict[E
     """Whether the title's box is the content, though a side column with a profile says more than its short notice."""
     if _is_banner(page, titled) or kind_of(heaviest) == Kind.PART or heaviest.select_one(f"{_MAIN}, article"):
         return False
-    return len(links_in(heaviest)) >= _MENU_LINKS and weights[heaviest] < _SIDE_COLUMN_TEXT and not titled.closest(_MAIN)
+    return (
+        len(links_in(heaviest)) >= _MENU_LINKS and weights[heaviest] < _SIDE_COLUMN_TEXT and not titled.closest(_MAIN)
+    )
 
 
 def _has_twin(core: Element, weights: dict[Element, int]) -> bool:

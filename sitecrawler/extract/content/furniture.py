@@ -5,7 +5,17 @@ import re
 from turbohtml import Element
 
 from sitecrawler.extract.content.link_lists import drop_links
-from sitecrawler.extract.content.measures import (are_documents, has_price, has_prose, holds_data, links_in, prose, size, size_of_links, weight)
+from sitecrawler.extract.content.measures import (
+    are_documents,
+    has_price,
+    has_prose,
+    holds_data,
+    links_in,
+    prose,
+    size,
+    size_of_links,
+    weight,
+)
 from sitecrawler.extract.content.names import Kind, named_boxes
 from sitecrawler.extract.content.outline import Outline
 
@@ -19,9 +29,12 @@ _FIELDS = "textarea, input:is([type=text], [type=email], [type=search], [type=pa
 _OPENS_SOMETHING = "[aria-expanded], [aria-controls], [role=tab], textarea[readonly]"
 
 _COOKIE_NOTICE = re.compile(r"cookie|クッキー", re.I)
-_ACCEPT = re.compile(r"\W*(?:i |ich )?(?:accept|agree|allow|ok|got it|underst|close|dismiss|akzept|verstanden|同意|承諾|閉じる)", re.I)
+_ACCEPT = re.compile(
+    r"\W*(?:i |ich )?(?:accept|agree|allow|ok|got it|underst|close|dismiss|akzept|verstanden|同意|承諾|閉じる)", re.I
+)
 _PARTS_OF_CONTENT = "article, main, [role=main], section, li, blockquote, figure, table"
 _WRAPPER_SHARE = 0.4  # a box with more of what the page says holds the content, whatever its name
+_NEARLY_ALL = 0.95
 _LONG_TEXT = 1000  # more prose than a menu's descriptions or a notice has
 _LABEL_SIZE = 60
 
@@ -82,6 +95,8 @@ def _is_beside(page: Outline, box: Element, most: float) -> bool:
         return True
     if (main := box.closest("main, [role=main]")) and size(box) * 2 > size(main) > _LONG_TEXT:
         return False
+    if size(box) > _LONG_TEXT and size(box) > size(page.root) * _NEARLY_ALL:
+        return False
     return weight(box) < most or _is_column_apart(page, box)
 
 
@@ -94,13 +109,16 @@ def _is_column_apart(page: Outline, box: Element) -> bool:
 
 
 def _is_furniture(page: Outline, box: Element, kind: Kind) -> bool:
-    if kind in (Kind.SIDE, Kind.RELATED):
-        return False
+    if kind in (Kind.SIDE, Kind.RELATED):  # such as a shop's filters
+        is_form = box.select_one("input[type=checkbox]") is not None
+        return is_form and not has_prose(box) and not box.select_one("img, table")
     if kind == Kind.MENU:
         return _is_menu(page, box)
     if kind in (Kind.COOKIES, Kind.DIALOG):
         is_the_sites = kind == Kind.DIALOG and not box.closest(_PARTS_OF_CONTENT)
-        return (is_the_sites or _is_cookie_notice(box)) and (page.title is not None or not _swallows_the_content(page, box))
+        return (is_the_sites or _is_cookie_notice(box)) and (
+            page.title is not None or not _swallows_the_content(page, box)
+        )
     if kind == Kind.COMMENT_FORM and not box.select_one(_FIELDS) and not box.matches("[role=form]"):
         return False
     if kind in (Kind.HEADER, Kind.FOOTER) and not _is_the_sites(page, box, kind):
@@ -140,4 +158,9 @@ def _is_the_sites(page: Outline, box: Element, kind: Kind) -> bool:
 
 def _swallows_the_content(page: Outline, box: Element) -> bool:
     """Whether it holds most of the page's prose, as an unclosed <nav> does."""
-    return size(box) > _LONG_TEXT and (own := weight(box)) > _LONG_TEXT and own * 2 > weight(page.root) and prose(box) > _LONG_TEXT
+    return (
+        size(box) > _LONG_TEXT
+        and (own := weight(box)) > _LONG_TEXT
+        and own * 2 > weight(page.root)
+        and prose(box) > _LONG_TEXT
+    )

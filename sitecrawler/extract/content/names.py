@@ -52,7 +52,7 @@ _RELATED = _words(
     " recent latest ranking similar rail sponsored"
 )
 _SIDE = _words(
-    "menu widget widgets banner tags terms cta follow prev next previous more filter filters facet facets dropdown"
+    "menu widget widgets banner tags terms cta follow prev next previous more filter filters facet facets refinement refinements dropdown"
     " search actions print tools language languages calendar noprint promo login newsletter subscribe"
     " categories archives contextual"
 )

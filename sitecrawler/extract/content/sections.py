@@ -10,6 +10,10 @@ from sitecrawler.extract.values import Section
 # The parser lets no NUL through from the page itself, so it can mark where code and headings begin and end.
 _MARK = "\0"
 _PLAIN = PlainText(layout="strict", bullet="", table_cell_separator=" ")
+_INNER_BLOCKS = (
+    ":not(div, li, ul, section, article, body, dd, dl, header, footer, main, aside, nav, figure, blockquote)"
+    " > :is(div, p, h1, h2, h3, h4, h5, h6, ul, ol, dl, pre, table, blockquote, figure, section, header, footer)"
+)
 
 _MAX_STEPS = 16  # back and up to a heading's anchor. DocBook wraps one in four boxes
 _LONG_ANCHOR = 40
@@ -44,8 +48,13 @@ def _write(root: Element, headings: list[Element]) -> tuple[str, dict[Element, t
     """Return the text, and the number and words of each heading's line."""
     for block in root.iter_elements(("ol", "blockquote")):  # the library would number or indent these
         block.tag = "div"
+    for block in root.select(_INNER_BLOCKS):  # and would join these to the text that follows
+        if not block.closest("h1, h2, h3, h4, h5, h6, pre"):
+            block.insert_after(Element("br"))
     wanted = set(headings)
-    marked = [one for one in root.iter_elements(HEADINGS | {"pre"} if wanted else "pre") if one.tag == "pre" or one in wanted]
+    marked = [
+        one for one in root.iter_elements(HEADINGS | {"pre"} if wanted else "pre") if one.tag == "pre" or one in wanted
+    ]
     for element in marked:
         element.insert(0, Text(_MARK))
         element.append(Text(_MARK))

@@ -59,17 +59,34 @@ def _make_grid(table: Element) -> None:
         block.insert_before(Text(" "))
         block.insert_after(Text(" "))
         block.tag = "span"
+    square(table)
+
+
+def square(table: Element) -> None:
+    """Give each row as many cells as the others, since the library would leave any other table as HTML."""
+    rows = table.select(":scope > * > tr")
+    room = _MAX_FILLERS * sum(map(len, rows))
     if table.select_one("[colspan], [rowspan]"):
-        _fill_spans(table)
+        _fill_spans(rows, room)
+    widths = [len(_cells(row)) for row in rows]
+    widest = max(widths, default=0)
+    if widest * len(rows) <= room * 2:
+        for row, width in zip(rows, widths, strict=True):
+            row.extend([Element("td") for _ in range(widest - width)])
+    else:
+        _make_boxes(table)
 
 
-def _fill_spans(table: Element) -> None:
+def _cells(row: Element) -> list[Element]:
+    return row.select(":scope > td, :scope > th")
+
+
+def _fill_spans(rows: list[Element], room: int) -> None:
     """Put empty cells in the places that a merged cell covers, so that the others stay in their columns."""
     covered: dict[int, int] = {}  # for each column, the first row that is free again
-    room = _MAX_FILLERS * len(table.select("td, th"))
-    for number, row in enumerate(table.select("tr")):
+    for number, row in enumerate(rows):
         column = 0
-        for cell in list(row.iter_elements(_CELLS)):
+        for cell in _cells(row):
             before = 0
             while covered.get(column + before, 0) > number and before < room:
                 before += 1

@@ -19,10 +19,6 @@ _OTHER_BLOCKS = ("fieldset", "legend", "dialog", "hgroup", "search", "dir", "cen
 _ROLES = ("dialog", "form", "search")  # which keep their meaning as a role
 _CONTROLS = ("label", "button", "select", "option", "textarea", "text")  # the last is SVG's
 _NEIGHBOURS = "a + a, span + span[class], span + span > a:first-child, a + span[class], span[class] + a, time + *"
-_INNER_BLOCKS = (
-    ":not(div, li, ul, section, article, body, dd, dl, header, footer, main, aside, nav, figure, blockquote)"
-    " > :is(div, p, h1, h2, h3, h4, h5, h6, ul, ol, dl, pre, table, blockquote, figure, section, header, footer)"
-)
 _NEW_WORD = re.compile(r"[a-z][A-Z\d]|\d[A-Z\d]")  # across the edge between two spans
 
 _PERMALINK_SIGNS = frozenset(("¶", "#", "§", "🔗", "⚓", "⚓︎", "†", "\u200b", "\uf0c1"))  # the last is an icon font's
@@ -30,8 +26,13 @@ _EDIT_LINK = re.compile(r"\[ ?(?:edit|編集) ?\]", re.I)
 _MAX_HEADING = 1000  # an unclosed heading holds the rest of the page
 
 _NUMBER = re.compile(r"[-+−]?[0-9]+")
-_RAISED = {"sup": str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"), "sub": str.maketrans("0123456789+-−", "₀₁₂₃₄₅₆₇₈₉₊₋₋")}
-_EXPONENT = re.compile(r"(?!(?:st|nd|rd|th|e|er|re|o|a|TM|SM)$)[-+−]?(?:[a-zA-Z]|[\w.]{1,9}(?: ?[-+−*/.] ?\w{1,9}){1,3})")
+_RAISED = {
+    "sup": str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"),
+    "sub": str.maketrans("0123456789+-−", "₀₁₂₃₄₅₆₇₈₉₊₋₋"),
+}
+_EXPONENT = re.compile(
+    r"(?!(?:st|nd|rd|th|e|er|re|o|a|TM|SM)$)[-+−]?(?:[a-zA-Z]|[\w.]{1,9}(?: ?[-+−*/.] ?\w{1,9}){1,3})"
+)
 
 
 def tidy(body: Element) -> None:
@@ -57,12 +58,13 @@ def tidy(body: Element) -> None:
     for raised in body.iter_elements(_RAISED):
         _spell_raised(raised)
     _separate_labels(body)
-    _end_inner_blocks(body)
 
 
 def _remove_hidden(body: Element) -> None:
     if hidden := body.select("[hidden]"):
-        controlled = {id for node in body.select("[aria-controls]") for id in (node.attr("aria-controls") or "").split()}
+        controlled = {
+            id for node in body.select("[aria-controls]") for id in (node.attr("aria-controls") or "").split()
+        }
         for node in hidden:
             if not _is_folded(node, controlled):
                 node.extract()
@@ -135,10 +137,3 @@ def _are_apart(before: Element, after: Element) -> bool:
         return link.attr("href") != after.attr("href")
     left, right = before.text, after.text
     return len(left) > 1 and len(right) > 1 and bool(_NEW_WORD.fullmatch(left[-1] + right[0]))
-
-
-def _end_inner_blocks(body: Element) -> None:
-    """Break the line after a block within an inline element, which the library would join to the text that follows."""
-    for block in body.select(_INNER_BLOCKS):
-        if not block.closest("h1, h2, h3, h4, h5, h6, pre"):
-            block.insert_after(Element("br"))

@@ -1,12 +1,12 @@
 """A Markdown file's title, text and links."""
 
 import re
-from itertools import product
 
 import turbohtml
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from sitecrawler.extract.content.tables import square
 from sitecrawler.extract.encoding import decode_text
 from sitecrawler.extract.files.builder import Builder
 from sitecrawler.extract.html import read_html
@@ -52,28 +52,8 @@ def _to_markdown(html: str, builder: Builder) -> str:
             else:
                 element.unwrap()
     for table in tree.select("table"):
-        _square(table.select(":scope > * > tr"))
+        square(table)
     return tree.to_markdown(_STYLE)
-
-
-def _square(rows: list[turbohtml.Element]) -> None:
-    """Put empty cells where others span and where rows are short, or turbohtml leaves the table as HTML."""
-    covered: set[tuple[int, int]] = set()
-    widths = []
-    for y, row in enumerate(rows):
-        x = 0
-        for cell in row.select(":scope > td, :scope > th"):
-            while (y, x) in covered:
-                cell.insert_before(turbohtml.Element("td"))
-                x += 1
-            spans = (str(cell.attrs.pop(name, "")) for name in ("rowspan", "colspan"))
-            down, across = (max(int(span), 1) if span.isdecimal() and len(span) < 4 else 1 for span in spans)
-            covered.update(product(range(y, min(y + down, len(rows))), range(x, x + across)))
-            x += 1
-        widths.append(x)
-    widest = max(widths, default=0)
-    for row, width in zip(rows, widths, strict=True):
-        row.extend([turbohtml.Element("td") for _ in range(widest - width)])
 
 
 class _Reader:

@@ -101,7 +101,7 @@ class _Body(Blocks):
             self.builder.add_text(decode_text(body))
         elif _MIME_START.match(start):
             self._add_web_archive(start)
-        elif re.search("<[a-zA-Z]", text := decode(body, None, self.builder.url)[1]):
+        elif re.search("<[a-zA-Z]", text := decode(body)):
             add_html(text, self.builder)
         else:
             self.builder.add_text(text)
@@ -111,7 +111,7 @@ class _Body(Blocks):
         self.builder.has_gaps |= not pages
         for page in pages:
             html = cast(bytes, page.get_payload(decode=True))
-            add_html(decode(html, str(page["Content-Type"]), self.builder.url)[1], self.builder)
+            add_html(decode(html, str(page["Content-Type"])), self.builder)
 
 
 def _list_levels(numbering: Element) -> dict[tuple[str, str], Element]:
