@@ -164,9 +164,8 @@ def _storable(item: VisitItem) -> Page:
         if value and not value.isascii():
             value.encode()  # SQLite refuses a lone surrogate
     read = item.visit.page or Page()
-    if values["markdown"] in (None, read.markdown) and item.main_text != read.main_text:
-        # Other code has edited the main text alone. What it took out must not live on in the Markdown.
+    if item.main_text == read.main_text:
+        values["markdown"] = item.markdown or read.markdown
+    elif item.markdown in (None, read.markdown):  # what other code took out of the main text must not live on here
         values["markdown"] = item.main_text and plain_markdown(item.main_text)
-    elif values["markdown"] is None and item.main_text is not None:
-        values["markdown"] = read.markdown
     return Page(**values, fields=json.loads(_encode(dict(fields)).encode()) if fields else {})

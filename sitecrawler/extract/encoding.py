@@ -7,7 +7,8 @@ from turbohtml.detect import detect
 
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
 _XML_DECLARATION = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.:-]+)""")
-_LAST_WORD = re.compile(rb"[\x40-\xff]*\Z")  # in the usual encodings, no later byte of a character is below 0x40
+# No later byte of a character is below 0x40, except in ISO-2022-JP, where an escape begins each run of them.
+_LAST_WORD = re.compile(rb"(?:\x1b(?:\$[^\x1b]*|\()?|[\x40-\xff]*[\x80-\xff])\Z")
 _LONGEST_WORD = 1000
 
 
@@ -49,8 +50,5 @@ def as_utf8(body: bytes) -> str | None:
 
 def without_cut_character(body: bytes) -> bytes:
     """End a body that we have cut at a whole character, since half of one rules out the right encoding."""
-    tail = body[-_LONGEST_WORD:]
-    if tail[-1:].isascii():
-        return body
-    last_word = _LAST_WORD.search(tail)
+    last_word = _LAST_WORD.search(body[-_LONGEST_WORD:])
     return body[: -len(last_word[0])] if last_word else body

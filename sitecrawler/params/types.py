@@ -5,8 +5,6 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-import turbohtml
-
 from sitecrawler.extract.selectors import check_selector
 from sitecrawler.params.seeds import Seed, parse_seed
 from sitecrawler.units import KB, parse_duration, parse_size
@@ -92,6 +90,8 @@ def lines(text: str) -> tuple[str, ...]:
 
 
 def selector(css: str) -> str:
+    import turbohtml  # the commands that only read do without it
+
     try:
         turbohtml.parse("").select(css)
     except turbohtml.SelectorSyntaxError as error:

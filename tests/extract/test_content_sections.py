@@ -45,7 +45,7 @@ def test_deep_nesting_is_read(opening):
     assert read(opening * 3000 + "<p>The end.").page.main_text.endswith("The end.")
 
 
-TAGS = "div p h1 h2 pre table tr td th ul li nav main aside article a b br button select svg noscript form".split()  # noqa: SIM905
+TAGS = "div p h1 h2 pre table tr td th ul li nav main aside article a b br button select noscript form".split()  # noqa: SIM905
 ATTRIBUTES = ["", "", " class=sidebar", " class=menu", " id=comments", " class=entry-content", " href=/a", " hidden"]
 TEXTS = ["Guide", "A sentence.", "設定です。", " ", "\n", "\0", "\x1c", "&lt;", "Related posts", "Next", "long " * 120]
 

@@ -3,7 +3,8 @@ from itertools import permutations
 
 import pytest
 
-from sitecrawler.extract.encoding import decode
+from sitecrawler.extract.encoding import decode, without_cut_character
+from sitecrawler.extract.html import read_html
 from sitecrawler.extract.reader import Reader
 from sitecrawler.urls import resolve
 
@@ -17,50 +18,47 @@ CIRCLED_ONE_AND_TAKA = {
 }
 
 
-def damaged(body, label):
-    yield body
-    yield body + "<p>日".encode(CODECS[label])[:-1]
-    if label != "ISO-2022-JP":
-        yield body + b"<p>\xff and \xff</p>"
+def text_of(body, charset=None):
+    return read_html(body, f"text/html; charset={charset}" if charset else "text/html", "http://a.test/").page.text
 
 
 @pytest.mark.parametrize(("right", "wrong"), MIX_UPS)
-def test_of_header_and_meta_tag_the_one_that_fits_wins(right, wrong):
-    for header, meta in (right, wrong), (wrong, right):
-        for body in damaged(f'<meta charset="{meta}"><p>{TEXT}</p>'.encode(CODECS[right]), right):
-            encoding, text = decode(body, f"text/html; charset={header}")
-            assert (encoding, TEXT in text) == (CODECS[right], True)
-
-
-@pytest.mark.parametrize("wrong", ["UTF-8", "Shift_JIS", "EUC-JP"])
-def test_western_text_is_not_taken_for_japanese(wrong):
-    text = "Le café est fermé à Noël, même en été."
-    for header, meta in ("ISO-8859-1", wrong), (wrong, "ISO-8859-1"):
-        assert text in decode(f"<meta charset={meta}>{text}".encode("latin-1"), f"text/html; charset={header}")[1]
-
-
-def test_where_the_bytes_say_nothing_the_header_wins():
-    assert decode(b"<meta charset=Shift_JIS>tea", "text/html; charset=EUC-JP")[0] == "euc_jp"
+def test_the_header_outranks_the_meta_tag(right, wrong):
+    assert text_of(f'<meta charset="{wrong}"><p>{TEXT}'.encode(CODECS[right]), right) == TEXT
 
 
 @pytest.mark.parametrize("label", CODECS)
-def test_an_undeclared_encoding_is_found_despite_damage(label):
-    for body in damaged(f"<p>{TEXT}</p>".encode(CODECS[label]), label):
-        assert TEXT in decode(body)[1]
+@pytest.mark.parametrize("header", [None, "none", "binary"])
+def test_without_a_known_header_the_meta_tag_or_the_bytes_tell(label, header):
+    for start in "", f"<meta charset={label}>":
+        assert text_of(f"{start}<p>{TEXT}".encode(CODECS[label]), header) == TEXT
+
+
+@pytest.mark.parametrize("label", CODECS)
+def test_an_undeclared_page_may_be_cut_anywhere(label):
+    body = f"<p>{TEXT}<p>{TEXT}<p>ソ表日本".encode(CODECS[label])
+    for cut in range(1, 12):
+        assert TEXT in text_of(without_cut_character(body[:-cut])), cut
+
+
+@pytest.mark.parametrize("label", CODECS)
+def test_a_declared_page_survives_a_bad_byte(label):
+    assert TEXT in text_of(b"<p>\xff <p>" + TEXT.encode(CODECS[label]), label)
 
 
 def test_undeclared_hebrew_is_no_damaged_japanese():
     text = "הספרייה העירונית פתוחה בכל ימות השבוע, ואפשר לשאול בה ספרים ללא תשלום. " * 5
-    assert decode(text.encode("cp1255"))[1] == text
+    assert decode(text.encode("cp1255")) == text
 
 
 def test_a_body_that_ends_inside_a_meta_tag():
-    assert decode(b"<p>tea<meta")[1] == "<p>tea"
+    assert text_of(b"<p>tea<meta") == "tea"
 
 
 @pytest.mark.parametrize("label", CIRCLED_ONE_AND_TAKA)
 def test_nec_and_ibm_characters_in_a_page(label):
-    assert decode(CIRCLED_ONE_AND_TAKA[label], f"text/html; charset={label}")[1] == "①髙"
+    body = CIRCLED_ONE_AND_TAKA[label]
+    assert text_of(body, label) == decode(body, f"text/plain; charset={label}") == "①髙"
 
 
 @pytest.mark.parametrize("label", CIRCLED_ONE_AND_TAKA)

@@ -1,4 +1,3 @@
-import pytest
 
 from sitecrawler.extract.html import read_html
 from sitecrawler.extract.links import MAX_LINKS
@@ -53,10 +52,3 @@ def test_a_query_alone_resolves_against_the_page_not_its_folder():
 def test_links_past_the_limit_are_refused_with_a_reason():
     document = read("".join(f"<a href={n}></a>" for n in range(MAX_LINKS + 1)))
     assert (len(document.links), document.problem) == (MAX_LINKS, "too_many_links")
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "cp932", "euc_jp", "iso2022_jp"])
-@pytest.mark.parametrize("cut", [0, 1])
-def test_an_undeclared_encoding_is_recognized_even_when_cut_inside_a_character(encoding, cut):
-    body = f"<p>{JAPANESE * 3}".encode(encoding)
-    assert JAPANESE in read(body[: len(body) - cut]).page.text

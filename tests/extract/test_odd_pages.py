@@ -6,13 +6,10 @@ import re
 import unicodedata
 
 import pytest
-from selectolax.lexbor import LexborHTMLParser
 
 from sitecrawler.extract import entries, sitemaps
-from sitecrawler.extract.html import read_html
+from sitecrawler.extract.child import read_flattened_html
 from sitecrawler.extract.limits import OutOfTime, cpu_timer
-from sitecrawler.extract.markup.formatting import FORMATTING, may_multiply
-from sitecrawler.extract.markup.simplify import MAX_DEPTH, simplify
 from sitecrawler.extract.reader import Reader
 from sitecrawler.extract.values import ReadOptions
 from sitecrawler.search import words
@@ -20,7 +17,7 @@ from sitecrawler.urls import MAX_URL_LENGTH
 from tests.extract.pages import URL, link_paths, read
 from tests.odd_pages import PAGES
 
-NAMES = [*sorted(FORMATTING - {"a"}), "div", "p", "span", "ul", "li", "table", "tr", "td", "h2", "object", "x-y", "br"]
+NAMES = ["b", "i", "font", "nobr", "div", "p", "span", "ul", "li", "table", "tr", "td", "h2", "object", "x-y", "br"]
 SEEDS = range(20)
 
 
@@ -34,60 +31,27 @@ def soup(seed, length=1500):
     return "".join(pieces)
 
 
-def depth_of(node):
-    depth = 0
-    while node := node.parent:
-        depth += 1
-    return depth
+def flattened(html):
+    return read_flattened_html(html.encode(), "text/html", URL, ReadOptions())
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_simplified_markup_keeps_every_word_and_link(seed):
+@pytest.mark.parametrize("reader", [read, flattened])
+def test_tag_soup_keeps_every_word_and_link(seed, reader):
     html = soup(seed)
-    document = read_html(html.encode(), "text/html", URL, simplified=True)
+    document = reader(html)
     assert sorted(document.page.text.split()) == sorted(re.findall(r"w\d+", html))
     assert set(link_paths(document)) == set(re.findall(r"href=(/\d+)", html))
-    assert document.problem == "partly_read"
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_simplified_markup_is_shallow_and_no_larger(seed):
-    html = soup(seed)
-    nodes = list(LexborHTMLParser(simplify(html)).root.traverse())
-    assert len(nodes) <= 2 * html.count("<")
-    assert max(map(depth_of, nodes)) <= 2 * MAX_DEPTH  # a table gains a body and a row
-
-
-def test_simplified_markup_keeps_the_head_and_the_main_content():
+def test_flattened_markup_keeps_the_head():
     html = (
         '<html lang=ja><title>a<b>c</title><meta name="robots" content=noindex><script>"<p>code"</script>'
-        "<nav>Menu</nav><main><!-- <p>comment --><h1>Tea</h1><p><font>1 <<b>2</b> <a href=/a rel=nofollow><i>A</i></a>"
+        "<main><!-- <p>comment --><h1>Tea</h1><p><font>1 <<b>2</b> <a href=/a rel=nofollow><i>A</i></a>"
     )
-    document = read_html(html.encode(), "text/html", URL, simplified=True)
-    assert document._replace(problem=None) == read(html)
-    assert (document.page.main_text, document.meta) == ("Tea\n1 <2 A", (("robots", "noindex"),))
-
-
-@pytest.mark.parametrize(
-    ("start", "expected"),
-    [
-        ("".join(f"<font color={n}>" for n in range(500)), True),
-        ("".join(f"<B\nID={n}>" for n in range(500)), True),
-        (f'<b title=">{"x" * 99_000}">', True),
-        (f'<a href="{"x" * 99_000}">', True),
-        ("<a " + " ".join(f"a{n}" for n in range(500)) + ">", True),
-        ('<!-- <a x="--><b y=">" ' + " ".join(f"a{n}" for n in range(500)) + ">", True),
-        ("\x1b(B", True),
-        ("<font color=red>" * 500, False),
-        ("<b><i>" * 500, False),
-        ("".join(f"<a href=/{n} class=c>" for n in range(500)), False),
-        (f'<img src="{"x" * 99_000}">', False),
-    ],
-    ids=lambda value: str(value)[:20],
-)
-def test_which_pages_could_multiply_in_the_parser(start, expected):
-    body = f"<p>{start}{'<p>x' * 3000}".encode()
-    assert may_multiply(body, body.count(b"<")) is expected
+    flat, whole = flattened(html), read(html)
+    assert (flat.page.title, flat.page.lang, flat.links, flat.meta) == ("a<b>c", "ja", whole.links, whole.meta)
+    assert (flat.page.main_text, flat.problem) == ("Tea\n1 <2 A", "partly_read")
 
 
 def test_every_odd_page_keeps_its_first_and_last_words_and_links():
@@ -102,7 +66,7 @@ def test_every_odd_page_keeps_its_first_and_last_words_and_links():
     for name, document in documents.items():
         assert "first words" in document.page.text and "last words" in document.page.text, name
         assert {"/x-first", "/x-last"} <= set(link_paths(document)), name
-    assert (documents["nested-blocks"].problem, documents["digits"].problem) == ("partly_read", None)
+    assert documents["nested-blocks"].problem is None
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -1,6 +1,6 @@
 import pytest
 
-from sitecrawler.extract.markup.tags import MAX_NESTING, SWALLOWING, is_too_deep
+from sitecrawler.extract.markup.tags import SWALLOWING
 from tests.extract.pages import XHTML, link_paths, read
 
 NOINDEX = '<meta name="robots" content="noindex"/>'
@@ -121,22 +121,3 @@ def test_xhtml_text(html, content_type, text):
 @pytest.mark.parametrize(("content_type", "anchor"), [(XHTML, None), ("text/html", "words")])
 def test_a_self_closed_link_is_empty_only_in_xml(content_type, anchor):
     assert read('<a href="/a"/>words', content_type).links[0].anchor == anchor
-
-
-@pytest.mark.parametrize(
-    ("start", "repeated", "end", "expected"),
-    [
-        ("", "<div>", "", True),
-        ("", "<ul><li>", "", True),
-        ("<script>'</p>'</script><noscript>", "<section>", "", True),
-        ("", "<div></div>", "", False),
-        ("<script>", r"'<div>a<\/div>',", "</script>", False),
-        ("<textarea>", "<div>", "</textarea>", False),
-        ("<!--", "<div>", "-->", False),
-        ("", r"<p data-html='<div><\/div>'>", "", False),
-        ("", "<div></DIV>", "", False),
-        ("<table>", "<tr><td><div>a</td></tr>", "", False),
-    ],
-)
-def test_only_real_nesting_is_too_deep(start, repeated, end, expected):
-    assert is_too_deep((start + repeated * (MAX_NESTING + 1) + end).encode()) is expected

@@ -64,6 +64,7 @@ def test_claimed_original(path, canonical, is_claimed):
         ("Menu|if ok: go()", None, "Menu|if ok:|    go()", "if ok:|    go()", False),
         ("Menu|Tea|A reply", "Tea", "Menu|Tea|A reply", "Tea|A reply", False),
         ("Menu|Tea", "Menu|Tea", "Menu|Tea", "Tea", False),
+        ("108 and 2n-1 (H2O)", "108 and 2n-1 (H2O)", "10⁸ and 2^(n-1) (H₂O)", "10⁸ and 2^(n-1) (H₂O)", False),
         (None, None, "Menu|Tea", "Tea", False),
         ("Menu|Tea|980 yen", None, "Menu|Tea|990 yen", "Tea|990 yen", True),
         ("Menu|Tea", None, "Menu|Tea|Sold out", "Tea|Sold out", True),
@@ -72,5 +73,10 @@ def test_claimed_original(path, canonical, is_claimed):
 )
 def test_the_text_of_a_page_that_was_read_by_other_rules(old, old_main, new, main, is_change):
     old, old_main, new, main = (text and text.replace("|", "\n") for text in (old, old_main, new, main))
-    parts = what_changed_across_readings(Page(text=old, main_text=old_main), Page(text=new, main_text=main))
-    assert parts == (["text"] if is_change else [])
+    before, now = Page(text=old, main_text=old_main), Page(text=new, main_text=main)
+    assert what_changed_across_readings(before, now, [], set()) == (["text"] if is_change else [])
+
+
+@pytest.mark.parametrize(("link", "parts"), [("/a", []), ("/b?token=2", []), ("/c", ["links"])])
+def test_the_links_of_a_page_that_was_read_by_other_rules(link, parts):
+    assert what_changed_across_readings(Page(), Page(), ["/a", "/b?token=1"], {link}) == parts

@@ -66,10 +66,9 @@ def _drop_furniture(page: Outline, text: str, clues: Clues) -> None:
     drop_by_phrase(page, text, is_listing=clues.says_listing)
     drop_links_beside(page, clues)
     # What looks like furniture is the content of a page that has nothing else, such as a site map.
-    left = size(page.root)
-    if not left:
+    if not page.root.text.strip():
         page.restore_all()
-    elif page.title and left == size(page.title) and not clues.is_article:
+    elif page.title and size(page.root) == size(page.title) and not clues.is_article:
         page.restore_links_under_title()
 
 

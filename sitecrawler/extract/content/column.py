@@ -1,6 +1,6 @@
 """Finds the column that holds the content, and drops the lists of links beside it and above its title.
 
-The column is chosen by plain text alone, so it stays the same when a list of links grows. A wrong choice costs no prose.
+Plain text alone chooses the column, so it stays the same when a list of links grows. A wrong choice costs no prose.
 """
 
 import re
@@ -21,7 +21,9 @@ _FLOW_SHARE = 0.2  # a box with this much of its weight in its own paragraphs is
 _LONG_TEXT = 800  # a page that says less may be there for its links
 _SIDE_COLUMN_TEXT = 1600  # the most that a column beside the title is taken to say
 _SIDE_COLUMN_PARTS = 20  # and the most headings and pictures that it has
+_CREDIT_SIZE = 60  # an address or a credit
 _MENU_LINKS = 3  # fewer may be a sentence's or a caption's
+_ROWS_OF_AN_INDEX = 4  # so many nameless boxes beside one like them are no layout
 _MAX_DEPTH = 40
 _MAX_STYLE = 300  # letters of a class attribute
 _STRIPES = re.compile(r"\b(?:odd|even|alt|first|last|(?:bg|row|post-?|comment-?)\d+)\b")  # differ among twins
@@ -55,6 +57,9 @@ def drop_links_beside(page: Outline, clues: Clues) -> None:
 def _beside(page: Outline, parent: Element, core: Element, is_listing: bool, is_article: bool) -> list[Element]:
     """List the boxes beside the core, less those that are shown to be parts of the content too."""
     boxes = [box for box in parent if isinstance(box, Element) and box != core and len(box)]
+    rows = [box for box in boxes if box.tag == core.tag and not box.attrs and size(box)]
+    if not core.attrs and len(rows) >= _ROWS_OF_AN_INDEX:
+        boxes = [box for box in boxes if box.tag != core.tag or box.attrs]
     return [box for box in boxes if not _is_content(page, box, core, is_listing, is_article)]
 
 
@@ -129,6 +134,8 @@ def _outranks(page: Outline, titled: Element, heaviest: Element, weights: dict[E
     """Whether the title's box is the content, though a side column with a profile says more than its short notice."""
     if _is_banner(page, titled) or kind_of(heaviest) == Kind.PART or heaviest.select_one(f"{_MAIN}, article"):
         return False
+    if weights[heaviest] < _CREDIT_SIZE:
+        return True
     return (
         len(links_in(heaviest)) >= _MENU_LINKS and weights[heaviest] < _SIDE_COLUMN_TEXT and not titled.closest(_MAIN)
     )

@@ -33,6 +33,7 @@ _ACCEPT = re.compile(
     r"\W*(?:i |ich )?(?:accept|agree|allow|ok|got it|underst|close|dismiss|akzept|verstanden|同意|承諾|閉じる)", re.I
 )
 _PARTS_OF_CONTENT = "article, main, [role=main], section, li, blockquote, figure, table"
+_BAR = ":is(body > *, [role]):not(:has(h1, h2))"
 _WRAPPER_SHARE = 0.4  # a box with more of what the page says holds the content, whatever its name
 _NEARLY_ALL = 0.95
 _LONG_TEXT = 1000  # more prose than a menu's descriptions or a notice has
@@ -89,7 +90,7 @@ def _is_lesser_part(page: Outline, box: Element) -> bool:
 
 def _is_beside(page: Outline, box: Element, most: float) -> bool:
     """Whether a box is too little of the page to be a wrapper of its content."""
-    if not box.select_one("a, table"):
+    if not box.select_one("a, table") or (len(links_in(box)) == 1 and has_price(box)):  # a "recommended" plan
         return False
     if box.tag in ("aside", "nav"):
         return True
@@ -141,7 +142,7 @@ def _is_cookie_notice(box: Element) -> bool:
     return bool(_COOKIE_NOTICE.search(box.text)) and (
         box.select_one("[role=button], button, input") is not None
         or any(_ACCEPT.match(link.text) for link in box.iter_elements("a"))
-        or (box.closest(_PARTS_OF_CONTENT) is None and box.matches("body > *, [role]") and size(box) < _LONG_TEXT)
+        or (not box.closest(_PARTS_OF_CONTENT) and box.matches(_BAR) and size(box) < _LONG_TEXT)
     )
 
 

@@ -52,9 +52,9 @@ _RELATED = _words(
     " recent latest ranking similar rail sponsored"
 )
 _SIDE = _words(
-    "menu widget widgets banner tags terms cta follow prev next previous more filter filters facet facets refinement refinements dropdown"
-    " search actions print tools language languages calendar noprint promo login newsletter subscribe"
-    " categories archives contextual"
+    "menu widget widgets banner tags terms cta follow prev next previous more filter filters facet facets"
+    " refinement refinements dropdown search actions print tools language languages calendar noprint promo login newsletter"
+    " subscribe categories archives contextual"
 )
 _REPLIES = _words("comment comments commentlist reply replies review reviews answer answers journal trackback")
 _PART = _words("main primary content contents maincontent honbun toc footnotes")
@@ -86,7 +86,7 @@ def named_boxes(root: Element) -> Iterator[tuple[Element, Kind]]:
 
 
 def kind_of(box: Element) -> Kind:
-    classes, id, role = box.attr("class", ""), box.attr("id", ""), box.attr("role", "")
+    classes, id, role = box.attr("class") or "", box.attr("id") or "", box.attr("role") or ""
     if len(classes) + len(id) + len(role) > _MAX_LETTERS:
         classes, id, role = classes[:_MAX_LETTERS], id[:_MAX_LETTERS], role[:_MAX_LETTERS]
     return _kind_of_markup(box.tag, classes, id, role)

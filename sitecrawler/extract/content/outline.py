@@ -58,13 +58,13 @@ class Outline:
         for around in self.title.ancestors if self.title else ():
             if isinstance(around, Element) and around.tag == "header":
                 return
-            lists = [
-                (node, gap)
-                for node, gap in reversed(self._dropped)
-                if isinstance(node, Element) and node.tag not in ("footer", "aside")
-                if around in gap.ancestors and self.follows_title(gap) and is_links(node)
-            ]
-            for node, gap in lists:
-                gap.replace_with(node)
-            if lists:
+            for node, gap in reversed(self._dropped):  # a box that was emptied went after its lists
+                is_list = isinstance(node, Element) and (is_links(node) or not size(node))
+                if is_list and around in gap.ancestors and self.follows_title(gap) and not _is_apart(node):
+                    gap.replace_with(node)
+            if self.title and size(self.root) > size(self.title):
                 return
+
+
+def _is_apart(node: Node) -> bool:
+    return isinstance(node, Element) and node.tag in ("footer", "aside")

@@ -49,7 +49,7 @@ def _write(root: Element, headings: list[Element]) -> tuple[str, dict[Element, t
     for block in root.iter_elements(("ol", "blockquote")):  # the library would number or indent these
         block.tag = "div"
     for block in root.select(_INNER_BLOCKS):  # and would join these to the text that follows
-        if not block.closest("h1, h2, h3, h4, h5, h6, pre"):
+        if not block.matches(":is(h1, h2, h3, h4, h5, h6, pre) *"):
             block.insert_after(Element("br"))
     wanted = set(headings)
     marked = [
@@ -62,11 +62,11 @@ def _write(root: Element, headings: list[Element]) -> tuple[str, dict[Element, t
     pieces = root.to_text(_PLAIN).split(_MARK)
     parts, places, line = [], {}, 0
     for number, piece in enumerate(pieces):
-        element = marked[number // 2] if number % 2 else None
-        part = _code(piece) if element and element.tag == "pre" else tidy_lines(piece.split("\n"))
+        owner = marked[number // 2] if number % 2 else None
+        part = _code(piece) if owner and owner.tag == "pre" else tidy_lines(piece.split("\n"))
         if part:
-            if element in wanted:
-                places[element] = line, part.partition("\n")[0]
+            if owner in wanted:
+                places[owner] = line, part.partition("\n")[0]
             parts.append(part)
             line += part.count("\n") + 1
     return "\n".join(parts), places

@@ -27,7 +27,7 @@ def read_workbook(body: bytes, hidden: Hidden, builder: Builder) -> str:
                 continue
             builder.add_heading(about.name, level=1)
             try:
-                sheet = book.get_sheet_by_index(index)
+                sheet = book.get_sheet_by_index(index, load_merged_cells=False)
             except (CalamineError, OSError):
                 builder.has_gaps = True
                 continue
