@@ -1,4 +1,3 @@
-
 from sitecrawler.extract.html import read_html
 from sitecrawler.extract.links import MAX_LINKS
 

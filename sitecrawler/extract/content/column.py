@@ -21,6 +21,7 @@ _FLOW_SHARE = 0.2  # a box with this much of its weight in its own paragraphs is
 _LONG_TEXT = 800  # a page that says less may be there for its links
 _SIDE_COLUMN_TEXT = 1600  # the most that a column beside the title is taken to say
 _SIDE_COLUMN_PARTS = 20  # and the most headings and pictures that it has
+_CARD_SIZE = 100  # letters for each link, which is more than a title
 _CREDIT_SIZE = 60  # an address or a credit
 _MENU_LINKS = 3  # fewer may be a sentence's or a caption's
 _ROWS_OF_AN_INDEX = 4  # so many nameless boxes beside one like them are no layout
@@ -66,12 +67,12 @@ def _beside(page: Outline, parent: Element, core: Element, is_listing: bool, is_
 def _is_content(page: Outline, box: Element, core: Element, is_listing: bool, is_article: bool) -> bool:
     if page.holds_title(box) or kind_of(box) in (Kind.PART, Kind.REPLIES) or box.matches(_MAIN):
         return True
-    if is_article or not page.follows_title(box):
+    if (is_article and page.title) or not page.follows_title(box):
         return False
     if is_listing or size(box) <= _SIDE_COLUMN_TEXT:
         return is_listing and size(box) > size(core)
-    is_cards = size(box) > size(core) and len(box.select("h2, h3, img")) > _SIDE_COLUMN_PARTS
-    return is_cards or weight(box) > _SIDE_COLUMN_TEXT
+    is_cards = len(box.select("h2, h3, img")) > _SIDE_COLUMN_PARTS or size(box) > _CARD_SIZE * len(links_in(box))
+    return (is_cards and size(box) > size(core)) or weight(box) > _SIDE_COLUMN_TEXT
 
 
 def _is_only_labels(box: Element) -> bool:

@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Element
 
-from sitecrawler.extract.content.link_lists import drop_links
+from sitecrawler.extract.content.link_lists import drop_links, is_line_of_links, line_around
 from sitecrawler.extract.content.measures import (
     are_documents,
     has_price,
@@ -26,6 +26,7 @@ _PRODUCT_OPTION = re.compile(
 )
 _SOLD_OUT = re.compile(r"sold ?out|out of stock|売り?切れ|品切れ|在庫(?:なし|切れ)|完売|受付終了", re.I)
 _FIELDS = "textarea, input:is([type=text], [type=email], [type=search], [type=password], :not([type]))"
+_SCRIPTED = "a:is([href='#'], [href^='javascript:'], [role=button])"
 _OPENS_SOMETHING = "[aria-expanded], [aria-controls], [role=tab], textarea[readonly]"
 
 _COOKIE_NOTICE = re.compile(r"cookie|クッキー", re.I)
@@ -45,6 +46,9 @@ def drop_controls(page: Outline) -> None:
     for control in list(page.root.iter_elements(("button", "select", "textarea"))):
         if not _says_something(control) and not page.holds_title(control):
             page.drop(control)
+    for link in page.root.select(_SCRIPTED):
+        if 0 < size(link) <= _COMMAND_SIZE and is_line_of_links(line_around(link)) and not _says_something(link):
+            page.drop(link)
     for form in page.root.select("[role=form]"):
         for label in form.select("label") if form.select_one(_FIELDS) else ():
             if not page.holds_title(label) and not has_price(label):

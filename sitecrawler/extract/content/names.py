@@ -53,8 +53,8 @@ _RELATED = _words(
 )
 _SIDE = _words(
     "menu widget widgets banner tags terms cta follow prev next previous more filter filters facet facets"
-    " refinement refinements dropdown search actions print tools language languages calendar noprint promo login newsletter"
-    " subscribe categories archives contextual"
+    " refinement refinements dropdown search actions print tools language languages calendar noprint promo login"
+    " newsletter subscribe categories archives contextual"
 )
 _REPLIES = _words("comment comments commentlist reply replies review reviews answer answers journal trackback")
 _PART = _words("main primary content contents maincontent honbun toc footnotes")
