@@ -6,7 +6,7 @@ import sys
 
 from tests.harness import ROOT
 
-NAMES = ("peers", "freshness", "blog", "years", "hosts", "memory", "growth", "questions", "search", "scale")
+NAMES = ("peers", "reading", "freshness", "blog", "years", "hosts", "memory", "growth", "questions", "search", "scale")
 BY_NAME_ONLY = ("soak", "fuzz", "rendering", "fleet", "clients", "lychee")
 
 if __name__ == "__main__":

@@ -33,6 +33,11 @@ class Edit:
         adapter["fields"]["tags"] = ["茶", 1]
         return item
 
+class Redact:
+    def process_item(self, item):
+        item.main_text = item.main_text and item.main_text.replace("hunter2", "***")
+        return item
+
 class Reshape:
     def process_item(self, item):
         return {"url": ItemAdapter(item)["url"], "title": "Mine", "text": "mine"}

@@ -79,6 +79,12 @@ def test_edits_are_stored_from_the_item_or_a_dict_copy(serve, crawl):
     assert {path: item["title"] for path, item in by_path(crawl.items()).items()} == titles
 
 
+def test_what_a_pipeline_takes_out_of_the_main_text_leaves_the_markdown(serve, crawl):
+    site = serve({"/": page("/a", text="<b>Key</b> hunter2"), "/a": page(text="<b>Tea</b>")})
+    crawl(site, using("Redact", AHEAD))
+    assert crawl.pages("markdown") == {"/": "Key \\*\\*\\*  \nlink", "/a": "**Tea**"}
+
+
 def test_a_pipeline_behind_sees_the_export_and_drops_only_from_that(serve, crawl):
     site = serve({"/": page("/marked", "/moved", "/noindex"), "/moved": redirect("/"), "/noindex": page(head=NOINDEX)})
     site.pages |= {"/marked": page("/behind"), "/behind": page(), "/sitemap.xml": sitemap(site.url)}
