@@ -26,8 +26,13 @@ def markdown_of(root: Element, resolver: Resolver) -> str:
             image.attrs["src"] = source
         else:
             image.extract()
+    addresses: dict[str, str | None] = {}  # many links differ only in their fragments
     for link in root.iter_elements("a"):
-        url = _absolute(link.attr("href") or "", resolver) if room > 0 else None
+        address, mark, fragment = (link.attr("href") or "").partition("#")
+        if address not in addresses and room > 0:
+            addresses[address] = _absolute(address, resolver)
+        base = addresses.get(address) if room > 0 else None
+        url = f"{base}{mark}{fragment.strip()}" if base and len(base) + len(fragment) <= MAX_URL_LENGTH else None
         if url and (link.text.strip() or link.select_one("img")):
             link.attrs["href"] = url
             room -= len(url)
@@ -43,11 +48,9 @@ def markdown_of(root: Element, resolver: Resolver) -> str:
     return root.to_markdown(_OPTIONS)
 
 
-def _absolute(href: str, resolver: Resolver) -> str | None:
-    address, mark, fragment = href.partition("#")
-    url = resolver.resolve(address)  # many links share it, and the resolver remembers
-    is_usable = url and url.startswith(_SCHEMES) and len(url) + len(fragment) <= MAX_URL_LENGTH
-    return f"{url}{mark}{fragment.strip()}" if is_usable else None
+def _absolute(address: str, resolver: Resolver) -> str | None:
+    url = resolver.resolve(address)
+    return url if url and url.startswith(_SCHEMES) else None
 
 
 def _name_language(code: Element) -> None:

@@ -17,7 +17,7 @@ _TRAIL_LINK_SHARE = 0.3
 _CACHED_LINES = 8192  # a site repeats its short lines from page to page
 _START = 3  # letters by which a line's first text node is found
 _MAX_NODE, _MAX_SEARCHES = 1000, 50
-_WITH_TEXT = XPath("descendant-or-self::*[text()[starts-with(normalize-space(), $start)]]")
+_WITH_TEXT = XPath(".//text()[contains(., $start)]/..")
 _FULL_STOPS = ("。", ".")
 
 # Each pattern is matched at the start of a line in lower case, which is much quicker than ignoring case.
@@ -75,7 +75,8 @@ def drop_by_phrase(page: Outline, text: str, is_listing: bool) -> None:
     for link in page.root.select("a[rel=alternate][hreflang]"):
         if page.has(link) and not _words(line := line_around(link)).endswith(_FULL_STOPS):
             _drop_line(page, line)
-    wanted = {line: phrase for line in text.split("\n") if len(line) <= _MAX_SIZE and (phrase := _phrase_of(line))}
+    lines = set(text.split("\n"))
+    wanted = {line: phrase for line in lines if len(line) <= _MAX_SIZE and (phrase := _phrase_of(line))}
     for line, words in _find_lines(page, set(wanted)):
         phrase, elements = wanted[words], [node for node in line if isinstance(node, Element)]
         if phrase is _Phrase.LIST_LABEL:

@@ -1,5 +1,7 @@
 """Leaves only tables of data as tables, each a plain grid. A table that lays out a page becomes boxes."""
 
+from collections import Counter
+
 from turbohtml import Element, Text
 
 from sitecrawler.extract.content.measures import size
@@ -68,17 +70,15 @@ def square(table: Element) -> None:
     room = _MAX_FILLERS * sum(map(len, rows))
     if table.select_one("[colspan], [rowspan]"):
         _fill_spans(rows, room)
-    widths = [len(_cells(row)) for row in rows]
+    counts = Counter([cell.parent for cell in table.iter_elements(_CELLS)])
+    widths = [counts[row] for row in rows]
     widest = max(widths, default=0)
     if widest * len(rows) <= room * 2:
         for row, width in zip(rows, widths, strict=True):
-            row.extend([Element("td") for _ in range(widest - width)])
+            if width < widest:
+                row.extend([Element("td") for _ in range(widest - width)])
     else:
         _make_boxes(table)
-
-
-def _cells(row: Element) -> list[Element]:
-    return row.select(":scope > td, :scope > th")
 
 
 def _fill_spans(rows: list[Element], room: int) -> None:
@@ -86,16 +86,17 @@ def _fill_spans(rows: list[Element], room: int) -> None:
     covered: dict[int, int] = {}  # for each column, the first row that is free again
     for number, row in enumerate(rows):
         column = 0
-        for cell in _cells(row):
+        for cell in row.select(":scope > td, :scope > th"):
             before = 0
             while covered.get(column + before, 0) > number and before < room:
                 before += 1
             width, height = min(_take_span(cell, "colspan"), room - before + 1), _take_span(cell, "rowspan")
             room -= before + width - 1
-            cell.insert_before(*[Element(cell.tag) for _ in range(before)])
-            cell.insert_after(*[Element(cell.tag) for _ in range(width - 1)])
             column += before + width
-            covered.update(dict.fromkeys(range(column - width, column), number + height))
+            if before or width > 1 or height > 1:
+                cell.insert_before(*[Element(cell.tag) for _ in range(before)])
+                cell.insert_after(*[Element(cell.tag) for _ in range(width - 1)])
+                covered.update(dict.fromkeys(range(column - width, column), number + height))
 
 
 def _take_span(cell: Element, name: str) -> int:
