@@ -102,7 +102,7 @@ class Reason(StrEnum):
     NOFOLLOW = "nofollow", "only nofollow links lead to it"
     TRAP = "trap", "it belongs to an endless family of URLs that gives no new content"
     FRUITLESS = "fruitless", "its family of URLs was sampled, and neither gave nor led to content"
-    DOUBTED = "doubted", "only an answer from one of the site's bad days names it"
+    DOUBTED = "doubted", "its last answer may be an outage, so it is not believed yet"
     URL_TOO_LONG = "url_too_long", "the URL is too long"
     OFF_SITE = "off_site", "it is on another site"
     SITEMAPS_OFF = "sitemaps_off", "sitemaps and feeds are switched off"
@@ -145,7 +145,8 @@ REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 GONE_STATUSES = frozenset({404, 410})
 #: Successes that are not the page: accepted for later, no content, or a part that we did not ask for.
 NO_PAGE_STATUSES = frozenset({202, 204, 205, 206})
-REFUSAL_STATUSES = frozenset({400, 401, 403})
+DENIAL_STATUSES = frozenset({401, 402, 403, 451})
+REFUSAL_STATUSES = DENIAL_STATUSES | {400}
 
 
 def is_overloaded(status: int) -> bool:

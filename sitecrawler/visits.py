@@ -51,6 +51,7 @@ class Job:
     etag: str | None = None
     last_modified: str | None = None
     chain: Chain = Chain()  # noqa: RUF009 (it is a tuple)
+    is_witness: bool = False  # it is asked for to judge other answers, outside the budget
     was_private: bool = False  # noindex or noarchive at its last visit, which a 304 does not repeat
 
     @property
@@ -125,6 +126,7 @@ class Visit(NamedTuple):
     content_type: str | None = None
     size: int | None = None
     truncated: bool = False
+    is_challenge: bool = False  # a header says that this is a test for bots
     etag: str | None = None
     last_modified: str | None = None
     directives: Directives = _NO_DIRECTIVES

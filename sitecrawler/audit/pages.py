@@ -88,9 +88,9 @@ def shared_metadata(db: Database) -> Iterator[Finding]:
         groups: dict[tuple[int, str, str], dict[bytes, _Holder]] = defaultdict(dict)
         for site, lang, text, digest, url, run in db.execute(
             f"SELECT site, lang, {column}, text_digest, url, max(added_run, canonical_run, coalesce({column}_run, 0))"
-            f" FROM contents CROSS JOIN resources USING (id) LEFT JOIN markups USING (id) WHERE id IN ({ids})"
+            f" FROM contents CROSS JOIN resources USING (id) WHERE id IN ({ids})"
             " AND state = 'ok' AND NOT noindex AND content_type LIKE '%html%' AND coalesce(canonical, url) = url"
-            """ AND coalesce(flaws, '') NOT LIKE '%["soft_404"%' ORDER BY id"""
+            " AND NOT says_not_found ORDER BY id"
         ):
             if not is_later_page(url):
                 groups[site, (lang or "").lower(), text].setdefault(digest, _Holder(run, url))

@@ -5,6 +5,7 @@ import re
 from scrapy.http import Headers
 
 _COMPRESSION_MARK = re.compile(r'-(?:gzip|br|zstd|deflate)"$')
+_CHALLENGE_MARKS = (b"Cf-Mitigated", b"X-Amzn-Waf-Action", b"X-Vercel-Mitigated")
 
 
 def header_values(headers: Headers, name: bytes) -> list[bytes]:
@@ -32,6 +33,11 @@ def _as_address(value: bytes) -> str:
         return value.decode()
     except UnicodeDecodeError:
         return "".join(chr(byte) if byte < 0x80 else f"%{byte:02X}" for byte in value)
+
+
+def is_challenge(headers: Headers) -> bool:
+    """Whether Cloudflare, AWS WAF or Vercel marks the response as its test for bots."""
+    return any(header(headers, name) in ("challenge", "captcha") for name in _CHALLENGE_MARKS)
 
 
 def validator(headers: Headers, name: bytes) -> str | None:

@@ -87,6 +87,8 @@ class Summary(RunExtension):
             if reason in reasons:
                 names = [one["host"] + one["family"] for one in families if one["reason"] == reason]
                 yield label, f"{_some(names)} (allow_trap=REGEX overrides this)" if names else ""
+        if doubted := summary.doubted:
+            yield "Doubted", f"{_some(doubted)}; not believed yet, and asked for again in the next run"
         has_rules = any(Rules.of(site.rules).narrow_the_site for site in params.sites.values())
         if has_rules and (kept := count_out_of_scope(self.run.db, summary.sites)):
             yield "Kept", f"{counted(kept, 'stored page')} now out of scope; out_of_scope=remove takes them out"

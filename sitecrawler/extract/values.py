@@ -119,6 +119,10 @@ class Document(NamedTuple):
     def is_readable(self) -> bool:
         return self.problem not in (Reason.UNREADABLE, Reason.TOO_COMPLEX)
 
+    @property
+    def says_not_found(self) -> bool:
+        return self.markup is not None and any(flaw.code == "soft_404" for flaw in self.markup.flaws)
+
     def restricted(self, keeps_anchors: bool, nofollow: bool) -> "Document":
         """Return the document without its links' texts, or with none of its links to be followed."""
 

@@ -23,7 +23,7 @@ from sitecrawler.frontier.robots import RobotsFiles
 from sitecrawler.frontier.seeding import Seeding
 from sitecrawler.frontier.sitemaps import Sitemaps
 from sitecrawler.health import Health
-from sitecrawler.health.bad_days import BadDays
+from sitecrawler.health.doubts import Doubts, doubted_on
 from sitecrawler.health.seedings import Seedings
 from sitecrawler.health.seeds import SeedFates
 from sitecrawler.items import ExportedItem
@@ -63,6 +63,7 @@ class Summary(NamedTuple):
     no_longer_seeded: list[str]
     subdomains: list[str]
     has_too_many_subdomains: bool
+    doubted: list[str]
 
 
 class Frontier:
@@ -92,16 +93,15 @@ class Frontier:
         self._pages = pages = Pages(db, run, rows)
         families = Families(db, rows, sites, pages.contents, normalizer)
         revisits = Revisits(db, run, rows, sites, params, families.yields)
-        bad_days = BadDays(db, run, rows, pages.contents, params.sitewide == "believe", not mode.refetch)
         seeds = SeedFates((seed.url for seed in params.all_seeds), alert)
-        self._health = health = Health(run, rows, pages, bad_days, seeds, alert)
+        self._health = health = Health(run, rows, pages, Doubts(db, rows), seeds, params.sitewide == "believe", alert)
         self._seedings = seedings = Seedings(db, run, params, sites, self._orders.header_names, bool(mode.refetch))
 
         self._robots = robots = RobotsFiles(db, run, params)
         self._paces = paces = Paces(db, run, params, sites, robots, self._orders.slots, mode.after_crash)
         jobs = Jobs(params, rows, sites, families)
         self._dispatcher = dispatcher = Dispatcher(run, rows, sites, params, paces, health, jobs, self._now)
-        queue = Queue(db, run, families, revisits, dispatcher)
+        self._queue = queue = Queue(db, run, families, revisits, dispatcher)
         self._admission = admission = Admission(run, params, self.forgotten, sites, robots, pages, families, queue)
         self._review = review = Review(
             db, run, rows, sites, params, self._orders.reading, robots, pages, families, seedings, queue, admission
@@ -131,6 +131,8 @@ class Frontier:
         """Queue the run's first work: its seeds, or the URLs of a refetch."""
         self._pages.contents.remove_expired()
         self._seeding.begin(self._orders.mode)
+        for site in self._sites.crawled:
+            self._queue.look_at(self._health.doubts.samples(site))
 
     def add_url(self, url: str, depth: int) -> None:
         """Take in a URL that no page of ours names."""
@@ -174,7 +176,7 @@ class Frontier:
     def save_hosts(self) -> None:
         """Save each host's pace and trouble, which bind the next run."""
         self._paces.save()
-        self._seedings.save_troubles(self._health.hosts)
+        self._seedings.save_troubles(self._health.watches)
 
     @property
     def in_flight(self) -> int:
@@ -199,7 +201,8 @@ class Frontier:
     def conclude(self) -> tuple[Outcome, str | None]:
         """Decide the outcome of a run that will ask for no more, and the cause if it has failed."""
         health, ending = self._health, self._dispatcher.ending
-        health.seeds.give_up(health.hosts, self.pace_of, self._db.now)
+        health.fail_held_seeds()
+        health.seeds.give_up(health.watches, self.pace_of, self._db.now)
         if health.failure:
             return Outcome.FAILED, health.failure
         is_deferred = ending == Outcome.FINISHED and health.has_left_work_behind
@@ -207,7 +210,7 @@ class Frontier:
 
     def end(self, outcome: Outcome, cause: str | None) -> None:
         """Settle what the run has left open, and write its outcome."""
-        self._recorder.believe(self._health.end_run())
+        self._health.count_denials()
         self.save_hosts()
         self._seedings.end(self._health.seeds.by_host)
         self.run.end(outcome, cause)
@@ -222,4 +225,5 @@ class Frontier:
             self._seedings.no_longer_seeded(),
             sorted(self._sites.subdomains),
             self._sites.has_too_many_subdomains,
+            [f"{one} on {site.host}" for site in self._sites.crawled.values() for one in doubted_on(self._db, site.id)],
         )

@@ -48,8 +48,6 @@ class Admission:
         site = self._sites.crawled.get(row.site)
         if row.kind in (Kind.PAGE, Kind.FEED) and site is None:
             return  # it is judged when its own site is next crawled
-        if row.reason == Reason.DOUBTED and not row.followed:
-            return
         rules = self._site_rules[site.seed_host] if site else self._run_rules
         is_allowed = self._choose_an_allowed_spelling(row)
         candidate = self._candidate(row, is_allowed is not False, self._families.standing(row))

@@ -63,7 +63,7 @@ class Dispatcher:
         if (queue := self._queues.get(site)) is None:
             host, ours = self._sites.host_of(site), self._sites.crawled.get(site)
             budget = self._own_budgets.get(ours.seed_host if ours else host, self._budget)
-            queue = HostQueue(site, host, self._paces.get(host), self._health.hosts[host], budget, self.due)
+            queue = HostQueue(site, host, self._paces.get(host), self._health.watch(host), budget, self.due)
             self._queues[site] = queue
         for priority in priorities or Priority:
             queue.wake(priority)
@@ -85,16 +85,16 @@ class Dispatcher:
             del self._wakes[queue]
             if (row := queue.peek()) is None:
                 continue
-            if row.kind == Kind.PAGE and queue.budget.pages_left <= 0:
+            if queue.is_over_budget(row):
                 self._over_budget.add(queue)
                 continue
-            job = self._jobs.job_for(row)
+            job = self._jobs.job_for(row, is_witness=queue.watch.is_in_trial)
             if (ready_at := queue.ready_at(row, job)) > now:
                 self._look_at(queue, ready_at)
                 continue
             queue.hand_out(row, job, now)
             self._out[job] = row
-            queue.budget.pages_left -= row.kind == Kind.PAGE
+            queue.budget.pages_left -= row.kind == Kind.PAGE and not job.is_witness
             if len(queue.out) < queue.pace.concurrency:
                 self._look_at(queue)
             return job
@@ -112,7 +112,7 @@ class Dispatcher:
         queue = self._queues[self._out.pop(job).site]
         queue.take_back(job, is_recorded=visit is not None)
         self._look_at(queue)
-        if job.kind == Kind.PAGE and not (visit and visit.requested):
+        if job.kind == Kind.PAGE and not job.is_witness and not (visit and visit.requested):
             queue.budget.pages_left += 1
             while self._over_budget:
                 self._look_at(self._over_budget.pop())
@@ -137,7 +137,7 @@ class Dispatcher:
     def _ending(self, now: float) -> Outcome | None:
         """Say why the run ends now, or None if it goes on."""
         queue = self._next_queue()
-        if self._over_budget and not any(waiting.budget.pages_left > 0 for waiting in self._wakes):
+        if self._over_budget and not any(waiting.may_go_on for waiting in self._wakes):
             return Outcome.BUDGET if queue is None or self.wake_at() > now else None
         if queue is None:
             return Outcome.FINISHED

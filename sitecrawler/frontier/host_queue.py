@@ -3,8 +3,8 @@
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
 
-from sitecrawler.codes import SITEMAP_KINDS, Priority
-from sitecrawler.health.hosts import HostHealth
+from sitecrawler.codes import SITEMAP_KINDS, Kind, Priority
+from sitecrawler.health.watch import Watch
 from sitecrawler.policy.pace import HostPace
 from sitecrawler.store.rows import Row, Rows
 from sitecrawler.store.runs import RunLog
@@ -74,7 +74,7 @@ class HostQueue:
     site: int
     host: str
     pace: HostPace
-    health: HostHealth
+    watch: Watch
     budget: Budget
     due: DueRows
     out: dict[int, Job] = field(default_factory=dict)
@@ -93,10 +93,24 @@ class HostQueue:
 
     def peek(self) -> Row | None:
         """Return the next row, or None if there is none that can start before an answer comes in."""
-        if self.health.is_stopped or len(self.out) >= (self.pace.concurrency if self._has_answered else 1):
+        if self.watch.is_stopped or len(self.out) >= (self.pace.concurrency if self._has_answered else 1):
             return None
-        if self.health.probe is not None:
-            return None if self.out else self.due.rows.get(self.health.probe)
+        if not self.watch.is_in_trial:
+            row = self._next_due()
+            if self.out or not self.watch.has_doubts or (row and not self.is_over_budget(row)):
+                return row
+            self.watch.judge_held(is_last=self.budget.pages_left <= 0 or self.due.only is not None)
+        return None if self.out else self.watch.witness() or self.peek()
+
+    def is_over_budget(self, row: Row) -> bool:
+        return row.kind == Kind.PAGE and self.budget.pages_left <= 0 and not self.watch.is_in_trial
+
+    @property
+    def may_go_on(self) -> bool:
+        """Whether it has a budget left, or a trial to hold, which needs none."""
+        return self.budget.pages_left > 0 or self.watch.is_in_trial or self.watch.has_doubts
+
+    def _next_due(self) -> Row | None:
         for priority in self._order:
             if priority in self._awake and (row := self._head(priority)):
                 return None if self._must_wait(priority) else row
@@ -109,7 +123,7 @@ class HostQueue:
         return priority in _IN_TURNS and any(job.is_seed or job.kind in SITEMAP_KINDS for job in self.out.values())
 
     def _head(self, priority: Priority) -> Row | None:
-        ids, closed = self._ids[priority], self.health.closed_origins
+        ids, closed = self._ids[priority], self.watch.closed_origins
         while ids or self._read_more(priority):
             if ids[0] not in self.out:
                 row = self.due.rows.get(ids[0])
@@ -120,7 +134,7 @@ class HostQueue:
         return None
 
     def _read_more(self, priority: Priority) -> bool:
-        due = self.due.first(self.site, priority, _BATCH + len(self.out), self.health.closed_origins)
+        due = self.due.first(self.site, priority, _BATCH + len(self.out), self.watch.closed_origins)
         self._ids[priority].extend(id for id, _ in due if id not in self.out)
         if priority == Priority.NEW:
             self._can_be_overtaken = bool(due) and due[-1][1]

@@ -23,7 +23,7 @@ class Jobs:
     #: The chains of redirects in progress, by the row that each is waiting for.
     chains: dict[int, Chain] = field(default_factory=dict)
 
-    def job_for(self, row: Row) -> Job:
+    def job_for(self, row: Row, is_witness: bool) -> Job:
         site, chain = self.sites.crawled.get(row.site), self.chains.get(row.id, Chain())
         is_heavy = row.kind == Kind.PAGE and not chain.seeds and self.families.traps.is_heavy(row)
         was_slow_once = row.slow_run is not None and row.slow_run == row.fetched_run  # a 304 can't tell a fluke
@@ -42,6 +42,7 @@ class Jobs:
             etag=None if wants_body else row.etag,
             last_modified=None if wants_body else row.last_modified,
             chain=chain,
+            is_witness=is_witness,
         )
 
     def _naming_host(self, row: Row) -> str:

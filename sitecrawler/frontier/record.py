@@ -1,7 +1,6 @@
 """Recording a visit: the steps from an answer to its row. Each subject does its own part, and returns what it found."""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from sitecrawler.codes import (
@@ -24,8 +23,7 @@ from sitecrawler.frontier.redirects import Redirects
 from sitecrawler.frontier.review import Review
 from sitecrawler.frontier.sitemaps import Sitemaps, is_guessed_sitemap
 from sitecrawler.frontier.states import Transition, after_fetch
-from sitecrawler.health import Health
-from sitecrawler.health.bad_days import Suspicion
+from sitecrawler.health import Health, Verdict
 from sitecrawler.health.seeds import Fate
 from sitecrawler.items import ExportedItem
 from sitecrawler.pages import Change, Pages
@@ -34,7 +32,7 @@ from sitecrawler.revisits import Revisits
 from sitecrawler.store.rows import Row, Rows
 from sitecrawler.store.runs import RunLog
 from sitecrawler.units import format_time
-from sitecrawler.visits import Fetch, Visit
+from sitecrawler.visits import Chain, Fetch, Visit
 
 
 @dataclass
@@ -60,31 +58,42 @@ class Recorder:
         before, chain = row.snapshot(), self.redirects.take_chain(row)
         if visit.requested:
             self.run.log_fetch(visit)
-        if self.health.leaves_due(row, visit):
-            self.health.note(row, visit, Fate(chain.seeds))
+        if self.health.lacks_robots(visit):
+            self.health.note(row, visit, Fate(chain.seeds), Verdict())
             return None
 
         hop = self.redirects.next_hop(row, chain, visit)
         fetch = self._fetch(row, visit, is_loop=visit.redirect_address is not None and hop is None)
         transition = after_fetch(State(row.state), row.failures, fetch)
-        if self._retries(row, transition) or self.redirects.respell(row, hop) or self._switches_spelling(row, visit):
+        if self._retries(row, transition):
+            self.redirects.keep_chain(row, chain)
+            self.health.note(row, visit, Fate(), Verdict())
+            return None
+        if self.redirects.respell(row, hop) or self._switches_spelling(row, visit):
             self.redirects.keep_chain(row, hop.chain if hop else chain)
-            self.health.note(row, visit, Fate())
             return None
 
-        suspicion = self.health.bad_days.examine(row, visit)
-        self.believe(suspicion.believed)
-        fate = self.redirects.follow(row, hop) if hop else Fate.of(chain.seeds, visit, fetch)
-        self._take_answer(row, before, visit, transition, suspicion)
+        verdict = self.health.judge(row, visit, fetch)
+        if verdict.is_held:
+            self._hold(row, chain)
+            fate = Fate()
+        else:
+            fate = self.redirects.follow(row, hop) if hop else Fate.of(chain.seeds, visit, fetch)
+            self._take_answer(row, before, visit, transition)
+            self.queue.look_at(verdict.may_have_recovered)
         self.sitemaps.open_site(row, is_seed=bool(chain.seeds))
-        if chain.seeds:
-            self.queue.look_at(self.health.bad_days.back_with_the_seed(row, before, suspicion))
-        if control := self.health.bad_days.test(row):
-            self.queue.now(control, Priority.FIRST)
-        self.health.note(row, visit, fate)
-        return self._exported(row, before, visit)
+        self.health.note(row, visit, fate, verdict)
+        return None if verdict.is_held else self._exported(row, before, visit)
 
-    def _take_answer(self, row: Row, before: Row, visit: Visit, transition: Transition, suspicion: Suspicion) -> None:
+    def _hold(self, row: Row, chain: Chain) -> None:
+        """Leave the row as it is, and due in the next run however this one ends."""
+        if row.reason in REMARKS:  # which a 304 would not bring back
+            row.drop_validators()
+        row.reason, row.hops = Reason.DOUBTED, 0
+        self.redirects.keep_chain(row, Chain(chain.seeds))
+        self.queue.later(row, Wait.NEXT_RUN)
+
+    def _take_answer(self, row: Row, before: Row, visit: Visit, transition: Transition) -> None:
         """Give the row its new state, store what the answer holds, learn from it, and set the next visit."""
         row.state, row.reason, row.failures, row.hops = transition.state, transition.reason, transition.failures, 0
         if transition.removal:
@@ -98,14 +107,6 @@ class Recorder:
         self.queue.recompute(lesson.unvouched)
         self.queue.later(row, transition.wait)
         self.review.by_families(self.families.learn(row, before, visit, weighing))
-        if self.health.bad_days.holds(row, transition.wait, suspicion):
-            self.queue.later(row, Wait.NEXT_RUN)
-
-    def believe(self, waits: Mapping[int, Wait]) -> None:
-        """Give the answers that were in doubt their usual waits."""
-        for id, wait in waits.items():
-            if not (row := self.rows.get(id)).is_due_in(self.run):
-                self.queue.later(row, wait)
 
     def _fetch(self, row: Row, visit: Visit, is_loop: bool) -> Fetch:
         """Say how the fetch went, with what only the row can tell."""
@@ -169,7 +170,7 @@ class Recorder:
             self.pages.keep(row, visit)
             return Change(differs=False)
         self.pages.facts.save_measurements(row, visit)
-        if not self.pages.is_too_poor(row, before, visit):
+        if not self.pages.is_too_poor(row, row.reason, before.reason, visit):
             return self.pages.store(row, visit, self.discovery.follow_page(row, visit))
         self.pages.keep(row, visit)
         if visit.document and row.reason in WITHHELD:  # other code kept only the text from us
@@ -192,8 +193,7 @@ class Recorder:
         is_ok = row.state == State.OK
         is_hidden = is_ok and row.noindex and not visit.ignores_directives
         had_its_answer = before.fetched_run == self.run.id and before.state == State.OK
-        is_taken_back = row.site in self.health.bad_days.stopped
-        if not visit.requested or row.kind != Kind.PAGE or is_hidden or had_its_answer or is_taken_back:
+        if not visit.requested or row.kind != Kind.PAGE or is_hidden or had_its_answer:
             return None
         return ExportedItem(
             url=row.url,

@@ -45,6 +45,8 @@ def after_fetch(state: State, failures: int, fetch: Fetch) -> Transition:
         return Transition(State.GONE, None, Wait.WHILE_ABSENT, in_a_row(State.GONE), Removal.GONE)
     if not fetch.is_success:
         return Transition(State.FAILED, error or Reason.HTTP_ERROR, Wait.AFTER_FAILURE, in_a_row(State.FAILED))
+    if error == Reason.RENDER_FAILED:  # the browser died, which says nothing about the page
+        return Transition(State.OK, error, Wait.NEXT_RUN)
     if error in (Reason.UNREADABLE, Reason.TOO_COMPLEX):
         return Transition(State.FAILED, error, Wait.REVISIT)
     return Transition(State.OK, error, Wait.REVISIT)  # such an error is a remark, as too_many_links is

@@ -1,90 +1,194 @@
-"""How each host is doing: bans, outages, bad days and refused pages, and whether its seeds have worked."""
+"""How each host is doing: which of its answers are believed, when to stop asking it, and whether its seeds work."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import NamedTuple
 
-from sitecrawler.codes import CHECK_KINDS, REFUSAL_STATUSES, Kind, Priority, Reason, Removal
-from sitecrawler.health.bad_days import BadDays, Waits
-from sitecrawler.health.hosts import ACCESS_DENIED_STATUSES, DENIALS_BEFORE_REMOVAL, HostHealth
+from sitecrawler.codes import (
+    CHECK_KINDS,
+    DENIAL_STATUSES,
+    GONE_STATUSES,
+    MAX_REDIRECTS,
+    SITEMAP_KINDS,
+    Kind,
+    Reason,
+    Removal,
+    State,
+)
+from sitecrawler.health import symptoms
+from sitecrawler.health.doubts import Doubts
 from sitecrawler.health.seeds import Fate, SeedFates
+from sitecrawler.health.symptoms import Form, Symptom
+from sitecrawler.health.watch import Bad, Watch
+from sitecrawler.health.witnesses import Witnesses
 from sitecrawler.pages import Pages
 from sitecrawler.store.rows import Row, Rows
 from sitecrawler.store.runs import RunLog
 from sitecrawler.urls import host_of, origin_of, readable
-from sitecrawler.visits import Visit
+from sitecrawler.visits import Fetch, Visit
 
 logger = logging.getLogger(__name__)
 
 _SIGNS_OF_BOTHER = (400, 403, 429)
+_DENIALS_BEFORE_REMOVAL = 2  # runs in which a stored page was refused while the rest of its site worked
+
+
+class Verdict(NamedTuple):
+    """What is made of a final answer."""
+
+    is_held: bool = False  # the stored copy stays, and the row stays due
+    is_proof: bool = False  # that its site works
+    may_have_recovered: Iterable[Row] = ()  # they have shown the notice that this page no longer shows
 
 
 class Health:
-    """Watches each host's answers, and says when to stop asking it."""
+    """Has a watcher for each host, gives it the host's answers, and tells the user what it finds."""
 
     def __init__(
-        self, run: RunLog, rows: Rows, pages: Pages, bad_days: BadDays, seeds: SeedFates, alert: Callable[[str], None]
+        self,
+        run: RunLog,
+        rows: Rows,
+        pages: Pages,
+        doubts: Doubts,
+        seeds: SeedFates,
+        believes: bool,
+        alert: Callable[[str], None],
     ) -> None:
-        self._run, self._rows, self._pages, self._alert = run, rows, pages, alert
-        self.bad_days, self.seeds = bad_days, seeds
-        self.hosts: dict[str, HostHealth] = defaultdict(HostHealth)
-        self._bans: list[str] = []
+        self._run, self._rows, self._pages, self._believes, self._alert = run, rows, pages, believes, alert
+        self.doubts, self.seeds = doubts, seeds
+        self.watches: dict[str, Watch] = {}
+        self._failures: list[str] = []
+        self._held_seeds: dict[int, tuple[tuple[str, ...], Symptom]] = {}
         self.has_left_work_behind = False
+
+    def watch(self, host: str) -> Watch:
+        if host not in self.watches:
+            self.watches[host] = Watch(self.doubts, Witnesses(self._rows), partial(self._stop, host))
+        return self.watches[host]
 
     @property
     def failure(self) -> str | None:
         """Why the run has failed, if a site's answers say that it has."""
-        return self._bans[0] if self._bans else self.seeds.failure
+        return self._failures[0] if self._failures else self.seeds.failure
 
-    def leaves_due(self, row: Row, visit: Visit) -> bool:
-        """Whether a visit says nothing about its URL, since its site has a bad day or no readable robots.txt."""
-        return row.site in self.bad_days.stopped or _lacks_robots(visit)
+    def lacks_robots(self, visit: Visit) -> bool:
+        """Whether the visit says nothing about its URL, since robots.txt can't be read."""
+        return visit.error == Reason.ROBOTS_UNAVAILABLE and visit.job.kind not in CHECK_KINDS
 
-    def note(self, row: Row, visit: Visit, fate: Fate) -> None:
+    def judge(self, row: Row, visit: Visit, fetch: Fetch) -> Verdict:
+        """Decide whether a final answer may be stored now."""
+        watch = self.watch(visit.job.host)
+        if row.kind != Kind.PAGE or not visit.requested:
+            is_lost = row.kind in SITEMAP_KINDS and row.state == State.OK and not visit.sitemap and visit.status != 304
+            return Verdict(is_held=is_lost and visit.requested and (watch.has_doubts or watch.is_stopped))
+        earlier = None if row.is_untried and row.reason != Reason.DOUBTED else self.doubts.of(row.id)
+        loss, was = self._loss(row, visit, fetch)
+        symptom = loss or symptoms.possible_notice(visit)
+        is_the_outage = symptom is not None and self._is_known_outage(row, symptom)
+        if symptom and (loss or (is_the_outage and not row.is_stored)):
+            if not self._believes and not watch.has_cleared(row, symptom):
+                self._hold(row, visit, symptom, was, is_again=earlier is not None and earlier.key == symptom.key)
+                return Verdict(is_held=True)
+            self.doubts.save(row, symptom, was)
+            self.doubts.believe(row)
+        elif symptom:
+            self.doubts.save(row, symptom)
+        elif earlier and _shows_the_page(row, visit):
+            self.doubts.clear(row)
+        elif earlier:  # as after a 304, the stored notice is still current
+            return Verdict()
+        self._held_seeds.pop(row.id, None)
+        has_recovered = earlier and _shows_the_page(row, visit) and (symptom is None or symptom.key != earlier.key)
+        return Verdict(
+            is_proof=fetch.is_success and row.is_stored and not (loss or is_the_outage or watch.is_the_wall(row)),
+            may_have_recovered=self.doubts.stored_with(row, earlier.key) if earlier and has_recovered else (),
+        )
+
+    def _loss(self, row: Row, visit: Visit, fetch: Fetch) -> tuple[Symptom | None, bytes]:
+        """Describe what the answer would take from the stored page, if anything, and tell what that page says."""
+        shown = self._shown_at(row)
+        is_usual_way = visit.redirect_address is not None and visit.redirect_address.url == row.redirect_to
+        is_kept = visit.status == 304 or (shown and self._pages.is_too_poor(shown, fetch.error, row.reason, visit))
+        if shown is None or is_usual_way or is_kept:
+            return None, symptoms.digest(row.url)
+        stored = self._pages.contents.get(shown.id)
+        loss = symptoms.loss_of(stored, visit, fetch)
+        return loss, symptoms.digest((stored.judged_text or stored.title or row.url) if loss else row.url)
+
+    def _shown_at(self, row: Row) -> Row | None:
+        """Find the stored page that this URL used to show. A seed may redirect to its home page, as / does to /en/."""
+        for _ in range(MAX_REDIRECTS if row.depth == 0 else 0):
+            target = self._rows.find(row.redirect_to) if row.redirect_to and not row.is_stored else None
+            if target is None or target.site != row.site:
+                break
+            row = target
+        return row if row.is_stored else None
+
+    def _is_known_outage(self, row: Row, symptom: Symptom) -> bool:
+        return symptom.form == Form.CHALLENGE or self.doubts.is_held_elsewhere(row, symptom)
+
+    def _hold(self, row: Row, visit: Visit, symptom: Symptom, was: bytes, is_again: bool) -> None:
+        self.doubts.hold(row, symptom, was)
+        if visit.job.is_seed:
+            self._held_seeds[row.id] = visit.job.chain.seeds, symptom
+        self.watch(visit.job.host).note_held(Bad(row, symptom, visit.at, was), visit.job.is_seed, is_again)
+
+    def note(self, row: Row, visit: Visit, fate: Fate, verdict: Verdict) -> None:
         """Count any visit for its host and its seeds, once it is recorded."""
-        job, host = visit.job, self.hosts[visit.job.host]
-        if answer := self.bad_days.stopped.get(row.site):
-            self._stop_for_a_bad_day(job.host, answer)
-        elif _lacks_robots(visit):
+        job, watch = visit.job, self.watch(visit.job.host)
+        if self.lacks_robots(visit):
             self._close_origin(origin_of(job.url), visit.detail or "", fate.seeds)
-        else:
+        elif not verdict.is_held:
             self.seeds.note(visit, fate)
             if visit.status in _SIGNS_OF_BOTHER and (job.kind == Kind.PAGE or visit.status == 429):
                 self._warn_of_bother(visit)
-            if visit.status in ACCESS_DENIED_STATUSES and row.is_stored:
-                host.denied.add(row.id)
-            if job.kind == Kind.PAGE and visit.requested and (visit.status or visit.fetch.is_transient):
-                self._watch_for_a_ban(row, visit)
-            elif job.id == host.probe:
-                host.probe = None
+            if visit.status in DENIAL_STATUSES and row.is_stored:
+                watch.denied.add(row.id)
+            if job.kind == Kind.PAGE and visit.requested:
+                self._tell_the_watcher(watch, row, visit, verdict)
+        watch.has_heard(row)
 
-    def _stop_for_a_bad_day(self, host: str, answer: str) -> None:
-        if not self.hosts[host].is_stopped:
-            self._stop_for_good(
-                host,
+    def _tell_the_watcher(self, watch: Watch, row: Row, visit: Visit, verdict: Verdict) -> None:
+        if error := symptoms.error_of(visit):
+            watch.note_error(Bad(row, error, visit.at, row.id))
+        elif visit.status and visit.status != 429:
+            watch.worked |= visit.status < 400
+            watch.note_other(row, visit.at, verdict.is_proof)
+
+    def _stop(self, host: str, symptom: Symptom) -> None:
+        """Stop asking a host that is out as a whole. Unless it is only down, the run fails."""
+        watch, answer = self.watch(host), symptom.description
+        watch.is_stopped = True
+        if symptom.form == Form.FAULT:
+            watch.trouble = f"{host} seems to be down ({answer}); its URLs stay queued"
+            self.has_left_work_behind = True
+            logger.warning("%s", watch.trouble)
+            self.seeds.decide(tuple(seed for seed in self.seeds.undecided if host_of(seed) == host), answer)
+            return
+        if symptom.form == Form.REFUSAL:
+            watch.trouble = f"{host} has banned us: it answers {answer} to everything, so we stopped"
+        else:
+            watch.trouble = (
                 f"{host} answers every page with {answer}, so we stopped and kept what is stored. "
-                "If the site has really changed so, use sitewide=believe",
+                "If the site has really changed so, use sitewide=believe"
             )
-
-    def _stop_for_good(self, host: str, trouble: str) -> None:
-        """Stop asking a host, and fail the run."""
-        self.hosts[host].stop(trouble)
-        self._bans.append(trouble)
-        self._alert(trouble)
+        self._failures.append(watch.trouble)
+        self._alert(watch.trouble)
 
     def _close_origin(self, origin: str, cause: str, seeds: tuple[str, ...]) -> None:
         """Leave an origin whose robots.txt can't be read for a later run."""
-        host = self.hosts[host_of(origin)]
+        watch = self.watch(host_of(origin))
         seeds += tuple(seed for seed in self.seeds.undecided if origin_of(seed) == origin)
-        if origin not in host.closed_origins:
-            host.closed_origins.add(origin)
-            host.trouble = cause
+        if origin not in watch.closed_origins:
+            watch.closed_origins.add(origin)
+            watch.trouble = cause
             if not seeds:
                 logger.warning("Leaving %s for a later run: %s", origin, cause)
         self.seeds.decide(seeds, cause)
 
     def _warn_of_bother(self, visit: Visit) -> None:
-        warned = self.hosts[visit.job.host].warned_of
+        warned = self.watch(visit.job.host).warned_of
         if visit.status not in warned:
             warned.add(visit.status)
             logger.warning(
@@ -92,46 +196,25 @@ class Health:
                 *(visit.job.host, visit.status, readable(visit.job.fetch_url)),
             )
 
-    def _watch_for_a_ban(self, row: Row, visit: Visit) -> None:
-        """After many bad answers in a row, ask for a page that worked. If that fails too, stop."""
-        name = visit.job.host
-        host = self.hosts[name]
-        was_probe = row.id == host.probe
-        host.note(visit.status)
-        if was_probe:
-            host.probe = None
-        if host.is_stopped or host.probe or not host.in_doubt or visit.status == 429:
-            return
-        if not was_probe and (id := self._page_that_worked(row.site)):
-            host.probe = id
-        elif visit.status in REFUSAL_STATUSES:
-            self._stop_for_good(
-                name, f"{name} has banned us: it answers HTTP {visit.status} to everything, so we stopped"
-            )
-        else:
-            host.stop(f"{name} seems to be down ({visit.cause}); its URLs stay queued")
-            self.has_left_work_behind = True
-            logger.warning("%s", host.trouble)
-            self.seeds.decide(tuple(seed for seed in self.seeds.undecided if host_of(seed) == name), visit.cause)
+    def fail_held_seeds(self) -> None:
+        """Fail each seed that has shown nothing but an outage."""
+        for id, (seeds, symptom) in self._held_seeds.items():
+            doubt = self.doubts.of(id)
+            if doubt and doubt.is_outage and not self.watch(host_of(self._rows.get(id).url)).is_stopped:
+                self.seeds.decide(seeds, f"it answers with {symptom.description}")
 
-    def _page_that_worked(self, site: int) -> int | None:
-        id: int | None = self._rows.value(
-            "SELECT id FROM resources WHERE site = ? AND ready_at IS NOT NULL AND kind = 'page' AND state = 'ok'"
-            " AND priority != ? ORDER BY fetched_run = ? DESC, depth LIMIT 1",
-            *(site, Priority.RETRY, self._run.id),
-        )
-        return id
-
-    def end_run(self) -> Waits:
-        """Count the pages that were denied while their site worked. Return the waits of answers now believed."""
-        for host in self.hosts.values():
-            for row in map(self._rows.get, host.denied if host.worked and not host.is_stopped else ()):
-                if row.status in ACCESS_DENIED_STATUSES:
+    def count_denials(self) -> None:
+        """Count the pages that were refused while their site worked, and remove those that keep being refused."""
+        for watch in self.watches.values():
+            for row in map(self._rows.get, watch.denied if watch.worked and not watch.is_stopped else ()):
+                if row.status in DENIAL_STATUSES:
                     row.refusals += 1
-                    if row.refusals >= DENIALS_BEFORE_REMOVAL:
+                    if row.refusals >= _DENIALS_BEFORE_REMOVAL:
                         self._pages.withdraw(row, Removal.REFUSED)
-        return self.bad_days.end_run()
 
 
-def _lacks_robots(visit: Visit) -> bool:
-    return visit.error == Reason.ROBOTS_UNAVAILABLE and visit.job.kind not in CHECK_KINDS
+def _shows_the_page(row: Row, visit: Visit) -> bool:
+    """Whether an answer tells what is at the address now, unlike an error or a 304 for a stored notice."""
+    if visit.status == 304:
+        return row.reason == Reason.DOUBTED
+    return visit.fetch.is_success or visit.redirect is not None or visit.status in GONE_STATUSES

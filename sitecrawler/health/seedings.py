@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from sitecrawler.health.hosts import HostHealth
+from sitecrawler.health.watch import Watch
 from sitecrawler.params import Params
 from sitecrawler.params.recipes import Recipe
 from sitecrawler.policy.scope import is_www_twin
@@ -58,8 +58,8 @@ class Seedings:
         """End the failure of hosts whose seeds are all forgotten, since no visit ever would."""
         self.db.executemany(f"UPDATE seedings SET unwell_since = NULL, failure = NULL WHERE {_OF_HOST}", zip(hosts))
 
-    def save_troubles(self, hosts: Mapping[str, HostHealth]) -> None:
-        troubles = ((health.trouble, host) for host, health in hosts.items() if health.trouble)
+    def save_troubles(self, watches: Mapping[str, Watch]) -> None:
+        troubles = ((watch.trouble, host) for host, watch in watches.items() if watch.trouble)
         self.db.executemany("UPDATE sites SET trouble = ? WHERE host = ?", troubles)
 
     def end(self, seed_failures: Mapping[str, str | None]) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sitecrawler.codes import WITHHELD, Reason
 from sitecrawler.extract.shells import has_little_text
-from sitecrawler.health.hosts import HostHealth
+from sitecrawler.health.watch import Watch
 from sitecrawler.policy.pace import HostPace
 from sitecrawler.urls import host_of, origin_of, readable
 from sitecrawler.visits import Fetch, Visit
@@ -69,10 +69,10 @@ class SeedFates:
                     self._failures.append(f"Seed {readable(seed)} failed: {failure}")
                     self._alert(self._failures[-1])
 
-    def give_up(self, hosts: Mapping[str, HostHealth], pace_of: Callable[[str], HostPace], now: float) -> None:
+    def give_up(self, watches: Mapping[str, Watch], pace_of: Callable[[str], HostPace], now: float) -> None:
         """Fail each seed that never got its last try, unless its host merely asked us to wait."""
         for seed, (host, cause) in self._retrying.items():
-            if not hosts[host].worked and not pace_of(host).has_asked_to_wait(now):
+            if not watches[host].worked and not pace_of(host).has_asked_to_wait(now):
                 self.decide((seed,), cause)
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
+from sitecrawler.health.doubts import doubted_on
 from sitecrawler.health.standing import Facts, HealthState, judge
 from sitecrawler.policy.forgotten import Forgotten
 from sitecrawler.store import forgotten
@@ -27,8 +28,8 @@ def health(db: Database, now: float) -> list[SiteHealth]:
     """Judge each site. A www twin or a reseeded subdomain counts with its seed's host."""
     members: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for site in db.records(
-        "SELECT host, seed_host, role, trouble, not_before, pause_reason, worked_at, unwell_since, failure, recipe,"
-        " p.* FROM sites s LEFT JOIN seedings d ON d.site = s.id LEFT JOIN ("
+        "SELECT s.id, host, seed_host, role, trouble, not_before, pause_reason, worked_at, unwell_since, failure,"
+        " recipe, p.* FROM sites s LEFT JOIN seedings d ON d.site = s.id LEFT JOIN ("
         "  SELECT site, count(*) AS pages, max(good_at) AS good_at, sum(state = 'failed') AS failed,"
         "  min(CASE state WHEN 'failed' THEN fetched_at END) AS failed_at,"
         "  max(CASE state WHEN 'failed' THEN coalesce(nullif(reason, 'http_error'), 'HTTP ' || status) END) AS error"
@@ -62,6 +63,7 @@ def _site(
         return [member[name] for member in members if member[name] is not None]
 
     paused = max(members, key=lambda member: member["not_before"] or 0)
+    doubted = [one for member in members for one in doubted_on(db, member["id"])]
     facts = Facts(
         failure=seed["failure"] if seed["seed_host"] else seed["trouble"],  # format 1 has only that
         unwell_since=None if seed["unwell_since"] == running_since else seed["unwell_since"],
@@ -70,9 +72,11 @@ def _site(
         pages=sum(values("pages")),
         failed_pages=sum(values("failed")),
         usual_error=max(values("error"), default=None),
+        doubted_pages=sum(one.pages for one in doubted),
+        doubt=str(max(doubted)) if doubted else None,
     )
     state, cause = judge(facts, now)
-    since = facts.unwell_since or min(values("failed_at"), default=None)
+    since = facts.unwell_since or min(values("failed_at") + [one.since for one in doubted], default=None)
     success = max(values("good_at"), default=seed["worked_at"])
     return SiteHealth(
         seed["host"],

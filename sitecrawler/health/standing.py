@@ -21,6 +21,8 @@ class Facts(NamedTuple):
     pages: int = 0
     failed_pages: int = 0  # stored pages whose last visit failed
     usual_error: str | None = None  # of those
+    doubted_pages: int = 0  # whose last answer is not believed yet
+    doubt: str | None = None  # the commonest of those answers
 
 
 def judge(facts: Facts, now: float) -> tuple[HealthState, str | None]:
@@ -29,6 +31,9 @@ def judge(facts: Facts, now: float) -> tuple[HealthState, str | None]:
         return HealthState.FAILING, facts.failure
     if 2 * facts.failed_pages > facts.pages:  # the home page may work, or come from a cache
         return HealthState.FAILING, f"{facts.failed_pages:,} of {facts.pages:,} pages fail, as with {facts.usual_error}"
+    if facts.doubt:
+        is_most = 2 * facts.doubted_pages > facts.pages
+        return HealthState.FAILING if is_most else HealthState.WAITING, f"doubting {facts.doubt}"
     if facts.paused_until and facts.paused_until > now:
         wait = f"paused until {format_time(facts.paused_until)} by {facts.pause_reason}"
     elif facts.unwell_since is not None:

@@ -15,9 +15,9 @@ from scrapy.signals import robots_parsed
 from scrapy.utils.python import to_unicode
 
 from sitecrawler import clock
-from sitecrawler.codes import TRANSIENT_ERRORS, TRIES, Reason, is_overloaded
+from sitecrawler.codes import REFUSAL_STATUSES, TRANSIENT_ERRORS, TRIES, Reason, is_overloaded
 from sitecrawler.download.faults import Fault, OwnTrouble, Postponed, Refused, describe
-from sitecrawler.download.headers import header
+from sitecrawler.download.headers import header, is_challenge
 from sitecrawler.download.options import PolitenessSettings, Purpose, RequestOptions
 from sitecrawler.download.paces import HostPaces
 from sitecrawler.download.redirects import download_following
@@ -173,7 +173,19 @@ class RobotsTxtMiddleware(Middleware):
             raise Fault(Reason.HTTP_ERROR, f"HTTP {response.status} from the proxy")
         if is_overloaded(response.status) or response.status in _NOT_THE_FILE:
             raise Fault(Reason.HTTP_ERROR, f"HTTP {response.status}")
+        if (wall := _wall(response)) and (known := self._last_good_copy(origin)) and known.body:
+            raise Fault(Reason.ROBOTS_UNAVAILABLE, wall)
         return response.body if 200 <= response.status < 300 else b""
+
+
+def _wall(response: Response) -> str | None:
+    """Name what stands in the file's place, if it does not show that the rules are gone."""
+    if is_challenge(response.headers):
+        return "a bot challenge"
+    if response.status in REFUSAL_STATUSES:
+        return f"HTTP {response.status}"
+    is_a_page = response.status == 200 and response.body.lstrip().startswith(b"<")
+    return "a web page" if is_a_page and b"user-agent:" not in response.body.lower() else None
 
 
 def _is_from_the_proxy(response: Response) -> bool:

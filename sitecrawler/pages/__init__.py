@@ -31,8 +31,8 @@ def keeps_stored_copy(
     """Whether a body that arrived with this reason is too poor to replace what we have."""
     if reason in NOT_RENDERED:  # we have only the raw HTML
         return has_copy and is_rendered
-    if reason == Reason.RESOURCE_FAILED:  # one outage must not empty the copy, but two in a row are how the page is
-        return has_copy and previous_reason != Reason.RESOURCE_FAILED
+    if reason == Reason.RESOURCE_FAILED:  # once is bad luck. After that it is judged like any answer
+        return has_copy and previous_reason not in (Reason.RESOURCE_FAILED, Reason.DOUBTED)
     return reason in (Reason.UNREADABLE, Reason.TOO_COMPLEX, *WITHHELD)
 
 
@@ -44,10 +44,10 @@ class Pages:
         self.links = Links(db, run)
         self.facts = Facts(db, run)
 
-    def is_too_poor(self, row: Row, before: Row, visit: Visit) -> bool:
+    def is_too_poor(self, row: Row, reason: str | None, previous_reason: str | None, visit: Visit) -> bool:
         """Whether the visit's body must leave the stored copy as it is."""
         is_rendered = bool(visit.rendering) and self.contents.is_rendered(row.id)
-        return keeps_stored_copy(row.reason, before.reason, row.is_stored, is_rendered)
+        return keeps_stored_copy(reason, previous_reason, row.is_stored, is_rendered)
 
     def keep(self, row: Row, visit: Visit) -> None:
         """Keep the stored copy, but obey the directives that came with this visit."""
@@ -121,6 +121,7 @@ def _copy_of(row: Row, visit: Visit, page: Page, document: Document, main_links:
         sections=_sections_in(page.main_text, document),
         expires_at=visit.obeyed.expires_at,
         is_rendered=bool(visit.rendering) and row.reason not in NOT_RENDERED,
+        says_not_found=document.says_not_found,
         # If a pipeline has edited such a stretch, we can no longer tell where it is.
         max_snippet=visit.directives.max_snippet if unquotable == document.unquotable else 0,
         unquotable=unquotable,

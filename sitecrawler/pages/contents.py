@@ -14,7 +14,8 @@ from sitecrawler.store.runs import RunLog
 
 _MOST_FIRST_LINES = 4  # a title and a subtitle, which a menu or a byline often parts from the text
 _OF_THE_TEXT = ("main_start", "main_length", "sections", "max_snippet", "unquotable")
-_NAMES = ("text_digest", "expires_at", "is_rendered", "original", "preference", *_OF_THE_TEXT, *PAGE_FIELDS)
+_FACTS = ("text_digest", "expires_at", "is_rendered", "says_not_found", "original", "preference")
+_NAMES = (*_FACTS, *_OF_THE_TEXT, *PAGE_FIELDS)
 _COLUMNS, _VALUES = ", ".join(_NAMES), ", ".join(f":{name}" for name in _NAMES)
 _INSERT = (
     f"INSERT INTO contents (id, revision, added_run, text_run, canonical_run, {_COLUMNS})"
@@ -40,6 +41,7 @@ class Copy(NamedTuple):
     sections: tuple[Section, ...]
     expires_at: float | None
     is_rendered: bool
+    says_not_found: bool
     max_snippet: int | None
     unquotable: tuple[str, ...]
 
@@ -85,6 +87,7 @@ class Contents:
             "text_digest": copy.text_digest,
             "expires_at": copy.expires_at,
             "is_rendered": copy.is_rendered,
+            "says_not_found": copy.says_not_found,
             "original": copies.claimed_original(row.url, page.canonical),
             "preference": copies.preference(row.url, page.canonical) if page.main_text else None,
         }
@@ -126,11 +129,6 @@ class Contents:
             self.hide(row)
         elif noarchive:
             self._drop_text(row)
-
-    def mark_revised(self, id: int) -> None:
-        """Have the search index read a copy again that SQL has written."""
-        self._revision += 1
-        self._db.execute("UPDATE contents SET revision = ? WHERE id = ?", (self._revision, id))
 
     def is_rendered(self, id: int) -> bool:
         return bool(self._db.value("SELECT is_rendered FROM contents WHERE id = ?", id))

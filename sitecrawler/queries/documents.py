@@ -15,7 +15,7 @@ from sitecrawler.store.cursor import Cursor
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer
 
-_IS_DOCUMENT = "copy_of IS NULL AND NOT is_listing AND coalesce(expires_at > :now, 1)"
+_IS_DOCUMENT = "copy_of IS NULL AND NOT is_listing AND NOT says_not_found AND coalesce(expires_at > :now, 1)"
 # A page that was last read by format 1 has only its whole text.
 _DOCUMENTS = f"""
 SELECT url, fetch_url, title, description, lang, coalesce(main_text, text), published_at,

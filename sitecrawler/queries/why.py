@@ -9,6 +9,7 @@ from sitecrawler.exceptions import BadArgument
 from sitecrawler.extract.media import Media, declared_media
 from sitecrawler.families.explanations import family_and_evidence
 from sitecrawler.frontier.admit import Candidate, Decision, Rules, admit
+from sitecrawler.health.doubts import doubt_about
 from sitecrawler.params.seeds import parse_seed
 from sitecrawler.policy.robots import Robots
 from sitecrawler.store import forgotten
@@ -165,6 +166,8 @@ def _rule(db: Database, row: dict[str, Any], reason: str | None, decision: Decis
     if reason in (Reason.TRAP, Reason.FRUITLESS):
         family, evidence = family_and_evidence(db, row["site"], row["url"], reason)
         return f"the family {family}: {evidence}; allow_trap=REGEX overrides this"
+    if reason == Reason.DOUBTED and (doubt := doubt_about(db, row["id"])):
+        return f"{doubt} since {format_time(doubt.since)}; sitewide=believe accepts that now"
     return decision.rule if reason == decision.reason else None
 
 

@@ -71,7 +71,7 @@ def catch_up(index: Index, source: int, db: Database, on_indexing: Callable[[int
     if seen and not seen.leads_to(db):
         remove_source(index, source)
     held = dict(rows(index, "SELECT page, revision FROM documents WHERE source = ?", source))
-    current = dict(db.execute("SELECT id, revision FROM contents"))
+    current = dict(db.execute("SELECT id, revision FROM contents WHERE NOT says_not_found"))
     gone, changed = held.keys() - current.keys(), {id for id, at in current.items() if held.get(id) != at}
     copies = dict(db.execute(f"SELECT id, copy_of FROM stored_pages WHERE id IN ({_MAYBE_COPIES}) AND copy_of > ''"))
     changed |= _with_other_originals(index, source, copies) & current.keys()

@@ -192,11 +192,6 @@ class Rows:
         vars(row).update(id=id, first_run=self._run.id, _unsaved=self._unsaved)
         self._in_use[id] = row
 
-    def reload(self, id: int) -> None:
-        """Read a row again that SQL has written."""
-        values = self._db.execute(f"{_SELECT} WHERE id = ?", (id,)).fetchone()
-        vars(self.get(id)).update(zip(COLUMNS, values, strict=True))
-
     def save(self) -> None:
         """Write what has changed."""
         for row, old in self._unsaved.items():

@@ -1,4 +1,4 @@
-"""What each table is about, for the code that erases, prunes, salvages or restores a URL.
+"""What each table is about, for the code that erases, prunes or salvages a URL.
 
 A test fails until a new table is listed here.
 """
@@ -14,6 +14,7 @@ OF_A_URL = {
     "weights": "id",
     "renderings": "id",
     "markups": "id",
+    "symptoms": "id",
 }
 #: These say only that a page has changed, so they outlast `forget`. They keep its row from being pruned.
 HISTORY = {"change_log": "resource", "touches": "resource"}

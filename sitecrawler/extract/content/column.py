@@ -28,6 +28,7 @@ _ROWS_OF_AN_INDEX = 4  # so many nameless boxes beside one like them are no layo
 _MAX_DEPTH = 40
 _MAX_STYLE = 300  # letters of a class attribute
 _STRIPES = re.compile(r"\b(?:odd|even|alt|first|last|(?:bg|row|post-?|comment-?)\d+)\b")  # differ among twins
+_DATE_OR_COUNT = re.compile(r"\s*+[\d\W年月日]{1,20}+\s*+")  # which heads a list of links
 _BANNER = re.compile(r"head|title|ttl|hero|intro|lead|banner|preamble|visual", re.I)
 
 
@@ -110,7 +111,7 @@ def _core(page: Outline, parent: Element) -> Element | None:
         return None
     if core == titled:
         return None if _is_banner(page, core) else core
-    return core if weights[core] * 2 > total else None
+    return core if weights[core] * 2 > total and not _DATE_OR_COUNT.fullmatch(core.text) else None
 
 
 def _bare_size(box: Element) -> int:

@@ -56,6 +56,8 @@ def _sift(page: Outline, box: Element, teasers: bool, depth: int) -> bool:
     for part in gone:
         for node in part:
             page.drop(node)
+    if box.select_one("p") and any((link.attr("href") or "").startswith("#") for link in links):
+        return False  # a reply, however short, under its permalink
     # What is left may be only the labels of what went.
     return size(box) <= _LABEL_SIZE * len(gone) > 0 and not has_prose(box) and not box.select_one("table, pre")
 

@@ -9,6 +9,7 @@ from turbohtml import Element, Node, XPath
 _PLAIN_TEXTS = XPath(".//text()[normalize-space()][not(ancestor::a)]")
 _LONG_TEXT = 100  # bytes, in which a Japanese letter weighs three Latin ones. Labels, dates and menu items are shorter
 _SENTENCE_END = re.compile(r"[。！？．]|[.!?](?:(?<=[^\W\d]{3}.)|(?<=[)\"”].))[\"”)]?(?:$| [^\W\d])|^\.$")
+_ENDS_IN_A_NUMBER = re.compile(r"[^\W\d]{2} [^\W\d]+ \S*\d[.!?]$")
 _BESIDE_A_LINK = 10  # letters of a date or a count
 
 _DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|csv|zip)$", re.I)
@@ -52,7 +53,7 @@ def prose(box: Element) -> int:
 def _sentences(box: Element) -> Iterator[str]:
     for written in cast(list[str], _PLAIN_TEXTS(box)):
         text = " ".join(written.split())
-        if len(text.encode()) >= _LONG_TEXT or _SENTENCE_END.search(text):
+        if len(text.encode()) >= _LONG_TEXT or _SENTENCE_END.search(text) or _ENDS_IN_A_NUMBER.search(text):
             yield text
 
 

@@ -51,6 +51,8 @@ def _write(root: Element, headings: list[Element]) -> tuple[str, dict[Element, t
     for block in root.select(_INNER_BLOCKS):  # and would join these to the text that follows
         if not block.matches(":is(h1, h2, h3, h4, h5, h6, pre) *"):
             block.insert_after(Element("br"))
+        elif not block.closest("pre"):
+            block.insert_after(Text(" "))
     wanted = set(headings)
     marked = [
         one for one in root.iter_elements(HEADINGS | {"pre"} if wanted else "pre") if one.tag == "pre" or one in wanted

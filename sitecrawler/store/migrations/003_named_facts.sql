@@ -13,11 +13,13 @@ CREATE INDEX queue ON resources (site, priority, ready_at, rank) WHERE ready_at 
 DELETE FROM meta WHERE key = 'last_run_of_format_1';
 
 ALTER TABLE contents ADD COLUMN markdown TEXT;
+ALTER TABLE contents ADD COLUMN says_not_found INTEGER NOT NULL DEFAULT 0;  -- so it is no search result or document
+UPDATE contents SET says_not_found = 1 WHERE id IN (SELECT id FROM markups WHERE flaws LIKE '%["soft_404"%');
 
 DROP VIEW pages;
 DROP VIEW stored_pages;
 CREATE VIEW stored_pages AS
-SELECT c.id, c.revision, c.expires_at, c.sections, c.max_snippet, c.unquotable, r.is_listing,
+SELECT c.id, c.revision, c.expires_at, c.sections, c.max_snippet, c.unquotable, c.says_not_found, r.is_listing,
     r.url, r.fetch_url, r.site, r.good_at, r.changed_at,
     c.title, c.description, c.lang, c.canonical, c.text, c.fields, c.markdown,
     c.main_text || coalesce(substr(c.text, c.main_start, c.main_length), '') AS main_text,
@@ -48,3 +50,15 @@ SELECT url, fetch_url, title, description, lang, canonical, text,
     CASE WHEN copy_of IS NOT NULL THEN 'copy' WHEN is_listing THEN 'listing' ELSE 'content' END AS role,
     copy_of, published_at, fields, markdown
 FROM stored_pages;
+
+-- Private. See health/doubts.py.
+CREATE TABLE symptoms (
+    id INTEGER PRIMARY KEY,  -- of the page
+    site INTEGER NOT NULL,
+    key BLOB NOT NULL,  -- the same for answers that are alike
+    was BLOB,  -- a digest of the copy that the answer would replace, or has replaced
+    description TEXT,  -- while the answer is held
+    since REAL NOT NULL,
+    is_outage INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX alike ON symptoms (site, key, is_outage);

@@ -1,0 +1,158 @@
+"""What is wrong with an answer, in a form that can be compared with the answers of other pages."""
+
+import re
+from enum import Enum, auto
+from hashlib import blake2b
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from sitecrawler.codes import GONE_STATUSES, NO_PAGE_STATUSES, REFUSAL_STATUSES, Reason
+from sitecrawler.extract.values import Page
+from sitecrawler.urls import readable, split
+from sitecrawler.visits import Fetch, Visit
+
+_NOTICE_SIZE = 600  # letters of main text. A page that says more has something of its own to say
+_COMPARED_SIZE = 4000
+_PIECE, _PIECES = 8, 20  # by which a text is looked for in another
+_TOKEN = re.compile(r"[A-Za-z0-9_-]++")
+_WORD = re.compile(r"(?:[A-Za-z][a-z]{0,15}|[A-Z]{1,15})(?:-[A-Za-z]{1,15})?")
+_LETTERS = re.compile(r"[^\W\d_]+")
+_PERMANENT = (301, 308)
+
+
+class Form(Enum):
+    NOTICE = auto()  # another text in the page's place
+    CHALLENGE = auto()  # which a header marks as one
+    REDIRECT = auto()
+    MOVE = auto()  # a permanent redirect
+    MISSING = auto()
+    REFUSAL = auto()
+    FAULT = auto()  # a server error, or no answer
+
+
+class Symptom(NamedTuple):
+    form: Form
+    key: bytes  # the same for answers that are alike
+    description: str
+    place: str | None = None  # that it redirects to
+
+    @property
+    def is_error(self) -> bool:
+        """Whether it is an error, which never takes a copy's place."""
+        return self.form in (Form.REFUSAL, Form.FAULT)
+
+    def is_outage(self, pages: int) -> bool:
+        """Whether it is an outage when so many different pages show it. Two may well be merged, and any deleted."""
+        least = {Form.CHALLENGE: 1, Form.NOTICE: 2, Form.REDIRECT: 2, Form.MOVE: 3}.get(self.form)
+        return least is not None and pages >= least
+
+
+def _symptom(form: Form, words: str, description: str, place: str | None = None) -> Symptom:
+    return Symptom(form, digest(f"{form.name} {words}"), description, place)
+
+
+def digest(text: str) -> bytes:
+    return blake2b(text.encode(errors="replace"), digest_size=8).digest()
+
+
+def error_of(visit: Visit) -> Symptom | None:
+    """Describe a refusal or a fault. A 429 is neither, since it only asks us to wait."""
+    if visit.status in REFUSAL_STATUSES or visit.status in NO_PAGE_STATUSES:
+        return _symptom(Form.REFUSAL, "", visit.cause)
+    is_fault = visit.status >= 500 if visit.status else visit.fetch.is_transient
+    return _symptom(Form.FAULT, "", visit.cause) if is_fault else None
+
+
+def loss_of(stored: Page, visit: Visit, fetch: Fetch) -> Symptom | None:
+    """Describe an answer that would take away most of a stored page, or return None for any other."""
+    if visit.is_challenge:
+        return _CHALLENGE
+    if fetch.error in (Reason.REDIRECT_LOOP, Reason.BAD_REDIRECT):
+        return _symptom(Form.MISSING, "", "a redirect that leads nowhere")
+    if visit.status in GONE_STATUSES:
+        return _symptom(Form.MISSING, "", visit.cause)
+    if visit.redirect:
+        return _redirect(visit)
+    if not fetch.is_success or visit.status == 304 or visit.sitemap or (fetch.error and not visit.document):
+        return None
+    if not _is_taken_away(stored, visit):
+        return None
+    if visit.document and visit.document.says_not_found:
+        return _symptom(Form.MISSING, "", 'a page that says "not found"')
+    return _notice(stored, visit)
+
+
+def possible_notice(visit: Visit) -> Symptom | None:
+    """Describe an answer that takes nothing away, if an outage could look like it."""
+    if visit.is_challenge:
+        return _CHALLENGE
+    if visit.redirect:
+        return None if visit.status in _PERMANENT else _redirect(visit)
+    is_short = _is_markup(visit) and len(visit.compared_page.judged_text) <= _NOTICE_SIZE
+    if visit.status != 200 or not visit.document or not is_short or visit.document.says_not_found:
+        return None
+    return _notice(Page(), visit)
+
+
+_CHALLENGE = _symptom(Form.CHALLENGE, "", "a bot challenge")
+
+
+def _is_markup(visit: Visit) -> bool:
+    return "html" in (visit.content_type or "html")
+
+
+def _redirect(visit: Visit) -> Symptom | None:
+    """Describe a redirect, unless it keeps the page's name. A wall names the wanted page only in its query."""
+    target = (visit.redirect and visit.redirect.target) or ""
+    place, _, query = target.partition("#")[0].partition("?")
+    own_place, _, own_query = visit.job.url.partition("?")
+    name = _name(own_place)
+    if not place or (query == own_query and _name(place) == name):
+        return None
+    description = f"a redirect to {readable(place)}"
+    if visit.status not in _PERMANENT:
+        return _symptom(Form.REDIRECT, place, description, place)
+    return _symptom(Form.MOVE, place if name in query else target, description, place)
+
+
+def _name(url: str) -> str:
+    """Return the last part of a URL's path."""
+    return split(url)[2].rstrip("/").rpartition("/")[2]
+
+
+def _is_taken_away(stored: Page, visit: Visit) -> bool:
+    page, before = visit.compared_page, stored.judged_text
+    now = page.judged_text
+    if not before:  # as under noarchive
+        return page.title != stored.title and _words(page.title, visit) != _words(stored.title, visit)
+    is_file = now and not _is_markup(visit) and visit.content_type != "text/plain"
+    is_rewritten = page.title == stored.title and len(now) > max(_NOTICE_SIZE, len(before) / 2)  # as front pages are
+    if now == before or is_file or is_rewritten:
+        return False
+    # All of its text counts, since other rules or selectors may have chosen the stored main text.
+    whole, starts = f"{page.text}\n{now}", range(0, max(len(before) - _PIECE, 0) + 1, max(len(before) // _PIECES, 1))
+    is_most_left = sum(before[at : at + _PIECE] in whole for at in starts) * 2 >= len(starts)
+    return not is_most_left and (not now or _words(before, visit) != _words(now, visit))
+
+
+def _notice(stored: Page, visit: Visit) -> Symptom:
+    """Describe a text by what is new in it, since an error may stand under the page's own title and in its layout."""
+    page = visit.compared_page
+    title, old_lines = page.title or "", set(stored.judged_text.split("\n"))
+    lines = [line for line in page.judged_text[:_COMPARED_SIZE].split("\n") if line not in old_lines]
+    text = " ".join(line for line in lines if line not in title) or " ".join(lines)
+    new_title = "" if page.title == stored.title else title
+    shown = text if stored.title and not new_title else new_title or text
+    description = f"the notice {shown[:80]!r}" if shown else "an empty page"
+    return _symptom(Form.NOTICE, _words(text, visit) or _words(new_title, visit), description)
+
+
+def _words(text: str | None, visit: Visit) -> str:
+    """Return the words of a text, less its ids and numbers, and the page's address that it may quote."""
+    text = (text or "")[:_COMPARED_SIZE]
+    for url in (visit.job.fetch_url, visit.job.url):
+        address = "/" + url.partition("//")[2].partition("/")[2]
+        for quoted in (address, address.partition("?")[0]):
+            text = text.replace(quoted, "/").replace(unquote(quoted), "/")
+    text = _TOKEN.sub(lambda token: token[0] if _WORD.fullmatch(token[0]) else " ", text)
+    return " ".join(_LETTERS.findall(text))
