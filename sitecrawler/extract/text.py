@@ -1,5 +1,7 @@
 """Text as a reader sees it: a line for each block, single spaces within it."""
 
+import re
+
 from turbohtml import Element
 
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
@@ -28,3 +30,10 @@ def tidy_lines(lines: list[str]) -> str:
 def holds_any(element: Element, tags: frozenset[str]) -> bool:
     """Whether one of these tags lies within it. For a small element this is quicker than a selector."""
     return any(inner.tag in tags for inner in element.iter_elements())
+
+
+def raised_number(text: str, is_lowered: bool = False) -> str | None:
+    """Write a whole number as a superscript or a subscript. Returns None for any other text."""
+    if not re.fullmatch(r"[-+−]?[0-9]+", text):
+        return None
+    return text.translate(str.maketrans("0123456789+-−", "₀₁₂₃₄₅₆₇₈₉₊₋₋" if is_lowered else "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"))

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from sitecrawler.codes import CHECK_KINDS, NOT_RENDERED, WITHHELD, Reason, Removal
+from sitecrawler.extract.media import Media, declared_media
 from sitecrawler.extract.values import Document, Page, Section
 from sitecrawler.pages import copies
 from sitecrawler.pages.changes import Version, content_digest, what_changed, what_changed_across_readings
@@ -75,12 +76,15 @@ class Pages:
         main_links = frozenset(addresses[link].url for link in document.main_links if link in addresses)
         copy = _copy_of(row, visit, visit.page, document, main_links)
         row.is_listing, row.dated_at = document.is_listing, _dated_at(visit)
+        is_the_same_file = _is_the_same_file(row, visit)
         row.etag, row.last_modified = visit.etag, visit.last_modified
         if not had_copy:
             self.contents.add(row, copy)
             return Change(None, altered_links, main_links)
         stored = self.contents.get(row.id)
-        if row.needs_rereading:
+        if row.needs_rereading and is_the_same_file:
+            parts = []
+        elif row.needs_rereading:
             parts = what_changed_across_readings(stored, copy.page, [row.url, *old_links], main_links)
         else:
             parts = what_changed(Version.of(stored, row.digest or b""), Version.of(copy.page, copy.digest))
@@ -126,6 +130,13 @@ def _copy_of(row: Row, visit: Visit, page: Page, document: Document, main_links:
         max_snippet=visit.directives.max_snippet if unquotable == document.unquotable else 0,
         unquotable=unquotable,
     )
+
+
+def _is_the_same_file(row: Row, visit: Visit) -> bool:
+    """Whether the server vouches that a document is unedited. A file has no whole text to compare its readings by."""
+    is_file = declared_media(visit.content_type, row.url) is not Media.HTML
+    validators = row.etag, row.last_modified
+    return is_file and any(validators) and validators == (visit.etag, visit.last_modified)
 
 
 def _dated_at(visit: Visit) -> float | None:

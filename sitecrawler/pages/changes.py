@@ -80,24 +80,33 @@ def what_changed(before: Version, now: Version) -> list[str]:
 def what_changed_across_readings(before: Page, now: Page, old_links: Iterable[str], main_links: Set[str]) -> list[str]:
     """Compare two copies that were read by different rules, so that their main content may differ without an edit.
 
-    An edit shows as a line of one copy's main text that the whole text of the other lacks, or as a link in the main
-    content that was nowhere on the page.
+    An edit shows as a line of one copy's main text that the whole text of the other lacks at that place, or as a link
+    in the main content that was nowhere on the page.
     """
     parts = what_changed(Version.of(before, b""), Version.of(now, b""))
-    if _lacks_a_line(before.text, now.main_text) or _lacks_a_line(now.text, before.main_text):
+    if _lacks_a_line(before.text, now) or _lacks_a_line(now.text, before):
         parts.append("text")
     if main_links and _targets(main_links) - _targets(old_links):
         parts.append("links")
     return parts
 
 
-def _lacks_a_line(text: str | None, lines: str | None) -> bool:
-    """Whether the text lacks any of these lines. A text that we may not keep tells nothing."""
-    if text is None or lines is None:
+def _lacks_a_line(text: str | None, page: Page) -> bool:
+    """Whether the text lacks a line of the page's main text, or has them in another order.
+
+    A line counts only where the page's own whole text has it. A text that we may not keep tells nothing.
+    """
+    if text is None or page.text is None or page.main_text is None:
         return False
-    whole = _letters(text)
-    others = set(lines.split("\n")) - set(text.split("\n"))
-    return any(_letters(line) not in whole for line in others)
+    own, other, own_place, other_place = _letters(page.text), _letters(text), 0, 0
+    for line in map(_letters, page.main_text.split("\n")):
+        if (found := own.find(line, own_place)) < 0:
+            continue
+        own_place = found + len(line)
+        if (found := other.find(line, other_place)) < 0:
+            return True
+        other_place = found + len(line)
+    return False
 
 
 def _letters(text: str) -> str:

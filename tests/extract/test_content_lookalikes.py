@@ -31,6 +31,18 @@ FEES = "<table><tr><th>Fee<td>500</table>"
         ("<div class=table-footer>Tax is included.</div>", "Tax is included."),
         ('<div class=plan>$5</div><div class="plan recommended">$15 <a href=/b>Buy</a></div>', "$5\n$15 Buy"),
         ("<select name=size><option>S<option>M</select>", "S M"),
+        ("<p>Next: download <a href=/x>it</a> and copy it", "Next: download it and copy it"),
+        ("<p>Open <a href=/s>Settings</a> > <a href=/p>Privacy</a> and go", "Open Settings > Privacy and go"),
+        ("<p>Last update: 3 people were rescued.", "Last update: 3 people were rescued."),
+        ("<p>Last updated 2026-03-01. The weir is shut.", "Last updated 2026-03-01. The weir is shut."),
+        ("<p>Processed in 30 seconds or less.", "Processed in 30 seconds or less."),
+        ("<p>Copyright © 1995 CNRI.<p>See the licence.", "Copyright © 1995 CNRI.\nSee the licence."),
+        ("<div class=cookie-card><p>Oat cookies.</p><button>Buy</button></div>", "Oat cookies."),
+        ("<div id=social><h2>Social</h2><p>Tea at four</div>", "Social\nTea at four"),
+        (
+            "<div class=recent-reviews><h4><a href=/r/1>Good mug</a></h4><p>It keeps tea warm.</div>",
+            "Good mug\nIt keeps tea warm.",
+        ),
         ("<button disabled>売り切れ</button>", "売り切れ"),
         ("<div class=faq><button class=question>送料</button><div hidden>無料</div></div>", "送料\n無料"),
         ("<dl><dt>送料<dd hidden>無料</dl>", "送料\n無料"),
@@ -103,3 +115,17 @@ def test_a_late_heading_that_begins_the_title_does_not_displace_the_h1():
 def test_a_title_may_link_to_its_own_folder():
     body = f"<header><h1><a href=.>Otters</a></h1></header><div>{LONG}</div>"
     assert main_text(body, path="/otters/") == TEXT
+
+
+@pytest.mark.parametrize(
+    ("markup", "kept"),
+    [
+        ("<div class=b><h4><a href=/post/2>Re: Otters</a></h4><p>I saw one too.</div>", "I saw one too."),
+        ("<div class=b><h3><a href=/office>環境部 自然保護課</a></h3><p>電話：03-1234-5678</div>", "03-1234-5678"),
+        ("<div class=footer-notes><p>Counts are from May.</div>", "Counts are from May."),
+        ("<div class=post><div class=footer><p>Corrected on Monday.</div></div>", "Corrected on Monday."),
+        ("<div class=b><a href='#comment:1'>comment:1</a><p>Set retries to 150.</div>", "Set retries to 150."),
+    ],
+)
+def test_what_stays_beside_the_text(markup, kept):
+    assert kept in main_text(f"<div><div class=a><h1>Otters</h1>{LONG}</div>{markup}</div>")

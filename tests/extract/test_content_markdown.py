@@ -44,6 +44,20 @@ def test_each_cell_stays_in_its_column(cells, expected):
     assert rows(f"<table><tr><th>Tea<th>Note<th>Yen<tr>{cells}</table>") == [["Tea", "Note", "Yen"], *expected]
 
 
+@pytest.mark.parametrize(
+    ("markup", "words"),
+    [
+        ("<math><msup><mn>10</mn><mn>8</mn></msup></math>", "10⁸"),
+        ("<math><mn>1</mn><mfrac><mn>1</mn><mn>2</mn></mfrac></math>", "1 1/2"),
+        ("<math><msqrt><mi>a</mi><mo>+</mo><mi>b</mi></msqrt></math>", "√(a+b)"),
+        ("<math><semantics><mi>x</mi><annotation>x</annotation></semantics></math>", "x"),
+        ("<del>$30</del><ins>$20</ins>", "$30 $20"),
+    ],
+)
+def test_digits_that_only_position_keeps_apart(markup, words):
+    assert read(f"<p>It is {markup} now.").page.main_text == f"It is {words} now."
+
+
 def test_a_table_that_lays_out_the_page_is_no_table():
     assert markdown(f"<table><tr><td><h1>Otters</h1><p>{STORY}<td><p>Open daily.</table>") == (
         f"# Otters\n\n{STORY}\n\nOpen daily."

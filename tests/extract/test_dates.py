@@ -166,6 +166,7 @@ def test_a_written_date(markup):
         "<div class=event><h1>T</h1><p>2 March 2024</p></div>",
         json_ld({"@type": "MusicEvent", "startDate": DAY}) + "<h1>T</h1><p>Date: 2 March 2024</p>",
         "<h1>2 March 2024</h1>",
+        "<h1>T</h1><p>Version 2024.1.2</p>",
         f"<h1>T</h1>{PROSE * 20}<p>2024-03-02</p>",
         "<h1>News</h1><ul><li>2024年3月2日 <a href=/a>A</a></ul>",
         "<h1>News</h1><dl><dt>2024年3月2日<dd><a href=/a>A</a></dl>",

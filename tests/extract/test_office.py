@@ -380,3 +380,12 @@ def test_a_binary_workbook():
         "xl/worksheets/a.bin": record(148, struct.pack("<4I", 0, 2, 0, 0)) + record(145) + rows + record(146),
     }
     assert read_office(zipped(members), URL).page.text == "S\none\nthree"
+
+
+def test_word_text_is_read_as_it_is_shown():
+    document = docx.Document()
+    paragraph = document.add_paragraph("10")
+    paragraph.add_run("8").font.superscript = True
+    paragraph.add_run(" a draft note").font.hidden = True
+    paragraph.add_run(" cells").font.hidden = False
+    assert read_office(saved(document), URL).page.text == "10⁸ cells"

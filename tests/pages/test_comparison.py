@@ -67,6 +67,8 @@ def test_claimed_original(path, canonical, is_claimed):
         ("108 and 2n-1 (H2O)", "108 and 2n-1 (H2O)", "10⁸ and 2^(n-1) (H₂O)", "10⁸ and 2^(n-1) (H₂O)", False),
         (None, None, "Menu|Tea", "Tea", False),
         ("Menu|Tea|980 yen", None, "Menu|Tea|990 yen", "Tea|990 yen", True),
+        ("Tea|980|Cake|500", None, "Tea|500|Cake|980", "Tea|500|Cake|980", True),
+        ("Green tea|tea", "Green tea|tea", "Green tea", "Green tea", True),
         ("Menu|Tea", None, "Menu|Tea|Sold out", "Tea|Sold out", True),
         ("Menu|Tea|Sold out|980 yen", "Tea|Sold out|980 yen", "Menu|Tea|980 yen", "Tea|980 yen", True),
     ],

@@ -51,3 +51,26 @@ def test_a_bad_one_is_refused_before_any_request(serve, crawl):
     site = serve()
     assert "bad furniture='p[': not a CSS selector" in crawl(site, furniture="p[", status=2)
     assert not site.log
+
+
+def test_matches_keep_their_form(sim):
+    body = "<table><tr class=r><th>Tea<td>5<tr class=r><th>Cake<td>7<tr><th>Ad<td>0</table><pre><code class=r>a\n  b"
+    sim(
+        sim.site({"/": body + "</code></pre><p class=r><img class=ad alt=Hats src=/h.png>End"}),
+        content=".r",
+        furniture=".ad",
+    )
+    markdown = sim.pages("markdown")["/"]
+    assert (markdown.count("| --- | --- |"), "```\na\n  b\n```" in markdown, "Hats" in markdown) == (1, True, False)
+
+
+def test_an_unedited_file_is_no_change_when_it_is_read_by_other_rules(serve, crawl):
+    site = serve(
+        {"/": page("/a.csv"), "/a.csv": Reply("a,b\n1,2\n", headers={"Content-Type": "text/csv", "ETag": '"1"'})}
+    )
+    crawl(site)
+    crawl.sql("UPDATE contents SET text = 'a hidden row', main_text = NULL")
+    crawl.sql("UPDATE resources SET needs_rereading = 1")
+    crawl(site, refresh="all")
+    assert "/a.csv" not in crawl.changes()
+    assert crawl.pages("text")["/a.csv"] == "a b\n1 2"

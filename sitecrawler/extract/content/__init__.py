@@ -23,6 +23,8 @@ from sitecrawler.extract.content.visible import tidy
 from sitecrawler.extract.links import Resolver
 from sitecrawler.extract.values import ReadOptions, Section
 
+_ROWS = ("tr", "thead", "tbody", "tfoot")
+
 
 class Content(NamedTuple):
     text: str = ""  # all that is visible
@@ -46,7 +48,9 @@ def read_content(tree: Document, title: str | None, url: str, resolver: Resolver
     text = text_of(deepcopy(body))
 
     for element in unwanted:
-        element.clear()
+        element.text = " "  # which keeps its neighbours' words apart
+        if element.tag == "img":
+            element.tag = "span"
     chosen = _gather(wanted, body)
     root = chosen or body
     page = Outline(root, title_heading(root, title, url), url)
@@ -81,11 +85,15 @@ def _gather(matches: list[Element], body: Element) -> Element | None:
         return None
     root = Element("div")
     body.append(root)
+    box = root
     for match in shown:
-        if root not in match.ancestors:  # else it came with an outer match
-            box = Element("table" if match.tag in ("tr", "thead", "tbody", "tfoot") else "div")
-            if match.closest("[data-nosnippet]"):
-                box.attrs["data-nosnippet"] = ""
+        if root in match.ancestors:  # it came with an outer match
+            continue
+        tag = "table" if match.tag in _ROWS else "pre" if match.tag != "pre" and match.closest("pre") else "div"
+        if not tag == box.tag == "table":  # rows that follow each other are one table
+            box = Element(tag)
             root.append(box)
-            box.append(match)
+        if match.closest("[data-nosnippet]"):
+            match.attrs["data-nosnippet"] = ""
+        box.append(match)
     return root

@@ -21,7 +21,7 @@ _LINES = BLOCKS | {"br"}
 def tidy_code(body: Element) -> None:
     for old in body.iter_elements(("xmp", "listing", "plaintext")):
         old.tag = "pre"
-    for code in body.iter_elements("pre"):
+    for code in [code for code in body.iter_elements("pre") if not (code.parent and code.parent.closest("pre"))]:
         for element in code.select(_NUMBERED):
             if _NUMBERS.fullmatch(element.text) and size(element) < size(code):
                 element.extract()

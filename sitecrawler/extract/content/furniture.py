@@ -29,11 +29,14 @@ _FIELDS = "textarea, input:is([type=text], [type=email], [type=search], [type=pa
 _SCRIPTED = "a:is([href='#'], [href^='javascript:'], [role=button])"
 _OPENS_SOMETHING = "[aria-expanded], [aria-controls], [role=tab], textarea[readonly]"
 
-_COOKIE_NOTICE = re.compile(r"cookie|クッキー", re.I)
+_COOKIE = re.compile(r"cookie|クッキー", re.I)
+_CONSENT = re.compile(
+    r"\bus(?:e[sd]?|ing)\b|consent|accept|agree|privacy|polic|site|verwend|utili|使用|利用|同意", re.I
+)
 _ACCEPT = re.compile(
     r"\W*(?:i |ich )?(?:accept|agree|allow|ok|got it|underst|close|dismiss|akzept|verstanden|同意|承諾|閉じる)", re.I
 )
-_PARTS_OF_CONTENT = "article, main, [role=main], section, li, blockquote, figure, table"
+_PARTS_OF_CONTENT = "article, main, [role=main], section, li, blockquote, figure, table, div:is(.post, .entry, .hentry)"
 _BAR = ":is(body > *, [role]):not(:has(h1, h2))"
 _WRAPPER_SHARE = 0.4  # a box with more of what the page says holds the content, whatever its name
 _NEARLY_ALL = 0.95
@@ -138,12 +141,12 @@ def _is_menu(page: Outline, box: Element) -> bool:
         are_documents(links) and page.follows_title(box)
     ):
         return False
-    return bool(links) or (whole <= _LABEL_SIZE and not has_price(box))
+    return bool(links) or (whole <= _LABEL_SIZE and not has_price(box) and not box.select_one("h1 ~ *, h2 ~ *, h3 ~ *"))
 
 
 def _is_cookie_notice(box: Element) -> bool:
     """Whether it asks for consent, as opposed to a text on cookies. Its buttons have left gaps by now."""
-    return bool(_COOKIE_NOTICE.search(box.text)) and (
+    return bool(_COOKIE.search(box.text) and _CONSENT.search(box.text)) and (
         box.select_one("[role=button], button, input") is not None
         or any(_ACCEPT.match(link.text) for link in box.iter_elements("a"))
         or (not box.closest(_PARTS_OF_CONTENT) and box.matches(_BAR) and size(box) < _LONG_TEXT)

@@ -1,5 +1,7 @@
 """Drops the lists of links from a box that lies beside the content. Its prose stays."""
 
+import re
+
 from turbohtml import Element, Node, Text
 
 from sitecrawler.extract.content.measures import are_documents, has_prose, is_calendar, links_in, size, size_of_links
@@ -13,6 +15,8 @@ _EXCERPT_SIZE = 600
 _TITLE_SIZE = 20  # bytes. A name is shorter
 _LINKS_IN_A_TEASER = 12
 _MAX_DEPTH = 100
+_REPLY = re.compile(r"\s*(?:re|aw|返信) ?(?:\[\d+\]|\^\d+)?[:：]", re.I)
+_CONTACT = re.compile(r"(?:電話|tel\b|phone|fax)\D{0,6}\d{2}", re.I)
 _ENDS_A_LINE = BLOCKS | {"br"}
 
 
@@ -59,12 +63,13 @@ def _sift(page: Outline, box: Element, teasers: bool, depth: int) -> bool:
     if box.select_one("p") and any((link.attr("href") or "").startswith("#") for link in links):
         return False  # a reply, however short, under its permalink
     # What is left may be only the labels of what went.
-    return size(box) <= _LABEL_SIZE * len(gone) > 0 and not has_prose(box) and not box.select_one("table, pre")
+    is_short = size(box) <= _LABEL_SIZE * len(gone) > 0
+    return is_short and not (has_prose(box) or box.select_one("table, pre") or _CONTACT.search(box.text))
 
 
 def _is_teaser(page: Outline, box: Element, links: list[Element]) -> bool:
     """Whether the box opens with the linked title of another page, and says only a little about it."""
-    if len(links) > _LINKS_IN_A_TEASER:
+    if len(links) > _LINKS_IN_A_TEASER or _CONTACT.search(box.text):  # an office, under the link to its page
         return False
     title = next((link for link in links if _is_a_title(page, link)), None)
     if title is None or ((item := title.closest("li")) and box in item.ancestors):
@@ -77,6 +82,8 @@ def _is_a_title(page: Outline, link: Element) -> bool:
     """Whether a link to another page is a heading, or a long line by itself."""
     href, parent = link.attr("href") or "", link.parent
     if not href or "#" in href or page.url.endswith(href) or not isinstance(parent, Element) or not size(link):
+        return False
+    if _REPLY.match(link.text) and not link.closest("aside"):  # each post of a thread has an address of its own
         return False
     if link.select_one("h1, h2, h3, h4, h5, h6"):
         return True

@@ -22,11 +22,13 @@ _FULL_STOPS = ("。", ".")
 
 # Each pattern is matched at the start of a line in lower case, which is much quicker than ignoring case.
 _COUNTER_OR_CREDIT = re.compile(
-    r"""©|\W{0,3}(?:
-        (?:this\ )?(?:page\ )?(?:was\ )?(?:generated|rendered|created|processed|served)\ in:?\ [\d.]+\ ?(?:m?s\b|sec)
+    r"""\W{0,3}(?:
+        (?:this\ )?(?:page\ )?(?:was\ )?(?:generated|rendered|created|processed|served)\ in:?
+        \ (?:\d*\.\d+\ ?(?:m?s\b|sec)|\d+\ ?ms\b)
       | generated\ by\ .{1,60}\ at\ \d | (?:html\ convert|page\ generation)\ time\b
-      | (?:(?:this\ )?page\ (?:was\ )?|\S++\ ·\ )?last[ -](?:modified|updated?|edited)(?:\ on)?:?\ .{0,20}\d
-      | (?:このページの|\S++\ ·\ )?最終更新(?:日時?)?[ :：は]*(?:令和|平成)?\d
+      | (?:(?:this\ )?page\ (?:was\ )?|\S++\ ·\ )?last[ -](?:modified|updated?|edited)(?:\ on)?:?
+        \ .{0,30}(?:\d{4}|\d[-/.:]\d\d|\ ago)(?:[^.]|\.\d|\.m\.){0,40}\.?$
+      | (?:このページの|\S++\ ·\ )?最終更新(?:日時?)?[ :：は]*(?:令和|平成)?\d[^。]*(?:です。)?$
       | you\ are\ (?:the\ )?visitor\b | あなたは.{0,20}(?:人目|番目)の(?:訪問|お客|来訪|ゲスト)
       | (?:アクセス(?:数|カウンター?)|訪問者数?|閲覧数|いいね|visitors|hits|(?:page\ ?)?views|counter)
         [ :：]*[\d,]+[\W人回]*$
@@ -34,11 +36,12 @@ _COUNTER_OR_CREDIT = re.compile(
       | (?:(?:posted|updated|edited)\ )?(?:about\ )?(?:\d\d?|an?)\ (?:second|min(?:ute)?|hour|day|week|month)s?\ ago$
       | (?=[ty今本昨累合])(?=.*(?:yesterday|昨日))
         (?:(?:today|yesterday|total|今日|本日|昨日|累計|合計)[ :：]*\d[\d,]*[ /|人]*){2,3}$
-      | copyright\ ?(?:©|\(c\)|\d{4}) | (?:proudly\ )?powered\ by\ \S+(?:\ \S+)?$
+      | (?:proudly\ )?powered\ by\ \S+(?:\ \S+)?$
       | (?:advert(?:isement)?|sponsored\ links?|スポンサー(?:ド)?リンク)$
     )""",
     re.X,
 )
+_COPYRIGHT = re.compile(r"©|\W{0,3}copyright ?(?:©|\(c\)|\d{4})")
 _STEP_LINK = re.compile(
     r"""\W{0,4}(?:
         (?:prev(?:ious)?|next|older|newer)(?:\ (?:post|page|article|entry|entries|story)s?)?\ ?(?:[:：|»«→›>]|$)
@@ -61,10 +64,14 @@ _LIST_LABEL = re.compile(
     re.X,
 )
 _TRAIL_SIGN = re.compile(r" [>›»] |＞")
+_TRAIL_LABEL = re.compile(r"\A.{0,20}(?:[:：]|位置|現在地|are here) ?")
+_STEP_LABELS = re.compile(r"[^:：|\n]{0,20}[:：]|prev(?:ious)?|next|[前次]の?(?:記事|ページ|へ)")
+_WORD = re.compile(r"[^\W\d年月日]{2}")
 
 
 class _Phrase(Enum):
     COUNTER = auto()  # or a credit
+    COPYRIGHT = auto()  # the site's, unless it is a picture's or the content goes on
     STEP = auto()  # to the next page or the top, if it is a link
     TRAIL = auto()  # of breadcrumbs, if its steps are links
     LIST_LABEL = auto()
@@ -78,11 +85,11 @@ def drop_by_phrase(page: Outline, text: str, is_listing: bool) -> None:
     lines = set(text.split("\n"))
     wanted = {line: phrase for line in lines if len(line) <= _MAX_SIZE and (phrase := _phrase_of(line))}
     for line, words in _find_lines(page, set(wanted)):
-        phrase, elements = wanted[words], [node for node in line if isinstance(node, Element)]
+        phrase = wanted[words]
         if phrase is _Phrase.LIST_LABEL:
             if not is_listing:
                 _drop_labelled(page, line)
-        elif phrase is _Phrase.COUNTER or _is_navigation(phrase, words, elements):
+        elif _is_furniture(phrase, words, line):
             _drop_line(page, line)
 
 
@@ -91,6 +98,8 @@ def _phrase_of(line: str) -> _Phrase | None:
     line = line.lower()
     if _COUNTER_OR_CREDIT.match(line):
         return _Phrase.COUNTER
+    if _COPYRIGHT.match(line):
+        return _Phrase.COPYRIGHT
     if _LIST_LABEL.match(line):
         return _Phrase.LIST_LABEL
     if line.endswith(_FULL_STOPS):
@@ -117,12 +126,24 @@ def _find_lines(page: Outline, wanted: set[str]) -> list[tuple[list[Node], str]]
     return lines
 
 
-def _is_navigation(phrase: _Phrase, words: str, elements: list[Element]) -> bool:
-    links = [link for element in elements for link in links_in(element)]
+def _is_furniture(phrase: _Phrase, words: str, line: list[Node]) -> bool:
+    """Whether the line is built as its words suggest, and so is no sentence that happens to have them."""
+    if phrase is _Phrase.COUNTER:
+        return True
+    if phrase is _Phrase.COPYRIGHT:
+        content = line[0].parent.closest("main, [role=main], article, figure") if line[0].parent else None
+        return content is None or (content.tag != "figure" and _words([content]).endswith(words))
+    links = [link for node in line if isinstance(node, Element) for link in links_in(node)]
+    labels = [label for link in links if (label := _words([link]))]
     if phrase is _Phrase.STEP:
-        return bool(links)
-    is_linked = size_of_links(links) > len(words) * _TRAIL_LINK_SHARE
-    return is_linked and len(_TRAIL_SIGN.findall(words)) >= len(links) - 1 > 0
+        for label in labels:
+            if _STEP_LINK.match(label.lower()):
+                return True
+            words = words.replace(label, "\n", 1)
+        return bool(links) and not _WORD.search(_STEP_LABELS.sub("", words.lower()))
+    first, *others = (step.strip() for step in _TRAIL_SIGN.split(words))
+    steps = {first, _TRAIL_LABEL.sub("", first), *others}
+    return len(labels) > 1 and steps.issuperset(labels) and size_of_links(links) > len(words) * _TRAIL_LINK_SHARE
 
 
 def _drop_line(page: Outline, line: list[Node]) -> None:

@@ -12,7 +12,8 @@ _MARK = "\0"
 _PLAIN = PlainText(layout="strict", bullet="", table_cell_separator=" ")
 _INNER_BLOCKS = (
     ":not(div, li, ul, section, article, body, dd, dl, header, footer, main, aside, nav, figure, blockquote)"
-    " > :is(div, p, h1, h2, h3, h4, h5, h6, ul, ol, dl, pre, table, blockquote, figure, section, header, footer)"
+    " > :is(div, p, h1, h2, h3, h4, h5, h6, ul, ol, dl, pre, table, blockquote, figure, section, header, footer,"
+    " article, aside, nav, main, li)"
 )
 
 _MAX_STEPS = 16  # back and up to a heading's anchor. DocBook wraps one in four boxes
@@ -51,8 +52,6 @@ def _write(root: Element, headings: list[Element]) -> tuple[str, dict[Element, t
     for block in root.select(_INNER_BLOCKS):  # and would join these to the text that follows
         if not block.matches(":is(h1, h2, h3, h4, h5, h6, pre) *"):
             block.insert_after(Element("br"))
-        elif not block.closest("pre"):
-            block.insert_after(Text(" "))
     wanted = set(headings)
     marked = [
         one for one in root.iter_elements(HEADINGS | {"pre"} if wanted else "pre") if one.tag == "pre" or one in wanted

@@ -5,9 +5,10 @@ import re
 from turbohtml import Element, Text
 
 from sitecrawler.extract.content.code import tidy_code
+from sitecrawler.extract.content.formulas import spell_formulas
 from sitecrawler.extract.content.measures import size
 from sitecrawler.extract.content.tables import tidy_tables
-from sitecrawler.extract.text import HEADINGS
+from sitecrawler.extract.text import BLOCKS, HEADINGS
 
 _UNSEEN = ("script", "style", "iframe", "noframes", "noembed", "title", "desc", "rt", "rp", "datalist")
 _NOTICE_SIZE = 400  # a plea to turn scripts on is shorter
@@ -18,21 +19,13 @@ _QUESTION = re.compile(r"accordion|faq|\bqa\b", re.I)
 _OTHER_BLOCKS = ("fieldset", "legend", "dialog", "hgroup", "search", "dir", "center", "form")
 _ROLES = ("dialog", "form", "search")  # which keep their meaning as a role
 _CONTROLS = ("label", "button", "select", "option", "textarea", "text")  # the last is SVG's
+_STRUCK_OUT = ("del", "s", "strike")  # such as an old price, which is no part of the new one
 _NEIGHBOURS = "a + a, span + span[class], span + span > a:first-child, a + span[class], span[class] + a, time + *"
 _NEW_WORD = re.compile(r"[a-z][A-Z\d]|\d[A-Z\d]")  # across the edge between two spans
 
 _PERMALINK_SIGNS = frozenset(("¶", "#", "§", "🔗", "⚓", "⚓︎", "†", "\u200b", "\uf0c1"))  # the last is an icon font's
 _EDIT_LINK = re.compile(r"\[ ?(?:edit|編集) ?\]", re.I)
 _MAX_HEADING = 1000  # an unclosed heading holds the rest of the page
-
-_NUMBER = re.compile(r"[-+−]?[0-9]+")
-_RAISED = {
-    "sup": str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"),
-    "sub": str.maketrans("0123456789+-−", "₀₁₂₃₄₅₆₇₈₉₊₋₋"),
-}
-_EXPONENT = re.compile(
-    r"(?!(?:st|nd|rd|th|e|er|re|o|a|TM|SM)$)[-+−]?(?:[a-zA-Z]|[\w.]{1,9}(?: ?[-+−*/.] ?\w{1,9}){1,3})"
-)
 
 
 def tidy(body: Element) -> None:
@@ -55,8 +48,7 @@ def tidy(body: Element) -> None:
             link.clear()
     for heading in body.iter_elements(HEADINGS):
         _tidy_heading(heading)
-    for raised in body.iter_elements(_RAISED):
-        _spell_raised(raised)
+    spell_formulas(body)
     _separate_labels(body)
 
 
@@ -105,18 +97,9 @@ def _tidy_heading(heading: Element) -> None:
                 node.extract()
     for line_break in heading.iter_elements("br"):
         line_break.replace_with(Text(" "))
-
-
-def _spell_raised(element: Element) -> None:
-    """Write a superscript or subscript so that it can't be read as more digits: 10⁸, H₂O, 2^n."""
-    text = element.text.strip()
-    if _NUMBER.fullmatch(text):
-        for node in element.descendants:
-            if isinstance(node, Text):
-                node.data = node.data.translate(_RAISED[element.tag])
-    elif element.tag == "sup" and _EXPONENT.fullmatch(text):
-        element.insert(0, Text("^" if len(text) == 1 else "^("))
-        element.append(Text("" if len(text) == 1 else ")"))
+    for block in list(heading.iter_elements(BLOCKS)) if heading.tag in HEADINGS else ():
+        block.insert_before(Text(" "))
+        block.insert_after(Text(" "))
 
 
 def _separate_labels(body: Element) -> None:
@@ -124,6 +107,9 @@ def _separate_labels(body: Element) -> None:
     for control in body.iter_elements(_CONTROLS):
         control.insert_before(Text(" "))
         control.insert_after(Text(" "))
+    for struck in body.iter_elements(_STRUCK_OUT):
+        if (after := struck.next_sibling) is not None and after.text[:1].strip(" .,;:!?)。、"):
+            struck.insert_after(Text(" "))
     for element in body.select(_NEIGHBOURS):
         before = element.previous_sibling
         if before is None and element.parent:

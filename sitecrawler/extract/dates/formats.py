@@ -25,7 +25,8 @@ del _MONTHS["jui"]  # juin or juillet
 _ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925}  # the year before each one's first
 _MONTH, _DAY = rf"({'|'.join(_MONTHS)})\.?", r"(\d\d?)(?:st|nd|rd|th|er|\.)?"
 DATE = re.compile(
-    r"(?:(?<![\da-z])(?<!\d[-/.])(?:(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)"
+    r"(?:(?<![\da-z])(?<!\d[-/.])(?<!version )(?<!ver\. )(?<!ver\.)"
+    r"(?:(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)"
     r"|(\d\d?) ?([-/.|]) ?(\d\d?) ?\5 ?(\d{4})"
     rf"|{_DAY}(?: de | of |[ -]){_MONTH},?(?: de |[ -])(\d{{4}})"
     rf"|{_MONTH} {_DAY} ?,? (?:[\d:]{{8}} (?:[a-z]{{3,4}} )?)?(\d{{4}}))"

@@ -12,6 +12,7 @@ from lxml import etree
 
 from sitecrawler.extract.files.builder import Builder, Row, Run
 from sitecrawler.extract.files.office.package import Element, Part, attribute, name_of
+from sitecrawler.extract.text import raised_number
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _LINK_FIELD = re.compile(r'HYPERLINK\s+"([^"]+)"')
@@ -68,10 +69,10 @@ class Blocks:
         for child in element:
             name = name_of(child)
             if name == "t":
-                yield Run(child.text or "", self._hrefs.get(child))
+                yield Run(_as_shown(child.text or "", element), self._hrefs.get(child))
             elif name in _CHARACTERS:
                 yield Run(_CHARACTERS[name])
-            elif name != "p" and len(child) and child.get("type") != "slidenum":
+            elif name != "p" and len(child) and child.get("type") != "slidenum" and not _is_hidden(child):
                 yield from self.runs(child)
 
     def lines(self, element: Element) -> list[Run]:
@@ -102,6 +103,20 @@ class Blocks:
             del counts[depth]
         counts[item.depth] += 1
         return item.start + counts[item.depth] - 1
+
+
+def _is_hidden(run: Element) -> bool:
+    mark = run.find("{*}rPr/{*}vanish") if name_of(run) == "r" else None
+    return mark is not None and attribute(mark, "val") not in ("0", "false", "off")
+
+
+def _as_shown(text: str, run: Element) -> str:
+    """Keep a raised or lowered number apart from the digits before it."""
+    if not text[-1:].isdigit():
+        return text
+    baseline = attribute(run.find("{*}rPr"), "baseline").strip("0%")  # a shape's
+    place = value(run, "rPr", "vertAlign") or (baseline and ("subscript" if baseline[0] == "-" else "superscript"))
+    return (place.endswith("script") and raised_number(text, is_lowered=place == "subscript")) or text
 
 
 def add_related(part: Part, kinds: tuple[str, ...], builder: Builder) -> None:
