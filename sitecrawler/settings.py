@@ -10,8 +10,10 @@ SCHEDULER = "sitecrawler.scheduler.DatabaseScheduler"
 DOWNLOAD_HANDLERS = {"http": "sitecrawler.handler.HttpHandler", "https": "sitecrawler.handler.HttpHandler"}
 DOWNLOADER_MIDDLEWARES = {
     "sitecrawler.middlewares.forgotten.ForgottenMiddleware": 90,
+    "sitecrawler.middlewares.proxies.ProxyMiddleware": 745,
     "sitecrawler.middlewares.auth.SeedAuthMiddleware": 995,
 }
+HTTPPROXY_AUTH_ENCODING = "utf-8"  # as curl sends it
 ITEM_PIPELINES = {
     "sitecrawler.pipelines.NormalizePipeline": 98,
     "sitecrawler.pipelines.WarcPipeline": 99,

@@ -1,11 +1,13 @@
 """A crawl's connections, and when a request is sent a second time."""
 
 import asyncio
+import time
 
 import pycurl
 from cachetools import LRUCache
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.exceptions import DownloadTimeoutError
 from scrapy.http import Response
 
 from sitecrawler import clock
@@ -15,6 +17,7 @@ from sitecrawler.download.options import RequestOptions
 from sitecrawler.download.paces import HostPaces
 from sitecrawler.download.state import PerCrawler
 from sitecrawler.handler import options
+from sitecrawler.handler.connections import Connections
 from sitecrawler.handler.errors import BadLength, ConnectionSpoilt
 from sitecrawler.handler.names import Names
 from sitecrawler.handler.open_files import max_connections
@@ -23,7 +26,6 @@ from sitecrawler.middlewares.pace import SENT_AT
 from sitecrawler.signals import aborting
 from sitecrawler.urls import host_of
 
-_HABIT = 3  # repeats that worked. Any server may close an idle connection just as a request is on its way
 _MAX_SPARE_HANDLES = 64
 _REPEATABLE = ("GET", "HEAD")  # RFC 9110 section 9.2.2
 
@@ -40,7 +42,7 @@ class Client(PerCrawler):
         self._names = Names()
         self._spare: list[pycurl.Curl] = []
         self._transfers: set[Transfer] = set()
-        self._repeats: LRUCache[str, int] = LRUCache(10_000)  # by host
+        self._connections: LRUCache[str, Connections] = LRUCache(10_000)  # by host
         self._repeated: LRUCache[str, bool] = LRUCache(1000)  # by URL
         self._aborted = False
         crawler.signals.connect(self._abort, aborting)
@@ -68,22 +70,26 @@ class Client(PerCrawler):
         return response
 
     async def _on_a_sound_connection(self, request: Request, host: str) -> Response:
-        if self._repeats.get(host, 0) >= _HABIT or request.url in self._repeated:
-            return await self._send(request, alone=True)
+        connections = self._connections_to(host)
+        if not connections.can_be_kept or request.url in self._repeated:
+            return await self._send(request, host, alone=True)
         try:
-            return await self._send(request, alone=False)
+            return await self._send(request, host, alone=False)
         except ConnectionSpoilt:
             if request.method not in _REPEATABLE:
                 raise
         self._repeated[request.url] = True
         response = await self._repeat(request, host)
-        self._repeats[host] = self._repeats.get(host, 0) + 1
+        connections.repeats += 1
         return response
+
+    def _connections_to(self, host: str) -> Connections:
+        return self._connections.get(host) or self._connections.setdefault(host, Connections())
 
     async def _repeat(self, request: Request, host: str, until_closed: bool = False) -> Response:
         await self._wait_for_another_turn(request, host)
         self.crawler.stats.inc_value("sitecrawler/repeated")
-        return await self._send(request, alone=True, until_closed=until_closed)
+        return await self._send(request, host, alone=True, until_closed=until_closed)
 
     async def _wait_for_another_turn(self, request: Request, host: str) -> None:
         paces, options = HostPaces.of(self.crawler), RequestOptions.of(request)
@@ -93,7 +99,7 @@ class Client(PerCrawler):
             raise Postponed(STOPPING)
         pace.start(clock.now())
 
-    async def _send(self, request: Request, alone: bool, until_closed: bool = False) -> Response:
+    async def _send(self, request: Request, host: str, alone: bool, until_closed: bool = False) -> Response:
         """`alone` asks for a new HTTP/1.1 connection, which is closed afterwards."""
         if self._aborted:
             raise Postponed(STOPPING)
@@ -101,13 +107,20 @@ class Client(PerCrawler):
         curl = self._spare.pop() if is_usual and self._spare else options.new_handle(self._common)
         transfer = Transfer(self.crawler, request, curl, request.meta.get("download_timeout", self._timeout))
         self._transfers.add(transfer)
+        connections, started_at = self._connections_to(host), time.monotonic()
         try:
             options.set_request(curl, request)
+            options.set_oldest_connection(curl, connections.greatest_age)
             if alone:
                 options.set_alone(curl)
             if until_closed:
                 options.set_until_closed(curl, request)
-            return await transfer.run(self._multi, self._names)
+            response = await transfer.run(self._multi, self._names)
+            connections.reuses += curl.getinfo(pycurl.NUM_CONNECTS) == 0
+            return response
+        except DownloadTimeoutError:
+            connections.note_silence(started_at)
+            raise
         except asyncio.CancelledError:
             is_usual = False
             raise

@@ -1,6 +1,7 @@
 """libcurl's errors, as our reasons."""
 
 import os
+import re
 
 import pycurl
 from scrapy.exceptions import CannotResolveHostError, DownloadTimeoutError
@@ -8,7 +9,7 @@ from scrapy.exceptions import CannotResolveHostError, DownloadTimeoutError
 from sitecrawler.codes import Reason
 from sitecrawler.download.faults import PROXY_REFUSAL, Fault, OwnTrouble, check_open_files
 
-_E_HTTP2_STREAM, _E_TOO_LARGE = 92, 100  # pycurl has no names for these
+_E_HTTP2_STREAM, _E_PROXY, _E_TOO_LARGE = 92, 97, 100  # pycurl has no names for these
 _HTTP2 = (pycurl.E_HTTP2, _E_HTTP2_STREAM)
 _MALFORMED = (
     pycurl.E_UNSUPPORTED_PROTOCOL,
@@ -42,6 +43,8 @@ def translated(error: pycurl.error, curl: pycurl.Curl, peer: str, has_head: bool
     tunnel = curl.getinfo(pycurl.HTTP_CONNECTCODE)
     if tunnel == 407:
         return OwnTrouble(PROXY_REFUSAL.format(peer))
+    if code == _E_PROXY and re.search("rejected by the SOCKS5|authentication", message):
+        return OwnTrouble(f"the proxy {peer} wants a user name and password, or other ones ({message})")
     if tunnel >= 300:
         return Fault(Reason.NETWORK_ERROR, f"the proxy answered HTTP {tunnel}")
     if code == pycurl.E_SSL_CACERT_BADFILE:

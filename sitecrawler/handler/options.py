@@ -1,5 +1,6 @@
 """Scrapy's settings and requests, as libcurl's options."""
 
+import base64
 import os
 import re
 import ssl
@@ -14,6 +15,7 @@ from scrapy.settings import BaseSettings
 
 from sitecrawler.codes import Reason
 from sitecrawler.download.faults import Fault
+from sitecrawler.policy.proxies import is_socks
 from sitecrawler.units import DAY, KB
 from sitecrawler.urls import split
 
@@ -28,14 +30,15 @@ def roots() -> tuple[str, str | None]:
     system = ssl.get_default_verify_paths()  # it heeds SSL_CERT_FILE and SSL_CERT_DIR, and leaves out what is missing
     # With a folder, libcurl parses the file again for each connection. A system's folder only repeats its file.
     is_usual = system.cafile and not {system.openssl_cafile_env, system.openssl_capath_env} & os.environ.keys()
-    return system.cafile or certifi.where(), None if is_usual else system.capath
+    named = os.environ.get(system.openssl_cafile_env)  # if it is mistyped, libcurl says so
+    return named or system.cafile or certifi.where(), None if is_usual else system.capath
 
 
 def common(settings: BaseSettings) -> dict[int, Any]:
     file, folder = roots()
     chosen = {
         pycurl.NOSIGNAL: True,
-        pycurl.NOPROXY: "",  # Scrapy's middleware has read the environment
+        pycurl.NOPROXY: "",  # the middlewares have read the environment
         pycurl.PATH_AS_IS: True,
         pycurl.BUFFERSIZE: 128 * KB,
         pycurl.CONNECTTIMEOUT: DAY,  # the transfer keeps the time
@@ -67,7 +70,7 @@ def set_request(curl: pycurl.Curl, request: Request) -> None:
     """For a GET without a body, this replaces all that the handle's last request set."""
     scheme, host, path, query = split(request.url)
     proxy, target = request.meta.get("proxy"), (path or "/") + query
-    if proxy and scheme == "http://":
+    if proxy and scheme == "http://" and not is_socks(proxy):
         target = scheme + host + target
     for_site, for_proxy = _header_lines(request)
     try:
@@ -78,6 +81,7 @@ def set_request(curl: pycurl.Curl, request: Request) -> None:
         if proxy:
             curl.setopt(pycurl.PROXYPORT, endpoint(proxy)[1])
             curl.setopt(pycurl.PROXYHEADER, for_proxy or None)
+            curl.setopt(pycurl.PROXYUSERPWD, _socks_login(request) if is_socks(proxy) else None)
     except (ValueError, pycurl.error):
         raise Fault(Reason.NETWORK_ERROR, "the URL or the proxy's address is malformed") from None
     if request.method == "HEAD":
@@ -85,6 +89,16 @@ def set_request(curl: pycurl.Curl, request: Request) -> None:
     elif request.method != "GET" or request.body:
         curl.setopt(pycurl.CUSTOMREQUEST, request.method)
         curl.setopt(pycurl.POSTFIELDS, request.body)
+
+
+def _socks_login(request: Request) -> bytes | None:
+    """Scrapy has moved it from the proxy's URL into a header, which SOCKS does not have."""
+    header = request.headers.get(b"Proxy-Authorization")
+    return base64.b64decode(header.split()[-1]).replace(b"%", b"%25") if header else None  # libcurl unquotes it
+
+
+def set_oldest_connection(curl: pycurl.Curl, seconds: float) -> None:
+    curl.setopt(pycurl.MAXLIFETIME_CONN, max(int(seconds), 1))
 
 
 def set_alone(curl: pycurl.Curl) -> None:

@@ -17,6 +17,7 @@ from sitecrawler.download.state import PerCrawler
 from sitecrawler.handler import HttpHandler
 from sitecrawler.handler.folder import Answer, Folder
 from sitecrawler.middlewares.addresses import PUBLIC_ONLY
+from sitecrawler.middlewares.proxies import ProxyMiddleware
 from sitecrawler.params import Params
 from sitecrawler.policy.source import Source, with_origin
 from sitecrawler.units import KB
@@ -36,7 +37,7 @@ class SourceHandler(HttpHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._site = _StandIn.of(crawler)
-        self._proxies = HttpProxyMiddleware() if crawler.settings.getbool("HTTPPROXY_ENABLED") else None
+        self._proxies = ProxyMiddleware(crawler), HttpProxyMiddleware(crawler.settings["HTTPPROXY_AUTH_ENCODING"])
 
     async def download_request(self, request: Request) -> Response:
         source, folder = self._site.source, self._site.folder
@@ -61,8 +62,8 @@ class SourceHandler(HttpHandler):
         meta = {name: value for name, value in request.meta.items() if name not in dropped} | {"verbatim_url": True}
         sent = request.replace(url=with_origin(str(source.place), request.url), meta=meta)
         sent.headers.pop(b"Proxy-Authorization", None)
-        if self._proxies:
-            self._proxies.process_request(sent)
+        for middleware in self._proxies if self.crawler.settings.getbool("HTTPPROXY_ENABLED") else ():
+            middleware.process_request(sent)
         response = await super().download_request(sent)
         request.meta["download_latency"] = sent.meta.get("download_latency")
         for name, pattern in _ADDRESSES.items():

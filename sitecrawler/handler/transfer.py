@@ -24,6 +24,7 @@ from sitecrawler.handler.names import Names
 from sitecrawler.handler.options import endpoint
 from sitecrawler.middlewares.addresses import PUBLIC_ONLY
 from sitecrawler.middlewares.pace import SENT_AT
+from sitecrawler.policy.proxies import resolves_names
 from sitecrawler.policy.scope import is_private
 from sitecrawler.units import KB
 from sitecrawler.urls import origin_of
@@ -61,13 +62,10 @@ class Transfer:
         curl, proxy = self._curl, self._request.meta.get("proxy")
         try:
             name, port = endpoint(proxy or origin_of(self._request.url))
-            addresses = names.known(name) or await self._wait(asyncio.create_task(names.resolve(name)))
-            if self._ending:
-                raise self._ending
-            if addresses.any_private and self._request.meta.get(PUBLIC_ONLY):
-                raise Refused(Reason.PRIVATE_ADDRESS, f"{name} resolves to a private address")
-            # The plus lets libcurl forget the entry. An IPv6 address needs none.
-            curl.setopt(pycurl.RESOLVE, None if ":" in name else [f"+{name}:{port}:{addresses.listed}".encode()])
+            pinned = await self._pin(names, name, port, is_the_site=not proxy)
+            if proxy and not resolves_names(proxy):
+                pinned += await self._pin(names, *endpoint(origin_of(self._request.url)), is_the_site=True)
+            curl.setopt(pycurl.RESOLVE, pinned or None)
             curl.setopt(pycurl.OPENSOCKETFUNCTION, self._on_connecting)
             curl.setopt(pycurl.PREREQFUNCTION, self._on_sending)
             curl.setopt(pycurl.HEADERFUNCTION, self._on_header)
@@ -80,6 +78,16 @@ class Transfer:
             self._timer.cancel()
             self._pieces.clear()
             self._body.close()  # the handle keeps us until its next request
+
+    async def _pin(self, names: Names, name: str, port: int, is_the_site: bool) -> list[bytes]:
+        """Resolve a name, and return the entry that holds libcurl to those addresses."""
+        addresses = names.known(name) or await self._wait(asyncio.create_task(names.resolve(name)))
+        if self._ending:
+            raise self._ending
+        if is_the_site and addresses.any_private and self._request.meta.get(PUBLIC_ONLY):
+            raise Refused(Reason.PRIVATE_ADDRESS, f"{name} resolves to a private address")
+        # The plus lets libcurl forget the entry. An IPv6 address needs none.
+        return [] if ":" in name else [f"+{name}:{port}:{addresses.listed}".encode()]
 
     def end(self, error: Exception) -> None:
         self._ending = self._ending or error
@@ -143,13 +151,14 @@ class Transfer:
             return int(pycurl.SOCKET_BAD)
 
     def _on_sending(self, address: str, local_address: str, port: int, local_port: int) -> int:
+        meta = self._request.meta
         if self._sent_at:
             self._ending = self._ending or ConnectionSpoilt()
-        elif self._request.meta.get(PUBLIC_ONLY) and is_private(address):  # another request may have opened it
+        elif meta.get(PUBLIC_ONLY) and not meta.get("proxy") and is_private(address):  # another request opened it
             self._ending = Refused(Reason.PRIVATE_ADDRESS, f"{address} is a private address")
         if self._ending:
             return int(pycurl.PREREQFUNC_ABORT)
-        self._sent_at = self._request.meta[SENT_AT] = clock.now()
+        self._sent_at = meta[SENT_AT] = clock.now()
         return int(pycurl.PREREQFUNC_OK)
 
     def _on_header(self, line: bytes) -> int | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from sitecrawler.codes import GONE_STATUSES, NO_PAGE_STATUSES, REFUSAL_STATUSES, Reason
-from sitecrawler.extract.values import Page
+from sitecrawler.extract.values import Document, Page
 from sitecrawler.urls import readable, split
 from sitecrawler.visits import Fetch, Visit
 
@@ -91,7 +91,14 @@ def possible_notice(visit: Visit) -> Symptom | None:
     is_short = _is_markup(visit) and len(visit.compared_page.judged_text) <= _NOTICE_SIZE
     if visit.status != 200 or not visit.document or not is_short or visit.document.says_not_found:
         return None
-    return _notice(Page(), visit)
+    return None if _is_only_links(visit.document) else _notice(Page(), visit)
+
+
+def _is_only_links(document: Document) -> bool:
+    """Whether the page is a list, which may well look like the next one."""
+    main_links = set(document.main_links)
+    labels = {word for link in document.links if link.target in main_links for word in (link.anchor or "").split()}
+    return bool(labels) and labels.issuperset(document.page.judged_text.split())
 
 
 _CHALLENGE = _symptom(Form.CHALLENGE, "", "a bot challenge")

@@ -2,7 +2,6 @@
 
 import asyncio
 import socket
-from urllib.request import getproxies, proxy_bypass
 
 from cachetools import LRUCache
 from scrapy import Request
@@ -13,8 +12,10 @@ from sitecrawler.download.faults import OwnTrouble, Refused, check_open_files, e
 from sitecrawler.download.options import RequestOptions
 from sitecrawler.download.state import web_host
 from sitecrawler.middlewares import Middleware
+from sitecrawler.middlewares.proxies import proxy_variables
+from sitecrawler.policy.proxies import proxy_for, resolves_names
 from sitecrawler.policy.scope import is_private
-from sitecrawler.urls import name_of
+from sitecrawler.urls import WEB_SCHEMES, name_of
 
 PUBLIC_ONLY = "sitecrawler_public_only"  # meta: the handler must not connect to a private address
 
@@ -22,17 +23,17 @@ PUBLIC_ONLY = "sitecrawler_public_only"  # meta: the handler must not connect to
 class PrivateAddressMiddleware(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._has_proxy = crawler.settings.getbool("HTTPPROXY_ENABLED") and bool({"http", "https"} & set(getproxies()))
+        self._proxies = proxy_variables(crawler)
         self._resolves_privately: LRUCache[str, bool] = LRUCache(10_000)
 
     async def process_request(self, request: Request) -> None:
         named_by, host = RequestOptions.of(request).named_by, web_host(request)
         if named_by is None or host is None or named_by == host:
             return
-        namer = name_of(named_by)
-        if await self._is_private(namer, proxied=self._has_proxy and not proxy_bypass(namer)):
+        proxies = (proxy_for(scheme + named_by, self._proxies) for scheme in WEB_SCHEMES)
+        if await self._is_private(name_of(named_by), proxied=any(map(resolves_names, proxies))):
             return
-        proxied = bool(request.meta.get("proxy"))
+        proxied = resolves_names(request.meta.get("proxy"))
         if await self._is_private(name_of(host), proxied):
             self.count("refused/private_address")
             raise Refused(Reason.PRIVATE_ADDRESS, f"{named_by} is public, but {host} is a private address")

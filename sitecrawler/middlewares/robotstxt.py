@@ -24,6 +24,7 @@ from sitecrawler.download.redirects import download_following
 from sitecrawler.download.state import RequestState, web_host
 from sitecrawler.engine import is_closing
 from sitecrawler.middlewares import Middleware
+from sitecrawler.middlewares.proxies import FROM_ENVIRONMENT
 from sitecrawler.policy.directives import Directives
 from sitecrawler.policy.robots import MAX_ROBOTS_AGE, MAX_ROBOTS_REDIRECTS, Robots, RobotsFile
 from sitecrawler.units import HOUR, MINUTE, format_duration
@@ -156,7 +157,7 @@ class RobotsTxtMiddleware(Middleware):
             named_by=RequestOptions.of(request).named_by or host_of(origin),
         )
         meta = {**options.meta(), "dont_obey_robotstxt": True, "dont_merge_cookies": True}
-        if "proxy" in request.meta:
+        if "proxy" in request.meta and not request.meta.get(FROM_ENVIRONMENT):
             meta["proxy"] = request.meta["proxy"]
 
         def request_for(url: str) -> Request:

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from sitecrawler.urls import Normalizer, name_of, split
 
 MAX_RESEEDED_SUBDOMAINS = 100
+_ENDING_IN_IPV4 = tuple(map(ipaddress.IPv6Network, ("::ffff:0:0/96", "::/96", "64:ff9b::/96")))  # the last is NAT64's
+_LOCAL_NAT64 = ipaddress.IPv6Network("64:ff9b:1::/48")  # RFC 8215
 
 
 def is_subdomain(host: str, seed_host: str) -> bool:
@@ -34,7 +36,13 @@ def is_private(name: str) -> bool:
         address = ipaddress.ip_address(name)
     except ValueError:
         return ("." + name.rstrip(".")).endswith(".localhost")
-    address = getattr(address, "ipv4_mapped", None) or address
+    if isinstance(address, ipaddress.IPv6Address):
+        if any(address in network for network in _ENDING_IN_IPV4):
+            address = ipaddress.IPv4Address(address.packed[-4:])
+        elif address in _LOCAL_NAT64:
+            return True
+        else:
+            address = address.sixtofour or address
     return not address.is_global or address.is_multicast
 
 

@@ -19,20 +19,20 @@ _MAY_GO = (
 )
 
 
-def prune(db: Database, cutoff: float) -> None:
-    """Delete the history of the runs that ended before the cutoff, and the rows that only it kept."""
+def prune(db: Database, now: float, keep: float) -> None:
+    """Delete the history of the runs that ended more than `keep` seconds ago, and the rows that only it kept."""
     db.execute(
         "UPDATE run_log SET arguments = '{}' WHERE arguments != '{}' AND id < (SELECT max(id) FROM run_log)"
         " AND id NOT IN (SELECT crawled_run FROM sites WHERE crawled_run IS NOT NULL)"
     )
-    if (old := _last_run_before(db, cutoff)) > (db.meta("pruned_run") or 0):
+    if (old := _last_run_before(db, now - keep)) > (db.meta("pruned_run") or 0):
         db.set_meta("pruned_run", old)
         first_kept = db.value("SELECT id FROM fetch_log WHERE run > ? ORDER BY id LIMIT 1", old)
         db.execute("DELETE FROM fetch_log WHERE id < ?", (first_kept or 2**63 - 1,))
         for table in (*HISTORY, "versions"):
             db.execute(f"DELETE FROM {table} WHERE run <= ?", (old,))
         delete_unreferenced(db, old)
-    if (recent := _last_run_before(db, db.now - _KEEP_UNFETCHED)) > old:
+    if (recent := _last_run_before(db, now - _KEEP_UNFETCHED)) > old:
         delete_unreferenced(db, recent, condition="fetched_at IS NULL")
 
 

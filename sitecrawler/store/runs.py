@@ -9,12 +9,11 @@ from sitecrawler.exceptions import BadArgument
 from sitecrawler.params import Params
 from sitecrawler.store.database import Database
 from sitecrawler.store.pruning import prune
-from sitecrawler.units import DAY, HOUR, format_time
+from sitecrawler.units import HOUR, format_time
 from sitecrawler.urls import Normalizer
 from sitecrawler.visits import Visit
 
 _EARLIEST = 1_600_000_000  # September 2020, long before the first release
-_LONG_GAP = 180 * DAY
 
 
 def stored_normalizer(db: Database) -> Normalizer:
@@ -53,8 +52,7 @@ class RunLog:
         self.follows_crash = db.execute(sql, (Outcome.CRASHED,)).rowcount > 0
         previous = db.value("SELECT alive_at FROM run_log ORDER BY id DESC LIMIT 1") or db.now
         self.clock_warning = self._check_clock(previous)
-        if db.now - previous < max(params.keep_history, _LONG_GAP):  # or the clock may be ahead; the next run knows
-            prune(db, db.now - params.keep_history)
+        prune(db, min(previous, db.now), params.keep_history)  # two runs must agree, since one clock may be ahead
         cursor = db.execute(
             "INSERT INTO run_log (started_at, alive_at, first_fetch, arguments)"
             " SELECT ?1, ?1, coalesce(max(id), 0) + 1, ?2 FROM fetch_log",

@@ -1,6 +1,7 @@
 import shutil
 import ssl
 import subprocess
+from contextlib import closing
 
 import certifi
 import pytest
@@ -8,7 +9,8 @@ import trustme
 
 from sitecrawler.handler.options import roots
 from tests.harness import free_port, is_listening, wait_until
-from tests.server import Raw, page
+from tests.relay import Relay
+from tests.server import Raw, page, prose
 from tests.sloppy import FORMS
 
 
@@ -27,6 +29,7 @@ def presenting(certificate):
 
 
 def test_certifi_stands_in_where_the_system_has_no_roots(monkeypatch, tmp_path):
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
     nothing = ssl.get_default_verify_paths()._replace(cafile=None, capath=None)
     monkeypatch.setattr(ssl, "get_default_verify_paths", lambda: nothing)
     assert roots() == (certifi.where(), None)
@@ -68,22 +71,48 @@ def test_an_older_cipher_and_an_end_without_close_notify(serve, crawl, tls):
     assert crawl.urls("reason", "state = 'failed'") == {"/short": "network_error"}
 
 
-def test_http2(crawl, authority, needs):
-    nginx = needs(shutil.which("nginx") or shutil.which("/usr/sbin/nginx"), "no nginx: apt install nginx-light")
-    folder, port, paths = crawl.folder, free_port(), [f"/{n}.html" for n in range(20)]
-    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(folder / "server.pem")
-    for path in paths:
-        (folder / path[1:]).write_text(page(text="x " * 50_000 if path == "/3.html" else path))
-    (folder / "index.html").write_text(page(*paths))
-    (folder / "nginx.conf").write_text(
-        "daemon off; master_process off; pid pid; events {} http { log_format own $server_protocol; access_log log own;"
-        + "".join(f"{kind}_temp_path temp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-        + f"server {{ listen 127.0.0.1:{port} ssl http2; root {folder}; keepalive_requests 7;"
-        + "ssl_certificate server.pem; ssl_certificate_key server.pem; } }"
-    )
-    crawl.spawn([nginx, "-p", folder, "-c", "nginx.conf", "-e", "errors"], stderr=subprocess.DEVNULL)
-    wait_until(lambda: is_listening(port))
-    crawl(f"https://127.0.0.1:{port}/", concurrency=4, max_bytes="20KB")
-    assert set(crawl.pages()) == {"/", *paths}
+def test_a_mistyped_file_of_certificates_is_an_error(serve, crawl, tls):
+    crawl.environment["SSL_CERT_FILE"] += ".typo"
+    assert "check SSL_CERT_FILE" in crawl(serve({"/": page()}, tls=tls), status=1)
+
+
+@pytest.fixture
+def nginx(crawl, authority, needs):
+    """Starts nginx with HTTP/2 and so many pages. Its log has each request's protocol and connection."""
+    program = needs(shutil.which("nginx") or shutil.which("/usr/sbin/nginx"), "no nginx: apt install nginx-light")
+
+    def start(pages, keepalive_requests):
+        folder, port, paths = crawl.folder, free_port(), [f"/{n}.html" for n in range(pages)]
+        authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(folder / "server.pem")
+        for path in paths:
+            (folder / path[1:]).write_text(page(text="x " * 50_000 if path == "/3.html" else prose(path)))
+        (folder / "index.html").write_text(page(*paths))
+        (folder / "nginx.conf").write_text(
+            "daemon off; master_process off; pid pid; events {} http {"
+            + "log_format own '$server_protocol $connection'; access_log log own;"
+            + "".join(f"{kind}_temp_path temp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+            + f"server {{ listen 127.0.0.1:{port} ssl http2; root {folder}; keepalive_requests {keepalive_requests};"
+            + "ssl_certificate server.pem; ssl_certificate_key server.pem; } }"
+        )
+        crawl.spawn([program, "-p", folder, "-c", "nginx.conf", "-e", "errors"], stderr=subprocess.DEVNULL)
+        wait_until(lambda: is_listening(port))
+        return port
+
+    return start
+
+
+def test_http2_goes_on_after_each_routine_goaway(crawl, nginx):
+    crawl(f"https://127.0.0.1:{nginx(500, keepalive_requests=50)}/", concurrency=8, max_bytes="20KB")
+    assert len(crawl.pages()) == 501
     assert crawl.sql("SELECT error FROM fetches WHERE error IS NOT NULL") == []
-    assert (folder / "log").read_text().split().count("HTTP/2.0") > len(paths) / 2
+    log = [line.split() for line in (crawl.folder / "log").read_text().splitlines()]
+    assert len({connection for _, connection in log}) < 100
+    assert sum(protocol == "HTTP/2.0" for protocol, _ in log) > 400
+
+
+@pytest.mark.parametrize("concurrency", [1, 4])
+def test_a_connection_that_falls_silent_is_not_used_again(crawl, nginx, concurrency):
+    with closing(Relay(nginx(40, keepalive_requests=1000), first_falls_silent_after=8000)) as relay:
+        crawl(f"https://127.0.0.1:{relay.port}/", "-s", "DOWNLOAD_TIMEOUT=2", concurrency=concurrency, delay=0.02)
+    assert len(crawl.pages()) == 41
+    assert 1 <= len(crawl.sql("SELECT 1 FROM fetches WHERE error LIKE 'timeout%'")) <= concurrency
