@@ -66,7 +66,7 @@ class Simulation(Crawls):
             outcome, cause = frontier.conclude()
             frontier.commit(partial(frontier.end, outcome, cause))
         self.now += 1
-        assert int(outcome == Outcome.FAILED) == status, alerts
+        assert status in (None, int(outcome == Outcome.FAILED)), alerts
         return "\n".join(alerts)
 
     def _work(self, frontier, params):
@@ -101,6 +101,7 @@ class Simulation(Crawls):
             etag=headers.get("ETag"),
             last_modified=headers.get("Last-Modified"),
             directives=from_headers([headers.get("X-Robots-Tag", "")], params.agent),
+            is_challenge=headers.get("cf-mitigated") == "challenge",
             ignores_directives=params.directives == "ignore",
         )
         if hit.status in REDIRECT_STATUSES:

@@ -29,7 +29,7 @@ class Crawls:
         params = Params.parse(self.given)  # a mistake shows before Scrapy has to load
         defaults = {"db": str(self.scratch / "site.db"), "check": "assets", "refresh": "all"}
         if params.source:
-            defaults["sitewide"] = "believe"  # a build has no bad days
+            defaults["sitewide"] = "believe"  # a build has no outages
         if isinstance(params.source, Path):
             defaults["allow_trap"] = _EVERY_URL  # a folder has an end, and a sample would miss dead links
         arguments = {**defaults, **self.given}

@@ -202,6 +202,8 @@ class Frontier:
         """Decide the outcome of a run that will ask for no more, and the cause if it has failed."""
         health, ending = self._health, self._dispatcher.ending
         health.fail_held_seeds()
+        for site in self._sites.crawled.values():
+            health.warn_of_doubts(site.id, site.host)
         health.seeds.give_up(health.watches, self.pace_of, self._db.now)
         if health.failure:
             return Outcome.FAILED, health.failure

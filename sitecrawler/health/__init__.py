@@ -17,7 +17,7 @@ from sitecrawler.codes import (
     State,
 )
 from sitecrawler.health import symptoms
-from sitecrawler.health.doubts import Doubts
+from sitecrawler.health.doubts import Doubts, doubted_on
 from sitecrawler.health.seeds import Fate, SeedFates
 from sitecrawler.health.symptoms import Form, Symptom
 from sitecrawler.health.watch import Bad, Watch
@@ -31,6 +31,7 @@ from sitecrawler.visits import Fetch, Visit
 logger = logging.getLogger(__name__)
 
 _SIGNS_OF_BOTHER = (400, 403, 429)
+_MOST_WARNINGS = 3  # for a site
 _DENIALS_BEFORE_REMOVAL = 2  # runs in which a stored page was refused while the rest of its site worked
 
 
@@ -195,6 +196,12 @@ class Health:
                 "%s answered HTTP %d, first for %s. We may be bothering the site: consider a longer delay.",
                 *(visit.job.host, visit.status, readable(visit.job.fetch_url)),
             )
+
+    def warn_of_doubts(self, site: int, host: str) -> None:
+        """Tell of an outage on part of a site, which does not fail the run."""
+        if host in self.watches and not self.watches[host].is_stopped:
+            for doubted in doubted_on(self.doubts.db, site)[:_MOST_WARNINGS]:
+                logger.warning("Doubting %s on %s. What is stored stays, and the next run asks again", doubted, host)
 
     def fail_held_seeds(self) -> None:
         """Fail each seed that has shown nothing but an outage."""

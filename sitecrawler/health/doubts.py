@@ -38,10 +38,11 @@ class Doubts:
     def save(self, row: Row, symptom: Symptom, was: bytes | None = None) -> None:
         """Keep a page's symptom. `was` tells what a held page's copy says, since copies of one page count once."""
         self.db.execute(
-            "INSERT INTO symptoms (id, site, key, was, description, since) VALUES (?1, ?2, ?3, ?4, ?5, ?6)"
+            "INSERT INTO symptoms (id, site, key, was, description, since, links)"
+            " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)"
             " ON CONFLICT (id) DO UPDATE SET key = ?3, was = ?4, description = ?5, is_outage = is_outage AND key = ?3,"
-            " since = CASE WHEN key = ?3 THEN min(since, ?6) ELSE ?6 END",
-            (row.id, row.site, symptom.key, was, symptom.description if was else None, self.db.now),
+            " links = ?7, since = CASE WHEN key = ?3 THEN min(since, ?6) ELSE ?6 END",
+            (row.id, row.site, symptom.key, was, symptom.description if was else None, self.db.now, symptom.links),
         )
 
     def hold(self, row: Row, symptom: Symptom, was: bytes) -> None:
@@ -72,15 +73,15 @@ class Doubts:
     def samples(self, site: int) -> Iterator[Row]:
         """Choose a few of the pages that have lately shown one notice. If it has gone from those, the rest follow."""
         recent = "site = ?1 AND was IS NULL AND since > ?2"
-        for key in self.db.column(
-            f"SELECT key FROM symptoms WHERE {recent} GROUP BY key HAVING count(*) >= {_ENOUGH}"
+        for key, links in self.db.execute(
+            f"SELECT key, links FROM symptoms WHERE {recent} GROUP BY key, links HAVING count(*) >= {_ENOUGH}"
             f" ORDER BY max(since) DESC LIMIT {_MOST_NOTICES}",
-            *(site, self.db.now - PATIENCE),
-        ):
+            (site, self.db.now - PATIENCE),
+        ).fetchall():
             yield from self.rows.select(
-                f"SELECT id FROM resources WHERE id IN (SELECT id FROM symptoms WHERE {recent} AND key = ?3)"
-                f" AND ready_at IS NOT NULL AND depth > 0 ORDER BY fetched_at LIMIT {_ASKED_AGAIN}",
-                *(site, self.db.now - PATIENCE, key),
+                f"SELECT id FROM resources WHERE id IN (SELECT id FROM symptoms WHERE {recent} AND key = ?3"
+                f" AND links = ?4) AND ready_at IS NOT NULL AND depth > 0 ORDER BY fetched_at LIMIT {_ASKED_AGAIN}",
+                *(site, self.db.now - PATIENCE, key, links),
             )
 
 

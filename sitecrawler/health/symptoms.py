@@ -7,7 +7,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from sitecrawler.codes import GONE_STATUSES, NO_PAGE_STATUSES, REFUSAL_STATUSES, Reason
-from sitecrawler.extract.values import Document, Page
+from sitecrawler.extract.values import Page
+from sitecrawler.pages.changes import without_tokens
 from sitecrawler.urls import readable, split
 from sitecrawler.visits import Fetch, Visit
 
@@ -18,6 +19,11 @@ _TOKEN = re.compile(r"[A-Za-z0-9_-]++")
 _WORD = re.compile(r"(?:[A-Za-z][a-z]{0,15}|[A-Z]{1,15})(?:-[A-Za-z]{1,15})?")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _PERMANENT = (301, 308)
+_TROUBLE = re.compile(
+    r"error|went wrong|maintenance|unavailable|not available|try again|back soon|a moment|your browser|(?:log|sign) ?in"
+    r"|エラー|メンテナンス|障害|しばらく|混み合|ログイン",
+    re.I,
+)
 
 
 class Form(Enum):
@@ -35,6 +41,8 @@ class Symptom(NamedTuple):
     key: bytes  # the same for answers that are alike
     description: str
     place: str | None = None  # that it redirects to
+    sounds_like_trouble: bool = False  # a guess, so it only makes a run that has seen little wait for the next
+    links: bytes = b""  # a digest. The empty months of a calendar differ in these, and the copies of a notice don't
 
     @property
     def is_error(self) -> bool:
@@ -91,14 +99,8 @@ def possible_notice(visit: Visit) -> Symptom | None:
     is_short = _is_markup(visit) and len(visit.compared_page.judged_text) <= _NOTICE_SIZE
     if visit.status != 200 or not visit.document or not is_short or visit.document.says_not_found:
         return None
-    return None if _is_only_links(visit.document) else _notice(Page(), visit)
-
-
-def _is_only_links(document: Document) -> bool:
-    """Whether the page is a list, which may well look like the next one."""
-    main_links = set(document.main_links)
-    labels = {word for link in document.links if link.target in main_links for word in (link.anchor or "").split()}
-    return bool(labels) and labels.issuperset(document.page.judged_text.split())
+    links = without_tokens("\n".join(sorted(set(visit.document.main_links))))
+    return _notice(Page(), visit)._replace(links=digest(links))
 
 
 _CHALLENGE = _symptom(Form.CHALLENGE, "", "a bot challenge")
@@ -118,7 +120,7 @@ def _redirect(visit: Visit) -> Symptom | None:
         return None
     description = f"a redirect to {readable(place)}"
     if visit.status not in _PERMANENT:
-        return _symptom(Form.REDIRECT, place, description, place)
+        return _symptom(Form.REDIRECT, place, description, place)._replace(sounds_like_trouble=True)
     return _symptom(Form.MOVE, place if name in query else target, description, place)
 
 
@@ -151,7 +153,9 @@ def _notice(stored: Page, visit: Visit) -> Symptom:
     new_title = "" if page.title == stored.title else title
     shown = text if stored.title and not new_title else new_title or text
     description = f"the notice {shown[:80]!r}" if shown else "an empty page"
-    return _symptom(Form.NOTICE, _words(text, visit) or _words(new_title, visit), description)
+    symptom = _symptom(Form.NOTICE, _words(text, visit) or _words(new_title, visit), description)
+    is_trouble = not shown or (len(text) <= _NOTICE_SIZE and _TROUBLE.search(f"{new_title} {text}"))
+    return symptom._replace(sounds_like_trouble=bool(is_trouble))
 
 
 def _words(text: str | None, visit: Visit) -> str:

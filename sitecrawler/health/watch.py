@@ -123,9 +123,11 @@ class Watch:
                 self._trial = None
         return self._witness
 
-    def _may_be_believed(self, row: Row) -> bool:
+    def _may_be_believed(self, row: Row, is_suspect: bool = False) -> bool:
         doubt = self.doubts.of(row.id)
-        return doubt is not None and (not doubt.is_outage or self.doubts.db.now - doubt.since >= PATIENCE)
+        return doubt is not None and (
+            not (doubt.is_outage or is_suspect) or self.doubts.db.now - doubt.since >= PATIENCE
+        )
 
     def _try_held(self, is_last: bool) -> Iterator[Row]:
         """Hear the neighbours, then the site, and then each page that nothing speaks against once more."""
@@ -136,7 +138,8 @@ class Watch:
                 yield from self._try_the_host()
         yield from self._try_the_host()
         for bad in held:
-            if self._held.pop(bad.row.id, None) and self._may_be_believed(bad.row) and not self.is_stopped:
+            is_suspect = is_last and bad.symptom.sounds_like_trouble  # the pages that were left out may show it too
+            if self._held.pop(bad.row.id, None) and self._may_be_believed(bad.row, is_suspect) and not self.is_stopped:
                 self._cleared.setdefault(bad.row.id, []).append(bad.symptom.key)
                 yield bad.row
         if is_last:

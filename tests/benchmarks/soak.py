@@ -10,13 +10,12 @@ from collections import Counter
 from contextlib import closing
 
 from tests.benchmarks.measure import scratch
-from tests.harness import Crawls, wait_until
+from tests.harness import Crawls, path_of, wait_until
 from tests.server import Raw, Reply, Site, page, plain, prose, redirect
 
-# All but times, history, which of several pages a URL was first seen on, and the URLs that only a bad day named.
+# All but times, history, and which of several pages a URL was first seen on.
 LASTING = (
-    "SELECT url, fetch_url, kind, state, reason, status, depth, redirect_to, bytes, truncated, noindex FROM urls"
-    " WHERE reason IS NOT 'doubted'",
+    "SELECT url, fetch_url, kind, state, reason, status, depth, redirect_to, bytes, truncated, noindex FROM urls",
     "SELECT url, title, description, canonical, text, main_text, role FROM pages",
     "SELECT * FROM links",
 )
@@ -32,7 +31,8 @@ TROUBLES = (
     Reply(b"<title>Packed", headers={"Content-Encoding": "unknown"}),
     Reply(gzip.compress(page(text=prose("cut", 300)).encode())[:400], headers={"Content-Encoding": "gzip"}),
 )
-BAD_DAYS = (Reply(page("/status", title="Back soon")), Reply(status=404), Reply(""), redirect("/login", 302))
+OUTAGES = (Reply(page("/status", title="Back soon")), Reply(status=503), Reply(""), redirect("/login", 302))
+_COPIES = "SELECT url, title, text FROM pages"
 STOPS = (signal.SIGKILL,) * 3 + (signal.SIGTERM, signal.SIGHUP)
 
 
@@ -54,6 +54,13 @@ def end_back_off(path):
         db.execute("UPDATE resources SET ready_at = 0, due_at = 0 WHERE state = 'failed'")
 
 
+def still_whole(crawls, earlier, true_pages):
+    """Checks that no stored page is lost or spoilt, and returns them."""
+    now = set(crawls.sql(_COPIES))
+    assert earlier <= now <= true_pages, (earlier - now, now - true_pages)
+    return now
+
+
 def soak(folder, kills, size, seed=0):
     """Returns the undisturbed crawl's rows, the disturbed one's, and how its runs ended."""
     chance, options = random.Random(seed), ("-s", "DOWNLOAD_TIMEOUT=2", "-L", "ERROR")
@@ -66,22 +73,29 @@ def soak(folder, kills, size, seed=0):
         trouble = TROUBLES[asked.total() % len(TROUBLES)]
         return trouble if is_troubled and hit.path.startswith("/n/") else healthy(hit, size)
 
+    def stop_after(requests, **arguments):
+        goal, process = len(site.log) + requests, rough.start(start, *options, concurrency=8, **arguments)
+        wait_until(lambda: len(site.log) > goal or process.poll() is not None)
+        time.sleep(chance.uniform(0, 0.01))
+        if process.poll() is None:
+            os.killpg(process.pid, chance.choice(STOPS))
+        process.communicate()
+
     try:
         calm(start, *options, concurrency=8)
         asked, site.fallback = Counter(), hostile
+        pages, kept = set(calm.sql(_COPIES)), set()
         for number in range(kills):
-            goal = len(site.log) + chance.randrange(size // kills)
-            process = rough.start(start, *options, concurrency=8)
-            wait_until(lambda goal=goal, process=process: len(site.log) > goal or process.poll() is not None)
-            time.sleep(chance.uniform(0, 0.01))
-            if process.poll() is None:
-                os.killpg(process.pid, chance.choice(STOPS))
-            process.communicate()
-            if number % 5 == 4:
-                bad_day = BAD_DAYS[number // 5 % len(BAD_DAYS)]
-                site.fallback = lambda hit, day=bad_day: healthy(hit, size) if hit.path == "/robots.txt" else day
-                rough.start(start, *options, concurrency=8).communicate()
-                site.fallback = hostile
+            site.fallback = hostile
+            stop_after(chance.randrange(size // kills))
+            kept = still_whole(rough, kept, pages)
+            if number % 5 == 4:  # the outage meets only stored pages, since a new page has no copy to spoil
+                outage, part = OUTAGES[number // 5 % len(OUTAGES)], chance.choice([1, 3])
+                struck = {path_of(url) for url, _, _ in sorted(kept)[::part]}
+                site.fallback = lambda hit, day=outage, paths=struck: day if hit.path in paths else healthy(hit, size)
+                stop_after(chance.randrange(1, 40), refresh="all")
+                kept = still_whole(rough, kept, pages)
+        site.fallback = hostile
         for _ in range(6):
             end_back_off(rough.db)
             rough.start(start, *options, concurrency=8, revisit_min=0.01).communicate()  # the seed may fail too

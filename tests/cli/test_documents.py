@@ -13,7 +13,7 @@ import pytest
 
 from tests.formats.test_formats import DUMPS
 from tests.harness import path_of, wait_until
-from tests.health.test_bad_days import PATHS, healthy
+from tests.health.test_outages import PATHS, healthy
 from tests.server import Reply, page, prose, redirect, tagged
 
 DAY = 86400
@@ -150,7 +150,8 @@ def test_a_cursor_outlasts_the_history_and_since_says_that_it_does_not(serve, cr
     site.pages = {"/": page(text=prose("home")), "/a": Reply(status=410)}
     crawl(site, refresh="all")
     crawl.age(10 * DAY)
-    crawl(site, keep_history="5d")
+    for _ in range(2):  # one run alone does not trust its clock
+        crawl(site, keep_history="5d")
     assert "/a" not in crawl.urls()
     assert deleted(export(crawl, *CURSOR))["/a"] is True
     for command in (["changes"], ["export", "documents"]):
@@ -162,19 +163,17 @@ def test_a_cursor_outlasts_the_history_and_since_says_that_it_does_not(serve, cr
     crawl.ask("export", "documents", "--since", "0", status=2)
 
 
-def test_reading_during_a_bad_day_that_is_taken_back(serve, crawl):
+def test_reading_during_a_crawl(serve, crawl):
     site = serve(healthy(PATHS))
     crawl(site)
     first, go_on, answered = export(crawl, *CURSOR), threading.Event(), []
 
-    def maintenance(hit):
-        if hit.path == "/" or hit.path in PATHS:
-            answered.append(hit)
-            assert len(answered) < 2 or go_on.wait(60)
-            return page(title="Back soon")
-        return Reply(status=404)
+    def edited(hit):
+        answered.append(hit)
+        assert len(answered) < 2 or go_on.wait(60)
+        return page("/", title=hit.path, text=prose(hit.path) + " Edited.")
 
-    site.pages, site.fallback = {}, maintenance
+    site.pages |= dict.fromkeys(PATHS, edited)
     process = crawl.start(site, refresh="all")
     try:
         wait_until(lambda: crawl.sql("SELECT 1 FROM changes WHERE run = 2"))
@@ -187,10 +186,9 @@ def test_reading_during_a_bad_day_that_is_taken_back(serve, crawl):
             assert "Give --since 1" in crawl.ask(*command, "--since", "2", status=2)
     finally:
         go_on.set()
-    crawl.finish(process, status=1)
-    assert crawl.changes() == {}
+    crawl.finish(process)
     for options in (CURSOR, ("--since", "1")):
-        assert applied(first, during, export(crawl, *options)) == applied(first)
+        assert applied(first, during, export(crawl, *options)) == applied(export(crawl))
 
 
 def test_the_changes_of_a_killed_run_are_not_held_back(serve, crawl):

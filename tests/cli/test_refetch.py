@@ -10,7 +10,7 @@ def test_only_these_urls_are_visited_under_their_sites_arguments(serve, crawl):
     site.pages |= {"/a": page("/new", title="Right", text="<b>2</b>"), "/c": Reply(status=410), "/d": redirect("/e")}
     site.log.clear()
     said = crawl.ask("refetch", site.url + "/a", "/b", "/c", "/d", "/unlinked")
-    assert sorted(hit.path for hit in site.log) == ["/a", "/b", "/c", "/d", "/robots.txt", "/unlinked"]
+    assert set(site.paths) == {"/a", "/b", "/c", "/d", "/unlinked", "/"}  # the last shows that the site works
     assert [line.split()[1] for line in said.splitlines()] == [
         "changed:",
         "unchanged",

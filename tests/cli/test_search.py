@@ -63,7 +63,7 @@ def test_english_and_japanese(site, crawl):
 def test_the_index_follows_the_crawl_and_a_restored_copy(site, crawl):
     assert paths(crawl, "vector") == ["/cpp"]
     shutil.copy(crawl.db, crawl.folder / "backup")
-    site.pages["/cpp"] = PAGES["/noindex"]
+    site.pages["/cpp"] = PAGES["/noindex"].replace("secret", "std::vector")
     crawl(site, refresh="all")
     assert (paths(crawl, "vector"), paths(crawl, "notes")) == ([], ["/c"])
     shutil.copy(crawl.folder / "backup", crawl.db)

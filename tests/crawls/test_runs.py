@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 
 from tests.harness import wait_until
-from tests.server import Reply, page, redirect
+from tests.server import Reply, page, prose, redirect
 
 
 def wide_site(serve, size):
-    return serve({"/": page(*(f"/p{n}" for n in range(size))), **{f"/p{n}": page(text=n) for n in range(size)}})
+    return serve({"/": page(*(f"/p{n}" for n in range(size))), **{f"/p{n}": page(text=prose(n)) for n in range(size)}})
 
 
 def test_a_killed_crawl_loses_nothing(serve, crawl):

@@ -42,7 +42,7 @@ def test_a_new_post_makes_its_own_tags_due(serve, crawl):
 
 
 def test_a_page_that_leaves_the_sitemap_is_looked_at(serve, crawl):
-    site = serve({"/": page(), "/a": page(), "/b": page()})
+    site = serve({"/": page(), "/a": page(text="A"), "/b": page(text="B")})
     site.pages["/sitemap.xml"] = sitemap(site.url + "/a", site.url + "/b")
     crawl(site)
     site.pages |= {"/sitemap.xml": sitemap(site.url + "/a"), "/b": None}

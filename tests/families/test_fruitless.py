@@ -42,11 +42,16 @@ def test_views_are_learnt_from_their_answers(serve, crawl):
     assert why["reason"] == "fruitless"
     assert "/メモ/*/print" in why["rule"] and "30 copy" in why["rule"]
     crawl(site, allow_trap="mode=1|action=")
-    assert [asked(site, suffix) for suffix in empty_views][:4] == [100, 30, 16, 100]
+    assert [asked(site, suffix) for suffix in empty_views][:4] == [
+        100,
+        30,
+        16,
+        102,
+    ]  # two again: they are alike
 
 
 def test_a_family_is_sampled_again_and_opens_when_it_gives_content(sim):
-    site = application(sim.site, {"?tab=more": lambda path: page(head=NOINDEX)})
+    site = application(sim.site, {"?tab=more": lambda path: page(path, head=NOINDEX)})
     sim(site)
     for days, count in [(1, 18), (2, 18), (2, 20)]:
         sim.age(days * DAY)

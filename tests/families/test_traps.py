@@ -75,10 +75,11 @@ def test_a_trap_ends_by_itself_stays_ended_and_spares_the_rest(sim, start, trap,
     sim(site, sitemaps="off", max_pages=1000)
     assert len(site.paths) - 11 <= most
     assert set(story) < set(sim.pages())
-    known = len(sim.urls())
+    asked = set(site.paths)
     site.log.clear()
     sim(site, sitemaps="off", max_pages=1000)
-    assert (site.paths, len(sim.urls())) == (["/"], known)
+    assert set(site.paths) <= asked
+    assert len(site.paths) <= 11  # the seed, and a few of the pages that are alike, since they may be notices
 
 
 def test_a_trap_is_named_and_can_be_overridden(serve, crawl):

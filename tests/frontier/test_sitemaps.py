@@ -14,7 +14,7 @@ def sitemap(site, dates, root="urlset", entry="url"):
 
 
 def listed_site(serve, size=30):
-    site = serve({"/": page(), **{f"/p{n}": page(text=n) for n in range(size)}})
+    site = serve({"/": page(), **{f"/p{n}": page(text=prose(n)) for n in range(size)}})
     return site, {f"/p{n}": 1 for n in range(size)}
 
 
@@ -26,7 +26,7 @@ def next_day(crawl, site):
 
 
 def test_an_index_named_in_robots_txt_leads_to_gzip_and_text_sitemaps(serve, crawl):
-    site = serve({"/": page(), "/a": page(), "/b": page()})
+    site = serve({"/": page(), "/a": page(text="A"), "/b": page(text="B")})
     site.pages |= {
         "/robots.txt": plain(f"Sitemap: {site.url}/index.xml"),
         "/index.xml": sitemap(site, {"/one.gz": 1, "/two.txt": 1}, "sitemapindex", "sitemap"),
@@ -46,7 +46,7 @@ def test_an_honest_sitemap_makes_a_quiet_day_cheap_and_a_change_prompt(sim):
     site.pages["/sitemap.xml"] = sitemap(site, dates)
     sim(site)
     assert len(next_day(sim, site)) <= 4
-    site.pages |= {"/p20": page(text="news"), "/sitemap.xml": sitemap(site, dates | {"/p20": 2})}
+    site.pages |= {"/p20": page(text=prose(20) + " News."), "/sitemap.xml": sitemap(site, dates | {"/p20": 2})}
     assert len(next_day(sim, site)) <= 5
     assert sim.changes() == {"/p20": "changed"}
 

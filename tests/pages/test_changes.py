@@ -92,7 +92,8 @@ def test_versions_take_the_room_of_their_edits_and_expire(sim):
         sim.age(10 * DAY)
     sizes = sim.sql("SELECT length(packed) FROM versions")
     assert len(sizes) == 2 and max(sizes) < 200
-    sim(site, keep_history="15d")
+    for _ in range(2):  # one run alone does not trust its clock
+        sim(site, keep_history="15d")
     assert edits(sim) == {3: ["-1", "+2"]}
     assert sim.sql("SELECT count(*) FROM versions") == [1]
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.harness import lines_with, path_of
 from tests.scrapy_use.components import COMPONENTS
-from tests.server import Reply, in_turn, page, redirect, sitemap, tagged
+from tests.server import Reply, in_turn, page, prose, redirect, sitemap, tagged
 
 # Most of these act only on URLs with "/marked" in them.
 AHEAD, BEHIND = ("ITEM_PIPELINES", 50), ("ITEM_PIPELINES", 300)
@@ -176,9 +176,10 @@ def test_a_components_error_on_the_only_seed_fails_the_run(serve, crawl):
 def test_an_ignored_or_swapped_request_is_skipped_until_the_next_run(serve, crawl):
     stored = ["/marked/ignored", "/marked/swapped", "/marked/late"]
     marked = [*stored, "/marked/ignored/new"]
-    site = serve({"/": page(*stored), "/robots.txt": None, "/sitemap.xml": None}, page(title="Old"))
+    site = serve({"/": page(*stored), "/robots.txt": None, "/sitemap.xml": None})
+    site.fallback = lambda hit: page(title="Old", text=prose(hit.path))
     crawl(site)
-    site.pages["/"], site.fallback = page(*marked, "/other"), page(title="New")
+    site.pages["/"], site.fallback = page(*marked, "/other"), lambda hit: page(title="New", text=prose(hit.path))
     site.log.clear()
     crawl(site, using("Ignore", DOWNLOADER), "-o", "out.jsonl", refresh="all")
     assert sorted(site.paths) == ["/", "/instead", "/marked/late", "/other"]

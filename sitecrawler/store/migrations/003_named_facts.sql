@@ -56,6 +56,7 @@ CREATE TABLE symptoms (
     id INTEGER PRIMARY KEY,  -- of the page
     site INTEGER NOT NULL,
     key BLOB NOT NULL,  -- the same for answers that are alike
+    links BLOB NOT NULL,  -- a digest of a possible notice's links
     was BLOB,  -- a digest of the copy that the answer would replace, or has replaced
     description TEXT,  -- while the answer is held
     since REAL NOT NULL,

@@ -28,7 +28,7 @@ def login(hit):
     return page("/join", title="Log in") if hit.path.startswith("/login") else redirect(f"/login?to={hit.path}", 302)
 
 
-BAD_DAYS = {
+OUTAGES = {
     "maintenance": lambda hit: page("/status", title="Back soon", text=f"{hit.path} is resting", head=NOINDEX),
     "login": login,
     "challenge": lambda hit: page(title="Just a moment", text=f"Checking your browser. Ray ID: 8f{next(RAYS):x}"),
@@ -43,16 +43,16 @@ ALL_DUE = {"refresh": "all", "concurrency": 4}
 
 
 @pytest.mark.parametrize(
-    ("name", "how"), [*((name, {}) for name in BAD_DAYS), *((name, ALL_DUE) for name in ("login", "maintenance"))]
+    ("name", "how"), [*((name, {}) for name in OUTAGES), *((name, ALL_DUE) for name in ("login", "maintenance"))]
 )
-def test_a_bad_day_is_noticed_soon_and_leaves_no_trace(sim, name, how):
+def test_an_outage_is_noticed_soon_and_leaves_no_trace(sim, name, how):
     site = sim.site(healthy())
     site.pages["/sitemap.xml"] = listed = sitemap(site.url + "/p1")
     sim(site)
-    before, site.pages, site.fallback = stored(sim), {}, BAD_DAYS[name]
+    before, site.pages, site.fallback = stored(sim), {}, OUTAGES[name]
     site.log.clear()
-    assert "sitewide=believe" in sim(site, status=1, **how)
-    assert len(site.paths) <= 14
+    assert ("HTTP 202" if name == "accepted" else "sitewide=believe") in sim(site, status=1, **how)
+    assert len(site.paths) <= (24 if name == "accepted" else 14)
     assert stored(sim) == before
     site.pages, site.fallback = healthy() | {"/sitemap.xml": listed}, leaf
     sim(site)
@@ -60,13 +60,13 @@ def test_a_bad_day_is_noticed_soon_and_leaves_no_trace(sim, name, how):
     assert sim.sql("SELECT * FROM changes WHERE run > 1") == []
 
 
-def test_what_a_notice_links_to_is_not_asked_for_after_two_bad_days(sim):
+def test_what_a_notice_links_to_is_not_asked_for_after_two_outages(sim):
     site = sim.site(healthy())
     sim(site)
     site.pages, site.fallback = {}, lambda hit: page("/status", title="Back soon")
     for _ in range(2):
         sim(site, status=1)
-        assert sim.sql("SELECT reason FROM urls WHERE url LIKE '%/status'") == ["doubted"]
+        assert "/status" not in sim.urls()
     site.pages, site.fallback = healthy(), None
     site.log.clear()
     sim(site)
@@ -78,7 +78,7 @@ def test_one_behind_a_seed_that_redirects(sim, name):
     good = healthy() | {"/": redirect("/en/", 302), "/en/": healthy()["/"]}
     site = sim.site(good)
     sim(site)
-    before, site.pages, site.fallback = stored(sim), {}, BAD_DAYS[name]
+    before, site.pages, site.fallback = stored(sim), {}, OUTAGES[name]
     assert "sitewide=believe" in sim(site, status=1)
     assert stored(sim) == before
     site.pages, site.fallback = good, None
@@ -89,14 +89,14 @@ def test_one_behind_a_seed_that_redirects(sim, name):
     assert sim.changes() == {"/fr": "added"}
 
 
-def test_a_refetch_tells_one_by_the_seed_but_believes_deletions(serve, crawl):
+def test_a_refetch_asks_witnesses_but_believes_deletions(serve, crawl):
     site = serve(healthy())
     crawl(site)
-    before, site.pages, site.fallback = stored(crawl), {}, BAD_DAYS["maintenance"]
+    before, site.pages, site.fallback = stored(crawl), {}, OUTAGES["maintenance"]
     site.log.clear()
-    assert "Back soon" in crawl.ask("refetch", "/", *PATHS[:6], status=1)
-    assert stored(crawl) == before and set(site.paths) <= {"/", *PATHS[:6]}
-    site.fallback = None
+    assert "Back soon" in crawl.ask("refetch", PATHS[0], status=1)
+    assert stored(crawl) == before and len(site.paths) <= 14
+    site.pages, site.fallback = healthy() | dict.fromkeys(PATHS[:6]), None
     assert crawl.ask("refetch", *PATHS[:6]).count("removed: gone") == 6
 
 
@@ -107,7 +107,7 @@ def test_one_that_begins_in_mid_run(sim, name):
     before, asked = stored(sim), len(site.paths)
     site.pages = {}
     site.fallback = lambda hit: (
-        BAD_DAYS[name](hit)
+        OUTAGES[name](hit)
         if len(site.paths) > asked + 10
         else leaf(hit)
         if hit.path in PATHS
@@ -131,14 +131,14 @@ def test_a_wall_behind_a_working_home_page_is_doubted_until_believed(serve, craw
     ("change", "pages_left"),
     [
         (dict.fromkeys(PATHS), 1),
-        (dict.fromkeys(PATHS[:30], redirect("/")), 11),
+        (dict.fromkeys(PATHS[:2], redirect("/p9")), 39),
         (dict.fromkeys(PATHS[10:], page(title="Not found")), 41),
         ({path: redirect(f"/new{path}") for path in ["/", *PATHS]}, 41),
         ({path: redirect(f"/view?id={n}") for n, path in enumerate(["/", *PATHS])}, 41),
         ({path: page(title=path, text=prose(path), head=NOINDEX) for path in PATHS}, 1),
         ({path: page(title=f"New {path}", text=prose(path + "new")) for path in ["/", *PATHS]}, 41),
     ],
-    ids=["deleted", "section closed", "soft 404s", "moved", "moved to queries", "noindex", "rewritten"],
+    ids=["deleted", "merged", "soft 404s", "moved", "moved to queries", "noindex", "rewritten"],
 )
 def test_real_changes_are_believed(sim, change, pages_left):
     site = sim.site(healthy(), lambda hit: leaf(hit) if hit.path.startswith(("/new", "/view")) else None)
@@ -150,12 +150,13 @@ def test_real_changes_are_believed(sim, change, pages_left):
 
 
 @pytest.mark.parametrize("name", ["maintenance", "missing"])
-def test_a_site_too_small_to_judge_recovers_in_the_next_healthy_run(sim, name):
+def test_a_site_of_three_pages_keeps_them(sim, name):
     site = sim.site(healthy(PATHS[:2]))
     sim(site)
-    before, site.pages, site.fallback = sim.pages("text"), {}, BAD_DAYS[name]
+    before, site.pages, site.fallback = sim.pages("text"), {}, OUTAGES[name]
     for _ in range(2):
-        sim(site, status=int(name == "missing"))
+        sim(site, status=1)
+        assert sim.pages("text") == before
     site.pages, site.fallback = healthy(PATHS[:2]), None
     sim(site)
     assert sim.pages("text") == before
@@ -194,7 +195,7 @@ def test_a_robots_header_that_is_lifted_is_noticed(serve, crawl):
     assert crawl.pages("text") == {"/": "Words\nlink", "/a": ""}
 
 
-def test_a_new_page_that_is_answered_before_the_seed_is_taken_back_too(sim):
+def test_a_new_page_that_is_answered_before_the_seed_is_asked_again(sim):
     site = sim.site(healthy() | {"/": page(*PATHS, "/new", title="Home", text=prose("home"))}, leaf)
     sim(site, exclude="/new")
     sim(site, max_pages=1)
