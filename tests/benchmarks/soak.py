@@ -99,7 +99,7 @@ def soak(folder, kills, size, seed=0):
         for _ in range(6):
             end_back_off(rough.db)
             rough.start(start, *options, concurrency=8, revisit_min=0.01).communicate()  # the seed may fail too
-            if not rough.sql("SELECT 1 FROM urls WHERE state IN ('queued', 'failed')"):
+            if not rough.sql("SELECT 1 FROM urls WHERE state IN ('queued', 'failed') OR reason = 'doubted'"):
                 break
         assert rough.sql("PRAGMA integrity_check") == ["ok"]
         return *([set(crawls.sql(sql)) for sql in LASTING] for crawls in (calm, rough)), Counter(rough.outcomes)

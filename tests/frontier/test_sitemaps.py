@@ -68,7 +68,7 @@ def test_a_sitemap_that_hides_changes_is_caught(sim):
     site, dates = listed_site(sim.site)
     site.pages["/sitemap.xml"] = sitemap(site, dates)
     sim(site)
-    site.pages |= {path: page(title=path, text=f"rewritten {path}") for path in dates}
+    site.pages |= {path: page(title=path, text=prose(f"rewritten {path}")) for path in dates}
     next_day(sim, site)
     assert len(sim.changes()) == 30
 

@@ -131,7 +131,7 @@ def test_a_page_that_says_not_found_is_no_result_or_document(serve, crawl):
     assert "/a" in crawl.ask("search", "otters")
     site.pages["/a"] = page(title="Page not found", text="We could not find the otters page.")
     crawl(site, refresh="all")
-    assert crawl.json("search", "otters")["hits"] == []
+    assert crawl.json("search", "otters")["results"] == []
     assert "not found" not in crawl.ask("export", "documents")
     assert [line["deleted"] for line in crawl.json("export", "documents", "--since", "1")] == [True]
 
