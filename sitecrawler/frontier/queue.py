@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sitecrawler.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Priority, Provenance, State, Wait
+from sitecrawler.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Priority, Provenance, Reason, State, Wait
 from sitecrawler.families import Families
 from sitecrawler.frontier.dispatcher import Dispatcher
 from sitecrawler.revisits import Revisits
@@ -67,6 +67,8 @@ class Queue:
         """Work out the waits of fetched rows anew, after the rules for them have changed."""
         for row in rows:
             if row.fetched_at is None or row.due_at is None or row.priority in (Priority.FIRST, Priority.RETRY):
+                continue
+            if row.reason == Reason.DOUBTED:  # it stays due
                 continue
             if row.state == State.OK:
                 self._due_after(row, row.fetched_at, self.revisits.seconds(row, Wait.REVISIT))

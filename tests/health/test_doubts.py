@@ -1,5 +1,6 @@
 """Answers that are held until other pages have been heard."""
 
+import json
 import random
 from contextlib import suppress
 
@@ -133,7 +134,7 @@ def test_a_page_that_says_not_found_is_no_result_or_document(serve, crawl):
     crawl(site, refresh="all")
     assert crawl.json("search", "otters")["results"] == []
     assert "not found" not in crawl.ask("export", "documents")
-    assert [line["deleted"] for line in crawl.json("export", "documents", "--since", "1")] == [True]
+    assert json.loads(crawl.ask("export", "documents", "--since", "1"))["deleted"]
 
 
 def test_one_run_whose_clock_is_ahead_deletes_no_history(sim):
