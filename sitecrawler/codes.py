@@ -81,8 +81,8 @@ class Removal(StrEnum):
 
     @property
     def erases_versions(self) -> bool:
-        """Whether the site or the user has asked that we not hold the page."""
-        return self not in (Removal.GONE, Removal.MOVED)
+        """Whether we have been asked not to hold the page. A rule that excludes it may be a slip."""
+        return self not in (Removal.GONE, Removal.MOVED, Removal.EXCLUDED)
 
 
 class Reason(StrEnum):
@@ -134,7 +134,7 @@ TRANSIENT_ERRORS = frozenset(
 )
 #: True of a stored copy for as long as it is current.
 REMARKS = (Reason.TOO_MANY_LINKS, Reason.PARTLY_READ)
-OUT_OF_SCOPE = (Reason.EXCLUDED, Reason.MAX_DEPTH)
+
 #: A user's code kept the page from us.
 WITHHELD = (Reason.COMPONENT_ERROR, Reason.IGNORED)
 NOT_RENDERED = (Reason.RENDER_FAILED, Reason.RENDER_TIMEOUT)

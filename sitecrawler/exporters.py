@@ -3,10 +3,10 @@
 import codecs
 import csv
 import io
-import logging
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import fields
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, cast
@@ -14,13 +14,12 @@ from typing import IO, Any, cast
 from itemadapter import ItemAdapter
 from scrapy import Spider
 from scrapy.exporters import CsvItemExporter
-from scrapy.extensions.feedexport import FileFeedStorage, StdoutFeedStorage
+from scrapy.extensions.feedexport import FeedExporter, FileFeedStorage, StdoutFeedStorage
 
 from sitecrawler.escaping import spreadsheet_safe, to_json
-from sitecrawler.exceptions import CrawlError
+from sitecrawler.exceptions import BadArgument, CrawlError
+from sitecrawler.items import ExportedItem
 from sitecrawler.signals import crawl_failed
-
-logger = logging.getLogger(__name__)
 
 
 class TextCsvItemExporter(CsvItemExporter):
@@ -34,23 +33,25 @@ class TextCsvItemExporter(CsvItemExporter):
     def export_item(self, item: Any) -> None:
         if self._is_first:
             self._is_first = False
-            self._begin(list(self.fields_to_export or ItemAdapter(item).field_names()))
+            self._begin(list(ItemAdapter(item).field_names()))
         super().export_item(item)
 
     def _begin(self, names: list[str]) -> None:
-        header = self._existing_header()
-        if header is None:
+        if (header := self.existing_header(Path(getattr(self._file, "name", "")))) is None:
             if codecs.lookup(self.encoding or "utf-8").name == "utf-8":
                 self._file.write(codecs.BOM_UTF8)  # or Excel guesses a legacy encoding
-        elif isinstance(self.fields_to_export, dict):
-            self.include_headers_line &= header != list(self.fields_to_export.values())
-        elif set(header) <= set(names):
-            self.include_headers_line, self.fields_to_export = False, header
-            if missing := [name for name in names if name not in header]:
-                logger.warning("%s has no column for %s; a new file would", self._file.name, ", ".join(missing))
+            return
+        if not self.include_headers_line:  # its first line is a row
+            return
+        try:
+            self.fields_to_export = _fields_under(header, self.fields_to_export or names, self._file.name)
+            self.include_headers_line = False
+        except BadArgument as error:
+            if not isinstance(self._file, _Output):
+                raise
+            self._file.fail(error)
 
-    def _existing_header(self) -> list[str] | None:
-        path = Path(getattr(self._file, "name", ""))
+    def existing_header(self, path: Path) -> list[str] | None:
         with suppress(OSError, csv.Error):
             if path.is_file():
                 with path.open(encoding=self.encoding, errors="replace", newline="") as file:
@@ -63,6 +64,29 @@ class TextCsvItemExporter(CsvItemExporter):
         return spreadsheet_safe(
             (to_json(value) if value else "") if name == "fields" and isinstance(value, dict) else value
         )
+
+
+def _fields_under(header: list[str], names: Mapping[str, str] | Iterable[str], file: str) -> list[str]:
+    """Order the fields as a file's columns. A column that no field fills stays empty."""
+    by_column = {column: name for name, column in names.items()} if isinstance(names, Mapping) else {}
+    if missing := [column for column in by_column or names if column not in header]:
+        raise BadArgument(
+            f"{file} has no column for {', '.join(missing)}, so nothing is appended to it. Give a new file,"
+            " or name the columns that you want in FEED_EXPORT_FIELDS"
+        )
+    return [by_column.get(column, column) for column in header]
+
+
+def check_csv_files(feeds: FeedExporter) -> None:
+    """Refuse to append to a CSV file that lacks a column, before any page is fetched for it."""
+    for slot in feeds.slots:
+        options = slot.feed_options
+        is_appended = isinstance(slot.storage, FileStorage) and not options.get("overwrite")
+        if is_appended and slot.exporters.get(slot.format) is TextCsvItemExporter:
+            reader = TextCsvItemExporter(io.BytesIO(), encoding=options["encoding"], **options["item_export_kwargs"])
+            path = cast(FileStorage, slot.storage).path
+            if reader.include_headers_line and (header := reader.existing_header(Path(path))):
+                _fields_under(header, options["fields"] or [field.name for field in fields(ExportedItem)], path)
 
 
 class _Output(io.RawIOBase):
@@ -95,13 +119,16 @@ class _Output(io.RawIOBase):
         try:
             yield
         except OSError as error:
-            file, self._file = self._file, None
-            if file:
-                with suppress(OSError):
-                    file.close()
-            failure = CrawlError(f"can't write {self.name}: {error.strerror}")
-            if not self._spider.crawler.signals.send_catch_log(crawl_failed, error=failure):
-                raise  # another spider's crawl, where no run listens
+            self.fail(CrawlError(f"can't write {self.name}: {error.strerror}"))
+
+    def fail(self, failure: CrawlError) -> None:
+        """Write no more, and end the run."""
+        file, self._file = self._file, None
+        if file:
+            with suppress(OSError):
+                file.close()
+        if not self._spider.crawler.signals.send_catch_log(crawl_failed, error=failure):
+            raise failure  # another spider's crawl, where no run listens
 
 
 class FileStorage(FileFeedStorage):

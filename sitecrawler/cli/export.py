@@ -28,7 +28,9 @@ _BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".jl": "jsonl", ".xml": "sitemap
 @click.command(epilog=f"Views: {', '.join(VIEWS)}, and documents for another search engine.")
 @database_argument
 @click.argument("view", default="pages")
-@click.option("--format", "form", type=click.Choice(["csv", "jsonl", "sitemap"]), help="[default: by FILE, or csv]")
+@click.option(
+    "--format", "form", type=click.Choice(["csv", "excel", "jsonl", "sitemap"]), help="[default: by FILE, or csv]"
+)
 @click.option("-o", "--output", metavar="FILE", type=click.Path(path_type=Path), help="[default: stdout]")
 @click.option("--host", metavar="HOST", help="Keep a sitemap to this host.")
 @click.option("--since", metavar="RUN|TIME", help="Only the documents that were added, changed or left since then.")
@@ -75,8 +77,8 @@ def export(
         elif form == "jsonl":
             names, rows = view_rows(db, view)
             write_jsonl(file, names, with_json_parsed(names, rows))
-        elif shortened := write_csv(file, *view_rows(db, view)):
-            note(f"{counted(shortened, 'cell')} cut to Excel's {EXCEL_CELL:,} characters; jsonl keeps them whole")
+        elif shortened := write_csv(file, *view_rows(db, view), cuts_cells=form == "excel"):
+            note(f"{counted(shortened, 'cell')} cut to Excel's {EXCEL_CELL:,} characters; csv keeps them whole")
 
 
 def _destination(output: Path | None, database: Path) -> AbstractContextManager[TextIO]:

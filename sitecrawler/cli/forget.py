@@ -56,15 +56,20 @@ def carry_out(path: Path, targets: Sequence[str], dry_run: bool, lists: bool, un
 
 
 def _account(takedown: takedowns.Takedown, is_dry: bool) -> Iterator[str]:
-    for target, ids, pages, versions, links in takedown.extents:
+    copies = [extent.target for extent in takedown.extents if extent.copy_of]
+    for target, ids, pages, versions, links, _ in (extent for extent in takedown.extents if not extent.copy_of):
         kind = "host" if target.is_whole_host else "prefix" if target.is_prefix else "URL"
         amounts = f"{counted(pages, 'page')}, {counted(versions, 'earlier version')} and {counted(links, 'link')}"
         erased = f"{'would erase' if is_dry else 'erased'} {amounts}" if ids else "nothing is stored from there"
         yield f"The {kind} {target}: {erased}. No later crawl {'would' if is_dry else 'will'} ask for it."
+    for target in copies[:_MOST_NAMED]:
+        yield f"Its copy {target} {'would go' if is_dry else 'went'} with it."
+    if others := copies[_MOST_NAMED:]:
+        yield f"So {'would' if is_dry else 'did'} {counted(len(others), 'more page')}."
     for name, pages in takedown.related_hosts.items():
         yield f"{name} still has {counted(pages, 'page')}. If that is the same owner's, name it too."
     for url in takedown.other_addresses[:_MOST_NAMED]:
-        yield f"The same page is still stored as {url}. To erase it, name it too."
+        yield f"The same page may still be stored as {url}. To erase it, name it too."
     if more := takedown.other_addresses[_MOST_NAMED:]:
         yield f"The same goes for {counted(len(more), 'more page')}."
     archives = f"the WARC files in {', '.join(takedown.warc_folders)}" if takedown.warc_folders else "WARC files"

@@ -16,14 +16,14 @@ _KEPT = "%/:?@!$&'()*+,;=[]"  # RFC 3986 wants the rest escaped
 _XML = '<?xml version="1.0" encoding="UTF-8"?>\n<{0} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n{1}</{0}>\n'
 
 
-def write_csv(file: TextIO, names: Sequence[str], rows: Iterable[Sequence[object]]) -> int:
-    """Returns how many cells had to be shortened."""
+def write_csv(file: TextIO, names: Sequence[str], rows: Iterable[Sequence[object]], cuts_cells: bool = False) -> int:
+    """Returns how many cells had to be shortened for Excel."""
     file.write("\ufeff")  # or Excel guesses a legacy encoding
     writer, shortened = csv.writer(file), 0
     writer.writerow(names)
     for row in rows:
         cells = list(map(spreadsheet_safe, row))
-        for position, cell in enumerate(cells):
+        for position, cell in enumerate(cells if cuts_cells else ()):
             if isinstance(cell, str) and 2 * len(cell) > EXCEL_CELL:
                 cells[position] = cell.encode("utf-16-le")[: 2 * EXCEL_CELL].decode("utf-16-le", "ignore")
                 shortened += cells[position] != cell

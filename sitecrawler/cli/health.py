@@ -6,10 +6,11 @@ from pathlib import Path
 import click
 
 from sitecrawler.cli.output import json_option, say, say_json
-from sitecrawler.exceptions import DatabaseError
+from sitecrawler.exceptions import BadArgument, DatabaseError
 from sitecrawler.health.sites import SiteHealth
 from sitecrawler.health.sites import health as health_of
 from sitecrawler.health.standing import HealthState
+from sitecrawler.params.types import positive_duration
 from sitecrawler.store.database import databases_in
 from sitecrawler.store.readers import open_for_reading
 
@@ -18,11 +19,18 @@ _COLORS = {HealthState.FAILING: "red", HealthState.WAITING: "yellow"}
 
 @click.command()
 @click.argument("paths", metavar="DB...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "--max-age", default="8d", metavar="TIME", help="A site fails if it was not crawled for so long. [default: 8d]"
+)
 @json_option
-def health(paths: tuple[Path, ...], as_json: bool) -> int:
+def health(paths: tuple[Path, ...], max_age: str, as_json: bool) -> int:
     """Which sites are failing, since when and why. Exits with 3 if one is. DB may be a folder of databases."""
+    try:
+        seconds = positive_duration(max_age)
+    except ValueError as error:
+        raise BadArgument(f"bad --max-age {max_age!r}: {error}") from None
     files = databases_in(paths)
-    sites = sorted(_sites(files), key=lambda site: (list(HealthState).index(site.state), site.host or ""))
+    sites = sorted(_sites(files, seconds), key=lambda site: (list(HealthState).index(site.state), site.host or ""))
     if as_json:
         say_json([asdict(site) for site in sites])
     else:
@@ -30,12 +38,12 @@ def health(paths: tuple[Path, ...], as_json: bool) -> int:
     return 3 if any(site.state == HealthState.FAILING for site in sites) else 0
 
 
-def _sites(files: list[Path]) -> Iterator[SiteHealth]:
+def _sites(files: list[Path], max_age: float) -> Iterator[SiteHealth]:
     """One bad file among many must not hide the others."""
     for file in files:
         try:
             with open_for_reading(file) as db:
-                found = health_of(db, time.time())
+                found = health_of(db, time.time(), max_age)
         except DatabaseError as error:
             if len(files) == 1:
                 raise

@@ -10,9 +10,13 @@ import click
 
 from sitecrawler.escaping import terminal_safe, to_json
 from sitecrawler.exceptions import BadArgument, CrawlError
+from sitecrawler.store.rights import make_no_more_open
 
 database_argument = click.argument("path", metavar="DB", type=click.Path(path_type=Path))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+private_option = click.option(
+    "--private", is_flag=True, help="Also show the sites that were crawled with a password or a header."
+)
 
 
 def say(text: str = "", color: str | None = None, bold: bool | None = None) -> None:
@@ -42,6 +46,8 @@ def written_whole(path: Path, database: Path) -> Iterator[TextIO]:
     is_device = path.exists() and not path.is_file()
     draft = path if is_device else real.with_name(f".{real.name}.{os.getpid()}.tmp")
     try:
+        if not is_device:
+            make_no_more_open(draft, [database])
         with draft.open("w", encoding="utf-8", newline="") as file:
             yield file
         if not is_device:

@@ -22,6 +22,7 @@ from sitecrawler.download.options import is_set
 from sitecrawler.download.paces import HostPaces
 from sitecrawler.engine import is_closing
 from sitecrawler.exceptions import BadArgument, CrawlError
+from sitecrawler.exporters import check_csv_files
 from sitecrawler.frontier import Frontier
 from sitecrawler.middlewares.robotstxt import ParsedRobots
 from sitecrawler.policy.pace import HostPace
@@ -30,6 +31,7 @@ from sitecrawler.policy.scope import is_private
 from sitecrawler.settings import SCHEDULER
 from sitecrawler.spiders.site import SiteSpider
 from sitecrawler.store.database import explained, open_for_writing
+from sitecrawler.store.privacy import holds_a_secret
 from sitecrawler.store.pruning import give_space_back
 from sitecrawler.urls import name_of
 
@@ -59,6 +61,8 @@ class Run:
         self._reason: str | None = None  # Scrapy's, for closing
         self._has_opened = self._is_serving = self._has_failed = self._has_open_feeds = False
         folder = self._settings["SITECRAWLER_DATA_DIR"] or os.environ.get("SITECRAWLER_DATA_DIR", "")
+        has_secret = any(map(holds_a_secret, spider.orders.header_names.values()))
+        self._old_umask = os.umask(0o077) if has_secret else None  # for the database, WARC files, feeds and caches
         if self.params.warc:
             _make_folder("warc", self.params.warc)
         self.db = open_for_writing(self.params.database_path(Path(folder).expanduser()))
@@ -121,6 +125,9 @@ class Run:
             self.fail(BadArgument("the database is the queue, so SCHEDULER must be sitecrawler's DatabaseScheduler"))
         elif len(feeds) > len(exporter.slots if exporter else ()):  # Scrapy has logged why
             self.fail(CrawlError(f"can't export to {', '.join(map(str, feeds))}"))
+        elif exporter and not self.spider.orders.reading.components:  # which may export other fields
+            with self.failing_on_error():
+                check_csv_files(exporter)
         self._is_serving = not self._has_failed
 
     def commit(self, work: Callable[[], T]) -> T | None:
@@ -190,6 +197,8 @@ class Run:
         if self.outcome is None:
             self.fail(CrawlError("a feed could not be closed; `sitecrawler export` has its pages"))
             self.close(self._reason or "shutdown")
+        if self._old_umask is not None:
+            os.umask(self._old_umask)
 
     def close(self, reason: str) -> None:
         if self.outcome is not None:

@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.statscollectors import StatsCollector
 
 from sitecrawler import clock, logs
-from sitecrawler.codes import OUT_OF_SCOPE, Outcome, Reason
+from sitecrawler.codes import Outcome, Reason
 from sitecrawler.escaping import terminal_safe
 from sitecrawler.extensions.run import RunExtension
 from sitecrawler.families.explanations import skipped_families
@@ -30,7 +30,15 @@ _HEADLINES = {
 }
 _GROUPS = {
     "Blocked": (Reason.ROBOTS_TXT, Reason.PRIVATE_ADDRESS),
-    "Skipped": (Reason.NOFOLLOW, *OUT_OF_SCOPE, Reason.TRAP, Reason.FRUITLESS, Reason.URL_TOO_LONG, Reason.FORGOTTEN),
+    "Skipped": (
+        Reason.NOFOLLOW,
+        Reason.EXCLUDED,
+        Reason.MAX_DEPTH,
+        Reason.TRAP,
+        Reason.FRUITLESS,
+        Reason.URL_TOO_LONG,
+        Reason.FORGOTTEN,
+    ),
     "Your code": (Reason.IGNORED, Reason.DROPPED, Reason.COMPONENT_ERROR),
 }
 _FAMILIES = {"Traps": Reason.TRAP, "Fruitless": Reason.FRUITLESS}
@@ -91,7 +99,7 @@ class Summary(RunExtension):
             yield "Doubted", f"{_some(doubted)}; not believed yet, and asked for again in the next run"
         has_rules = any(Rules.of(site.rules).narrow_the_site for site in params.sites.values())
         if has_rules and (kept := count_out_of_scope(self.run.db, summary.sites)):
-            yield "Kept", f"{counted(kept, 'stored page')} now out of scope; out_of_scope=remove takes them out"
+            yield "Kept", f"{counted(kept, 'stored page')} out of this run's scope, and not revisited"
         if left := summary.left_folders:
             folders = _some(readable(host + folder) for host in left for folder in params.sites[host].folders)
             yield "Scope", f"the crawl went beyond {folders}; scope=path keeps it inside"

@@ -7,17 +7,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sitecrawler.exceptions import BadArgument, DatabaseError
-from sitecrawler.forget import erasure
-from sitecrawler.forget.targets import parse_target, rows_of
+from sitecrawler.forget.targets import parse_target
 from sitecrawler.params.recipes import Recipe
 from sitecrawler.policy.forgotten import Target
 from sitecrawler.policy.scope import is_subdomain
 from sitecrawler.queries.overview import crawled_hosts
 from sitecrawler.search import wipe_removed_pages
-from sitecrawler.store import forgotten
+from sitecrawler.store import erasure, forgotten, ledger
 from sitecrawler.store.database import Database, open_for_writing
 from sitecrawler.store.readers import open_as_stored, open_for_reading
-from sitecrawler.urls import name_of
+from sitecrawler.urls import name_of, split
+
+_LEAST_TEXT = 100  # letters. Two people's pages may both say only "Under construction"
 
 
 class Extent(NamedTuple):
@@ -28,12 +29,13 @@ class Extent(NamedTuple):
     pages: int
     versions: int
     links: int
+    copy_of: Target | None = None  # if it was not named, but holds the same page as that
 
 
 class Takedown(NamedTuple):
     extents: list[Extent]
     related_hosts: dict[str, int]  # that are probably the same owner's, with the pages that they keep
-    other_addresses: list[str]  # under which the same pages stay stored
+    other_addresses: list[str]  # that may hold the same pages, and stay stored
     warc_folders: list[str]
 
 
@@ -47,18 +49,18 @@ def forget(path: Path, texts: Sequence[str]) -> Takedown:
     with _changing(path) as db:
         with db.transaction():
             takedown = _plan(db, texts)
-            for extent in takedown.extents:
-                forgotten.add(db, extent.target)
-                if extent.target.is_whole_host:
-                    erasure.erase_host(db, extent.target.host)
-            if ids := _not_yet_erased(db, takedown):
-                erasure.erase_urls(db, ids, erasure.begin_run(db))
+            erasure.forget(db, (_entry(db, extent) for extent in takedown.extents))
+            ledger.save(db)
         is_wiped = db.shrink()
     with open_for_reading(path) as db:
         wipe_removed_pages(db)
     if not is_wiped:
         raise DatabaseError(f"the pages are removed, but a reader of {path} keeps their bytes there; run this again")
     return takedown
+
+
+def _entry(db: Database, extent: Extent) -> forgotten.Entry:
+    return forgotten.Entry(*extent.target, db.now, str(extent.copy_of) if extent.copy_of else None)
 
 
 def undo(path: Path, texts: Sequence[str]) -> dict[Target, str | None]:
@@ -69,8 +71,10 @@ def undo(path: Path, texts: Sequence[str]) -> dict[Target, str | None]:
             if target not in known:
                 raise BadArgument(f"{target} is not among the forgotten targets; --list shows them")
             forgotten.remove(db, target)
-            db.execute("UPDATE sites SET rules = '{}' WHERE host = ? AND rules IS NOT NULL", (target.host,))
+        for host in {target.host for target in known.keys() - forgotten.targets(db).keys()}:
+            db.execute("UPDATE sites SET rules = '{}' WHERE host = ? AND rules IS NOT NULL", (host,))
         db.set_meta("check_rules", None)  # with the line above, it has the rows judged again
+        ledger.save(db)
         left = forgotten.load(db)
         return {target: left.target_for(f"http://{target.host}{target.rest}") for target in targets}
 
@@ -80,6 +84,8 @@ def _changing(path: Path) -> Iterator[Database]:
     with open_as_stored(path):  # which refuses a missing file, where a writer would make one
         pass
     with closing(open_for_writing(path)) as db:
+        with db.transaction():
+            ledger.catch_up(db)
         yield db
 
 
@@ -92,7 +98,30 @@ def _plan(db: Database, texts: Sequence[str]) -> Takedown:
     recipes = (Recipe(**json.loads(recipe)) for recipe in db.column("SELECT recipe FROM seedings"))
     folders = {recipe.run["warc"] for recipe in recipes if "warc" in recipe.run}
     related = _related_hosts(db, [extent.target for extent in extents])
+    extents += _copies(db, extents)
     return Takedown(extents, related, _other_addresses(db, extents), sorted(folders))
+
+
+def _copies(db: Database, extents: list[Extent]) -> list[Extent]:
+    """Find the other addresses of the same pages on their own site, such as their print views."""
+    named, found = {id for extent in extents for id in extent.ids}, {}
+    for extent in extents:
+        for id, url in db.execute(
+            "WITH named AS (SELECT * FROM stored_pages WHERE id IN (SELECT value FROM json_each(?1))),"
+            " originals AS (SELECT url FROM named UNION SELECT copy_of FROM named)"
+            " SELECT id, url FROM stored_pages WHERE id IN ("
+            "  SELECT id FROM contents WHERE original IN originals"
+            "  UNION SELECT id FROM resources WHERE url IN originals"
+            "  UNION SELECT id FROM contents WHERE preference IS NOT NULL"
+            "  AND text_digest IN (SELECT text_digest FROM contents JOIN named USING (id))"
+            " ) AND coalesce(copy_of, url) IN originals AND (length(main_text) >= ?2"
+            "  OR canonical IN (SELECT url FROM named) OR url IN (SELECT canonical FROM named))",
+            (json.dumps(extent.ids), _LEAST_TEXT),
+        ).fetchall():
+            _, host, path, query = split(url)
+            if id not in named and host.removeprefix("www.") == extent.target.host.removeprefix("www."):
+                found[Target(host, (path or "/") + query)] = extent.target
+    return [_extent(db, copy)._replace(copy_of=original) for copy, original in found.items()]
 
 
 def _other_addresses(db: Database, extents: list[Extent]) -> list[str]:
@@ -112,7 +141,7 @@ def _other_addresses(db: Database, extents: list[Extent]) -> list[str]:
 
 
 def _extent(db: Database, target: Target) -> Extent:
-    ids = list(rows_of(db, target))
+    ids = list(forgotten.rows_of(db, target))
 
     def count(rows: str) -> int:
         return sum(db.value(f"SELECT count(*) FROM {rows} = ?", id) for id in ids)
@@ -120,11 +149,6 @@ def _extent(db: Database, target: Target) -> Extent:
     return Extent(
         target, ids, count("contents WHERE id"), count("versions WHERE resource"), count("edges WHERE source")
     )
-
-
-def _not_yet_erased(db: Database, takedown: Takedown) -> set[int]:
-    ids = {id for extent in takedown.extents for id in extent.ids}
-    return {id for id in ids if db.value("SELECT reason IS NOT 'forgotten' FROM resources WHERE id = ?", id)}
 
 
 def _related_hosts(db: Database, targets: list[Target]) -> dict[str, int]:

@@ -1,14 +1,13 @@
-"""Targets as people type them, and the rows that they cover."""
+"""Targets as people type them."""
 
 import re
-from collections.abc import Iterator
 
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.params.seeds import parse_seed
 from sitecrawler.policy.forgotten import Target
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer
-from sitecrawler.urls import WEB_SCHEMES, Normalizer, split, without_passwords
+from sitecrawler.urls import Normalizer, split, without_passwords
 
 _EXPECTED = "expected a host (example.com), a URL, or a prefix (example.com/~taro/*)"
 
@@ -31,12 +30,3 @@ def parse_target(db: Database, text: str) -> Target:
     _, host, path, query = split(stored_normalizer(db).address(url).url)
     is_host = is_bare and not re.search(r"[/?]", stem.rstrip("/"))
     return Target(host) if is_host else Target(host, (path or "/") + query)
-
-
-def rows_of(db: Database, target: Target) -> Iterator[int]:
-    for scheme in WEB_SCHEMES:
-        sql = "SELECT id, url FROM resources WHERE url >= ?1 AND url < ?1 || '@' AND kind != 'malformed'"
-        start = scheme + target.host
-        if not target.is_prefix and not target.is_whole_host:
-            sql, start = "SELECT id, url FROM resources WHERE url = ?", start + re.sub(r"^/(?=\?|$)", "", target.rest)
-        yield from (id for id, url in db.execute(sql, (start,)).fetchall() if target.covers(url))

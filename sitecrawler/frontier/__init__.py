@@ -34,8 +34,8 @@ from sitecrawler.params.mode import Mode
 from sitecrawler.policy.pace import HostPace
 from sitecrawler.policy.robots import Robots, RobotsFile
 from sitecrawler.revisits import Revisits
-from sitecrawler.store import forgotten
-from sitecrawler.store.database import Database
+from sitecrawler.store import forgotten, ledger, privacy
+from sitecrawler.store.database import Database, explained
 from sitecrawler.store.rows import Rows
 from sitecrawler.store.runs import RunLog, Stats, choose_normalizer
 from sitecrawler.store.sites import Sites
@@ -79,10 +79,15 @@ class Frontier:
     ) -> None:
         self._db, self._orders, self._now = db, orders, now
         with db.transaction(now()):
+            if any(map(privacy.holds_a_secret, orders.header_names.values())):
+                privacy.close_to_others(db)
+            ledger.catch_up(db)
             self.normalizer = choose_normalizer(db, orders.params)
             self.run = RunLog(db, orders.params, stats)
             self.forgotten = forgotten.load(db)
             self._assemble(alert)
+        with explained(db.path):
+            ledger.save(db)
 
     def _assemble(self, alert: Callable[[str], None]) -> None:
         """Make the parts: first the store's, then the subjects, and then the frontier's own, which drive those."""

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from sitecrawler.codes import Kind, Reason, State, Wait
+from sitecrawler.codes import Kind, Reason, Removal, State, Wait
 from sitecrawler.families import Families, Standing
 from sitecrawler.frontier.admit import Candidate, Decision, Rules, admit, removal_of
 from sitecrawler.frontier.queue import Queue
@@ -39,6 +39,7 @@ class Admission:
         self.seeds: dict[str, set[str]] = defaultdict(set)  # by host: this run's, and what they redirect to
         #: The seeds' hosts on which this run has found pages to fetch outside the seeds' folders.
         self.left_folders: set[str] = set()
+        self.earlier_folders: dict[int, tuple[str, ...]] = {}  # by site: those of earlier runs' seeds, which stay
 
     def add_seed(self, url: str) -> None:
         self.seeds[host_of(url)].add(url)
@@ -62,7 +63,7 @@ class Admission:
             candidate = self._candidate(row, is_allowed is not False, Standing())
             decision = admit(candidate, rules)
 
-        if removal := removal_of(candidate, decision, rules):
+        if removal := removal_of(candidate, decision, rules, self.earlier_folders.get(row.site, ())):
             self._pages.withdraw(row, removal)
         if decision.state != State.QUEUED:
             self._refuse(row, decision)
@@ -71,6 +72,10 @@ class Admission:
             self._queue.now(row)
             if site and row.kind == Kind.PAGE and not candidate.is_seed:
                 self._note_folder(row, site)
+
+    def rule_out(self, row: Row) -> None:
+        self._pages.withdraw(row, Removal.EXCLUDED)
+        self._refuse(row, Decision(State.SKIPPED, Reason.EXCLUDED))
 
     def _choose_an_allowed_spelling(self, row: Row) -> bool | None:
         """Switch to the row's other spelling if robots.txt allows only that. Return what it says of the result."""

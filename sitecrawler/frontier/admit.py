@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from sitecrawler.codes import CHECK_KINDS, OUT_OF_SCOPE, SITEMAP_KINDS, Kind, Reason, Removal, State
+from sitecrawler.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Reason, Removal, State
 from sitecrawler.policy.scope import is_in_folders
 from sitecrawler.urls import MAX_URL_LENGTH, decoded_forms, host_of
 
@@ -22,7 +22,7 @@ class Rules(NamedTuple):
 
     @property
     def narrow_the_site(self) -> bool:
-        return bool(self.include or self.exclude or self.folders) or self.max_depth is not None
+        return bool(self.include or self.exclude or self.folders)
 
     @classmethod
     def of(cls, arguments: Mapping[str, Any]) -> "Rules":
@@ -89,11 +89,15 @@ def admit(candidate: Candidate, rules: Rules) -> Decision:
     return Decision(State.QUEUED)
 
 
-def removal_of(candidate: Candidate, decision: Decision, rules: Rules) -> Removal | None:
+def removal_of(
+    candidate: Candidate, decision: Decision, rules: Rules, earlier_folders: tuple[str, ...] = ()
+) -> Removal | None:
     """Say why a URL's stored copy must go, if it must. robots.txt has its say whichever rule has decided."""
     if not candidate.robots_allow:
         return Removal.ROBOTS_TXT
-    return Removal.EXCLUDED if rules.removes_out_of_scope and decision.reason in OUT_OF_SCOPE else None
+    if earlier_folders:
+        decision = admit(candidate, rules._replace(folders=rules.folders + earlier_folders))
+    return Removal.EXCLUDED if rules.removes_out_of_scope and decision.reason == Reason.EXCLUDED else None
 
 
 def _matches(pattern: re.Pattern[str], candidate: Candidate) -> bool:

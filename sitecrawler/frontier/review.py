@@ -59,6 +59,10 @@ class Review:
             seeds = sorted(self.admission.seeds[site.host])
             now = {**now, "seeds": digest_of("\n".join(seeds)).hex()}
         before = json.loads(self.db.value("SELECT rules FROM sites WHERE id = ?", site.id) or "{}")
+        if "folders" in now and not self.params.seeds:  # another seed is another visit, and no new list
+            earlier = {*before.get("folders", ()), *before.get("earlier_folders", ())} - set(now["folders"])
+            now = {**now, "earlier_folders": sorted(earlier)}
+            self.admission.earlier_folders[site.id] = tuple(earlier)
         if before == now:
             return
         bounds_moved = any(before.get(name) != now[name] for name in ("revisit_min", "revisit_max"))
@@ -88,6 +92,14 @@ class Review:
                 self.pages.contents.restrict(row, row.noindex, row.noarchive)
             if refreshes_all or need >= (Reread.CUT_PAGES_NOW if row.truncated else Reread.ALL_NOW):
                 self.queue.look_at([row])
+
+    def unlisted_sites(self) -> None:
+        """Take out the pages of the sites that have left the seeds file. They are asked for again if one returns."""
+        for site in self.seedings.drop_unlisted():
+            sql = "UPDATE sites SET rules = '{}' WHERE id = ? AND rules != '{}'"
+            if self.params.out_of_scope == "remove" and self.db.execute(sql, (site,)).rowcount:
+                for row in self.rows.select("SELECT id FROM resources WHERE site = ? AND is_stored", site):
+                    self.admission.rule_out(row)
 
     def checks(self) -> None:
         """Judge the outside links and assets that earlier runs recorded, if `check` or `exclude` has changed."""

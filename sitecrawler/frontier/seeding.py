@@ -48,6 +48,7 @@ class Seeding:
         if mode.refetch:
             self._refetch(map(address_of, mode.refetch))
             return
+        self.review.unlisted_sites()
         self.review.checks()
         self.review.sample_families()
         self._queue_seeds(seeds, mode.is_continuing)

@@ -8,6 +8,7 @@ from sitecrawler.health.watch import Watch
 from sitecrawler.params import Params
 from sitecrawler.params.recipes import Recipe
 from sitecrawler.policy.scope import is_www_twin
+from sitecrawler.store import privacy
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
 from sitecrawler.store.sites import Site, Sites
@@ -29,28 +30,34 @@ class Seedings:
 
     def record(self, site: Site) -> None:
         """Keep how this run crawls a site, unless it only repeats a part of an earlier one."""
+        names = {name for scheme in WEB_SCHEMES for name in self.header_names.get(scheme + site.host, ())}
+        privacy.note_crawl(self.db, site.id, self.run.id, privacy.holds_a_secret(names))
         if self.is_refetch:
             return
         ours = self.params.sites[site.seed_host]
-        names = {name for scheme in WEB_SCHEMES for name in self.header_names.get(scheme + site.host, ())}
         recipe = Recipe(self.params.lasting_arguments, ours.own, list(ours.seeds), sorted(names))
         self.db.execute(
-            "INSERT INTO seedings (site, seed_host, seeds_file, is_dropped, recipe) VALUES (?1, ?2, ?3, 0, ?4)"
-            " ON CONFLICT (site) DO UPDATE SET seed_host = ?2, seeds_file = ?3, is_dropped = 0, recipe = ?4",
-            (site.id, site.seed_host, self._seeds_file, json.dumps(recipe._asdict())),
+            "INSERT INTO seedings (site, seed_host, seeds_file, is_dropped, recipe, run) VALUES (?1, ?2, ?3, 0, ?4, ?5)"
+            " ON CONFLICT (site) DO UPDATE SET seed_host = ?2, seeds_file = ?3, is_dropped = 0, recipe = ?4, run = ?5",
+            (site.id, site.seed_host, self._seeds_file, json.dumps(recipe._asdict()), self.run.id),
         )
 
     @property
     def _seeds_file(self) -> str | None:
         return str(self.params.seeds.resolve()) if self.params.seeds else None
 
-    def begin(self, asked_hosts: Iterable[str]) -> None:
-        """Mark each site as unwell until the run has ended well for it, so that runs which keep dying show."""
-        for site, seed_host in self.db.execute(
-            "SELECT site, seed_host FROM seedings WHERE seeds_file = ? AND NOT is_dropped", (self._seeds_file,)
-        ).fetchall():
+    def drop_unlisted(self) -> list[int]:
+        """Mark the sites whose rows have left this run's seeds file. Return those that no other seed leads to."""
+        unlisted = []
+        sql = "SELECT site, seed_host FROM seedings WHERE seeds_file = ?"
+        for site, seed_host in self.db.execute(sql, (self._seeds_file,)).fetchall():
             if seed_host not in self.params.sites:
                 self.db.execute("UPDATE seedings SET is_dropped = 1 WHERE site = ?", (site,))
+                unlisted += [site] if self.params.seed_host_of(seed_host) is None else []
+        return unlisted
+
+    def begin(self, asked_hosts: Iterable[str]) -> None:
+        """Mark each site as unwell until the run has ended well for it, so that runs which keep dying show."""
         sql = f"UPDATE seedings SET unwell_since = coalesce(unwell_since, ?) WHERE {_OF_HOST}"
         self.db.executemany(sql, ((self.run.started_at, host) for host in asked_hosts))
 

@@ -24,12 +24,13 @@ class SiteHealth:
     database: str
 
 
-def health(db: Database, now: float) -> list[SiteHealth]:
+def health(db: Database, now: float, max_age: float) -> list[SiteHealth]:
     """Judge each site. A www twin or a reseeded subdomain counts with its seed's host."""
     members: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for site in db.records(
         "SELECT s.id, host, seed_host, role, trouble, not_before, pause_reason, worked_at, unwell_since, failure,"
-        " recipe, p.* FROM sites s LEFT JOIN seedings d ON d.site = s.id LEFT JOIN ("
+        " recipe, l.started_at AS run_started_at, l.alive_at AS crawled_at, p.* FROM sites s"
+        " LEFT JOIN seedings d ON d.site = s.id LEFT JOIN run_log l ON l.id = coalesce(d.run, crawled_run) LEFT JOIN ("
         "  SELECT site, count(*) AS pages, max(good_at) AS good_at, sum(state = 'failed') AS failed,"
         "  min(CASE state WHEN 'failed' THEN fetched_at END) AS failed_at,"
         "  max(CASE state WHEN 'failed' THEN coalesce(nullif(reason, 'http_error'), 'HTTP ' || status) END) AS error"
@@ -40,7 +41,7 @@ def health(db: Database, now: float) -> list[SiteHealth]:
     kept_out = forgotten.load(db)
     running_since = db.is_being_crawled and db.value("SELECT started_at FROM run_log ORDER BY id DESC LIMIT 1")
     return [
-        _site(db, seed, members[host], running_since, now)
+        _site(db, seed, members[host], running_since, now, max_age)
         for host in sorted(members)
         for seed in members[host]
         if seed["host"] == host and seed["role"] == "seed" and not _is_forgotten(seed, members[host], kept_out)
@@ -57,7 +58,7 @@ def _is_forgotten(seed: dict[str, Any], members: list[dict[str, Any]], kept_out:
 
 
 def _site(
-    db: Database, seed: dict[str, Any], members: list[dict[str, Any]], running_since: float, now: float
+    db: Database, seed: dict[str, Any], members: list[dict[str, Any]], running_since: float, now: float, max_age: float
 ) -> SiteHealth:
     def values(name: str) -> list[Any]:
         return [member[name] for member in members if member[name] is not None]
@@ -74,9 +75,11 @@ def _site(
         usual_error=max(values("error"), default=None),
         doubted_pages=sum(one.pages for one in doubted),
         doubt=str(max(doubted)) if doubted else None,
+        crawled_at=None if seed["run_started_at"] == running_since else seed["crawled_at"],
     )
-    state, cause = judge(facts, now)
+    state, cause = judge(facts, now, max_age)
     since = facts.unwell_since or min(values("failed_at") + [one.since for one in doubted], default=None)
+    since = since or facts.crawled_at
     success = max(values("good_at"), default=seed["worked_at"])
     return SiteHealth(
         seed["host"],

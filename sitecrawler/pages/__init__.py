@@ -66,7 +66,7 @@ class Pages:
         old_links = self.links.targets(row) if row.needs_rereading else []
         altered_links = self.links.replace(row, references)
         self.facts.save_markup(row, visit, references.fragment_targets)
-        if visit.obeyed.noarchive:
+        if visit.obeyed.noarchive or row.reason == Reason.DROPPED:
             self.contents.erase_versions(row)
         if visit.page is None:
             self.contents.remove(row, _why_removed(row, visit))

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from sitecrawler.codes import OUT_OF_SCOPE, Removal
+from sitecrawler.codes import Reason, Removal
 from sitecrawler.extract.values import KEPT_UNDER_NOARCHIVE, PAGE_FIELDS, Page, Section
 from sitecrawler.pages import copies, versions
 from sitecrawler.pages.changes import PARTS
@@ -186,8 +186,8 @@ def count_not_visited(db: Database, run: int) -> int:
 
 def count_out_of_scope(db: Database, sites: Iterable[int]) -> int:
     ids = ", ".join(map(str, sites))
-    sql = f"SELECT count(*) FROM resources WHERE is_stored AND reason IN (?, ?) AND site IN ({ids})"
-    return int(db.value(sql, *OUT_OF_SCOPE))
+    sql = f"SELECT count(*) FROM resources WHERE is_stored AND reason = ? AND site IN ({ids})"
+    return int(db.value(sql, Reason.EXCLUDED))
 
 
 def _main_text_columns(page: Page) -> dict[str, Any]:

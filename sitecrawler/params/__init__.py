@@ -75,7 +75,7 @@ class Params:
     allow_trap: re.Pattern[str] | None = _argument(
         types.pattern, None, "REGEX", "URLs that match are never taken for a trap or a fruitless family."
     )
-    out_of_scope: str = _choice("keep|remove", "What becomes of stored pages that the rules now leave out.")
+    out_of_scope: str = _choice("remove|keep", "What becomes of stored pages that the rules now leave out.")
     max_bytes: int = _argument(types.size_cap, "2MB", "SIZE", "Cut each answer here.")
     max_pdf_bytes: int = _argument(types.size_cap, "64MB", "SIZE", "Cut each PDF, office or CSV file here.")
     robots: str = _choice("obey|ignore", "Ignore robots.txt only on a site that you own.")

@@ -7,6 +7,7 @@ from sitecrawler import clock
 from sitecrawler.codes import Outcome
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.store.database import Database
+from sitecrawler.store.ledger import LOST
 from sitecrawler.units import format_time, parse_date, parse_duration
 
 _LAST_RUN = "SELECT id, finished_at IS NULL FROM run_log ORDER BY id DESC LIMIT 1"
@@ -42,6 +43,12 @@ def position(db: Database, since: str | int, if_too_old: str) -> Position:
     ended = running - 1 if running else last
     if since.isascii() and since.isdigit():
         found = Position(_run(since, last, running), None, ended)
+        if db.value("SELECT cause = ? FROM run_log WHERE id = ?", LOST, found.run):
+            kept = db.value("SELECT max(id) FROM run_log WHERE id < ? AND cause IS NOT ?", found.run, LOST)
+            raise BadArgument(
+                f"bad --since {since!r}: that run was {LOST}. Give --since {kept} for the changes since the backup,"
+                f" or {if_too_old}"
+            )
     else:
         moment = _moment(since)
         first = db.value(f"SELECT min(id) FROM run_log WHERE {_END} >= ? OR id = ?", moment, running)

@@ -34,6 +34,8 @@ def sitemap_entries(db: Database, host: str | None) -> Iterator[tuple[str, str |
     for url, fetch_url, modified in db.execute(
         "SELECT url, fetch_url, CASE WHEN text_run > added_run THEN strftime('%Y-%m-%dT%H:%M:%SZ', changed_at,"
         " 'unixepoch') END FROM contents JOIN resources USING (id) WHERE coalesce(canonical, url) = url"
+        " AND NOT says_not_found AND coalesce(expires_at > ?, 1)",
+        (db.now,),
     ):
         if host in (None, host_of(url)):
             yield address_to_show(normalizer, url, fetch_url), modified

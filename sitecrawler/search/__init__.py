@@ -1,7 +1,7 @@
 """Search over one or many crawls' databases, from an index in a file of its own."""
 
+import json
 import os
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from sitecrawler.params.seeds import parse_seed
 from sitecrawler.search import index as index_file
 from sitecrawler.search.hits import Hit, SearchResults, hit_for
 from sitecrawler.search.index import Index, rows
-from sitecrawler.search.indexing import catch_up, host_mark, is_up_to_date, remove_source
+from sitecrawler.search.indexing import catch_up, host_mark, is_up_to_date, remove_source, site_mark, source_mark
 from sitecrawler.search.query import Query
 from sitecrawler.search.ranking import Match, Ranker
 from sitecrawler.search.snippets import Finder
@@ -23,10 +23,18 @@ def _no_report(pages: int) -> None:
     pass
 
 
+class _Unreadable(Exception):
+    """A file has gone, or has been replaced, since it was indexed."""
+
+    def __init__(self, source: int) -> None:
+        self.source = source
+
+
 class Searcher:
     """Each path is a database or a folder of them. Any thread may search while one refreshes."""
 
-    def __init__(self, paths: Sequence[Path], copies: Copies | None = None) -> None:
+    def __init__(self, paths: Sequence[Path], copies: Copies | None = None, shows_private: bool = True) -> None:
+        self._shows_private = shows_private
         self._copies = copies or Copies()
         self._paths = list(paths)
         self.index_path = index_file.path_for(paths)
@@ -66,20 +74,61 @@ class Searcher:
 
     def search(self, query: str, limit: int = 10, offset: int = 0, host: str | None = None) -> SearchResults:
         """In what has been indexed so far."""
+        return self.search_and_tell(query, limit, offset, host)[0]
+
+    def search_and_tell(self, query: str, limit: int, offset: int, host: str | None) -> tuple[SearchResults, int]:
+        """Search, and also count the files that had to be left out, though the last refresh could read them."""
         if limit < 1 or offset < 0:
             raise BadArgument("limit must be 1 or more, and offset 0 or more")
+        left_out: list[int] = []
+        while True:
+            try:
+                return self._search(query, limit, offset, host and _host(host), left_out), len(left_out)
+            except _Unreadable as unreadable:
+                left_out.append(unreadable.source)
+
+    def _search(self, query: str, limit: int, offset: int, host: str | None, left_out: list[int]) -> SearchResults:
         asked, end = Query(query), min(offset + limit, 2**31)
-        terms, host = tuple(dict.fromkeys(term.text for term in asked.terms)), host and _host(host)
+        terms = tuple(dict.fromkeys(term.text for term in asked.terms))
         with index_file.reading(self.index_path) as index:
             if index is None:
                 return SearchResults(terms, 0, (), ())
-            total, matches, related = Ranker(index, asked, host, end).rank()
+            total, matches, related = Ranker(index, asked, host, self._hidden(index, left_out), end).rank()
             matches, related = matches[offset:end], related[max(offset - total, 0) : max(end - total, 0)]
             files = {match.source: _file_of(index, match.source) for match in matches + related}
         finders = dict.fromkeys(matches, Finder(asked.shown())) | dict.fromkeys(related, marker(query))
-        hits = dict(_hits(finders, files, self._copies))
+        hits = dict(self._hits(finders, files))
         found, near = (tuple(hits[match] for match in some if match in hits) for some in (matches, related))
         return SearchResults(terms, total - (len(matches) - len(found)), found, near)
+
+    def _hidden(self, index: Index, left_out: list[int]) -> list[str]:
+        marks = []
+        for source, is_readable, private in rows(index, "SELECT id, is_readable, private_sites FROM sources"):
+            if not is_readable or source in left_out:
+                marks.append(source_mark(source))
+            elif not self._shows_private:
+                marks += [site_mark(source, site) for site in json.loads(private)]
+        return marks
+
+    def _hits(self, finders: dict[Match, Finder], files: dict[int, tuple[Path, str]]) -> Iterator[tuple[Match, Hit]]:
+        for source, (path, file_id) in files.items():
+            try:
+                with open_for_reading(path, self._copies) as db:
+                    if db.meta("id") != file_id:
+                        raise _Unreadable(source)
+                    for match in (match for match in finders if match.source == source):
+                        if hit := hit_for(db, match.page, match.score, finders[match], self._shows_private):
+                            yield match, hit
+            except CopyFailed:
+                raise  # a refresh that has nothing to index makes no copy
+            except DatabaseError:
+                raise _Unreadable(source) from None  # the next refresh reports it
+
+    def hidden_hosts(self) -> list[str]:
+        """List the private sites that are being left out."""
+        with index_file.reading(self.index_path) as index:
+            found = rows(index, "SELECT private_sites FROM sources") if index and not self._shows_private else []
+            return sorted({host for (private,) in found for host in json.loads(private).values()})
 
     def has_pages_of(self, host: str) -> bool:
         with index_file.reading(self.index_path) as index:
@@ -102,25 +151,6 @@ def _host(text: str) -> str:
 def _file_of(index: Index, source: int) -> tuple[Path, str]:
     ((path, file_id),) = rows(index, "SELECT path, file_id FROM sources WHERE id = ?", source)
     return Path(os.fsdecode(path)), file_id
-
-
-def _hits(
-    finders: dict[Match, Finder], files: dict[int, tuple[Path, str]], copies: Copies
-) -> Iterator[tuple[Match, Hit]]:
-    by_source = defaultdict(list)
-    for match in finders:
-        by_source[match.source].append(match)
-    for source, matches in by_source.items():
-        path, file_id = files[source]
-        try:
-            with open_for_reading(path, copies) as db:
-                for match in matches if db.meta("id") == file_id else ():
-                    if hit := hit_for(db, match.page, match.score, finders[match]):
-                        yield match, hit
-        except CopyFailed:
-            raise  # a refresh that has nothing to index makes no copy
-        except DatabaseError:
-            continue  # the next refresh reports it
 
 
 def _source_of(index: Index, db: Database, taken: list[int]) -> int:

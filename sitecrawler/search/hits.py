@@ -29,18 +29,19 @@ class SearchResults:
     related: tuple[Hit, ...]
 
 
-def hit_for(db: Database, id: int, score: float, finder: Finder) -> Hit | None:
-    """None if it has left `pages` since it was indexed."""
+def hit_for(db: Database, id: int, score: float, finder: Finder, shows_private: bool) -> Hit | None:
+    """None if it has left `pages`, or turned private, since it was indexed."""
     for page in db.records(
         "SELECT url, fetch_url, title, description, coalesce(main_text, text) AS text, sections, max_snippet,"
-        " unquotable FROM stored_pages WHERE id = ? AND coalesce(expires_at > 0 + strftime('%s', 'now'), 1)",
-        id,
+        " unquotable FROM stored_pages WHERE id = ? AND coalesce(expires_at > 0 + strftime('%s', 'now'), 1)"
+        " AND (? OR (SELECT private_run IS NULL FROM sites WHERE sites.id = site))",
+        *(id, shows_private),
     ):
         sections = stored_sections(page["sections"])
         snippet, line = _snippet(page, sections, finder)
         address = address_to_show(stored_normalizer(db), page["url"], page["fetch_url"])
         section = section_url(address, sections, -1 if line is None else line)
-        return Hit(page["url"], page["fetch_url"], section, page["title"], snippet, score)
+        return Hit(page["url"], address, section, page["title"], snippet, score)
     return None
 
 

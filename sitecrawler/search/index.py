@@ -15,13 +15,22 @@ import apsw
 from sitecrawler.exceptions import DatabaseError
 from sitecrawler.search.words import TOKENIZER
 from sitecrawler.store.readers import open_as_stored
+from sitecrawler.store.rights import make_no_more_open, make_private
 
 Index = apsw.Connection
 #: FTS5 writes the first column's positions most compactly. `marks` holds words of our own, to filter by.
 COLUMNS = ("text", "title", "headings", "anchors", "description", "marks")
-_FORMAT = 3
+_FORMAT = 4
 _SCHEMA = f"""
-CREATE TABLE sources (id INTEGER PRIMARY KEY, key TEXT UNIQUE, file_id TEXT, path BLOB, state TEXT, is_readable);
+CREATE TABLE sources (
+    id INTEGER PRIMARY KEY,
+    key TEXT UNIQUE,
+    file_id TEXT,
+    path BLOB,
+    state TEXT,
+    is_readable INTEGER,
+    private_sites TEXT NOT NULL DEFAULT '{{}}'  -- JSON: their hosts, by id
+);
 CREATE TABLE documents (
     id INTEGER PRIMARY KEY,
     source INTEGER NOT NULL,
@@ -101,15 +110,13 @@ def reading(path: Path) -> Iterator[Index | None]:
 
 @contextmanager
 def writing(path: Path) -> Iterator[Index]:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise DatabaseError(f"can't make the search index {path}: {error.strerror}") from None
+    _make(path)
     with _explained(path):
         with closing(_connect(path)) as index:
             is_of_another_format = index.pragma("user_version") != _FORMAT and index.table_exists(None, "words")
         if is_of_another_format:
             delete(path)
+            _make(path)
         with closing(_connect(path)) as index:
             if index.pragma("user_version") != _FORMAT:
                 index.pragma("auto_vacuum", "incremental")
@@ -118,6 +125,17 @@ def writing(path: Path) -> Iterator[Index]:
                     if index.pragma("user_version") != _FORMAT:  # another process may have been first
                         index.execute(_SCHEMA)
             yield index
+
+
+def _make(path: Path) -> None:
+    """Make the file no more open than its database. In the cache it is private, as the database's folder may be."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        make_no_more_open(path, [path.with_suffix("")])
+        if path.parent == cache_folder():
+            make_private(path)
+    except OSError as error:
+        raise DatabaseError(f"can't make the search index {path}: {error.strerror}") from None
 
 
 def _connect(path: Path) -> Index:

@@ -11,6 +11,7 @@ from sitecrawler.pages.sections import stored_sections
 from sitecrawler.search.index import COLUMNS, Index, rows
 from sitecrawler.search.words import tokens
 from sitecrawler.store.database import Database
+from sitecrawler.store.privacy import private_sites
 from sitecrawler.urls import host_of
 
 _BATCH = 2000
@@ -50,6 +51,14 @@ def host_mark(host: str) -> str:
     return f"h{hash_of(host)}"
 
 
+def source_mark(source: int) -> str:
+    return f"f{source}"
+
+
+def site_mark(source: int, site: int | str) -> str:
+    return f"f{source}s{site}"
+
+
 def remove_source(index: Index, source: int) -> None:
     with index:
         _remove(index, source, _pages(index, source), are_withdrawn=True)
@@ -84,6 +93,7 @@ def catch_up(index: Index, source: int, db: Database, on_indexing: Callable[[int
     with index:
         _remove(index, source, gone, are_withdrawn=True)
         _save_state(index, source, now, is_complete=False)
+        index.execute("UPDATE sources SET private_sites = ? WHERE id = ?", (json.dumps(private_sites(db)), source))
     on_indexing(len(changed))
     waiting = iter(sorted(changed))
     while batch := list(islice(waiting, _BATCH)):
@@ -138,6 +148,9 @@ def _link_targets(db: Database, pages: Collection[int], since_run: int) -> set[i
 def _anchors(db: Database, targets: set[int] | None) -> dict[int, str]:
     """The texts of the links to each page from other pages' main content, commonest first."""
     chosen = "" if targets is None else f"AND +target IN ({', '.join(map(str, targets))})"
+    if private := ", ".join(map(str, private_sites(db))):  # their words stay within them
+        site_of = "(SELECT site FROM resources WHERE id = {})".format
+        chosen += f" AND ({site_of('source')} NOT IN ({private}) OR {site_of('target')} IN ({private}))"
     texts: dict[int, list[str]] = defaultdict(list)
     for target, anchor in db.execute(
         f"SELECT target, anchor FROM edges WHERE in_main {chosen} AND anchor > '' AND NOT nofollow AND source != target"
@@ -174,7 +187,8 @@ def _replace(index: Index, source: int, pages: list[dict[str, Any]], anchors: di
         roles = hash_of(page["copy_of"] or page["url"]), bool(page["copy_of"]), page["is_listing"]
         facts = len(page["title"] or ""), page["text"] is not None, hash_of(inbound), page["expires_at"]
         documents.append((id, source, page["id"], page["revision"], *roles, *facts))
-        words.append((id, *map(tokens, _texts(page, inbound)), host_mark(host_of(page["url"]))))
+        marks = f"{host_mark(host_of(page['url']))} {source_mark(source)} {site_mark(source, page['site'])}"
+        words.append((id, *map(tokens, _texts(page, inbound)), marks))
     # FTS5 writes a segment at each statement on another table, so the two must not take turns.
     index.executemany("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", documents)
     index.executemany(_INSERT_WORDS, words)

@@ -16,8 +16,7 @@ _LISTING, _COPY = 0.3, 0.9  # of the score that content would get
 _MOST_SCORED = 3000
 _SAMPLE = 500  # matches, from whose spread a common word's count is estimated
 _LIVE_MATCHES = (
-    "words CROSS JOIN documents ON id = words.rowid WHERE words MATCH ?"
-    " AND coalesce(expires_at > unixepoch(), 1) AND source IN (SELECT id FROM sources WHERE is_readable)"
+    "words CROSS JOIN documents ON id = words.rowid WHERE words MATCH ? AND coalesce(expires_at > unixepoch(), 1)"
 )
 
 
@@ -52,9 +51,11 @@ def _any(expressions: Iterable[str]) -> str:
 
 
 class Ranker:
-    def __init__(self, index: Index, query: Query, host: str | None, wanted: int) -> None:
+    def __init__(self, index: Index, query: Query, host: str | None, hidden: list[str], wanted: int) -> None:
+        """`hidden` are the marks of the documents to leave out."""
         self._index, self._query, self._wanted = index, query, wanted
         self._filter = f"marks: {host_mark(host)} AND " if host else ""
+        self._hidden = f" NOT marks: {_any(hidden)}" if hidden else ""
         self._most = max(_MOST_SCORED, 2 * wanted)
 
     def rank(self) -> Ranking:
@@ -82,11 +83,11 @@ class Ranker:
         related = self._related({match.original for match in matches}) if total < self._wanted else []
         return Ranking(total, matches, related)
 
+    def _shown(self, expression: str) -> str:
+        return f"({self._filter}{expression}){self._hidden}"
+
     def _count(self, expression: str) -> int:
-        """Looking each match up is slow, so it is done only while a file is left out."""
-        is_partial = rows(self._index, "SELECT 1 FROM sources WHERE NOT is_readable")
-        among = _LIVE_MATCHES if is_partial else "words WHERE words MATCH ?"
-        return int(rows(self._index, f"SELECT count(*) FROM {among}", self._filter + expression)[0][0])
+        return int(rows(self._index, "SELECT count(*) FROM words WHERE words MATCH ?", self._shown(expression))[0][0])
 
     def _sample(self, expression: str, limit: int) -> list[int]:
         return [
@@ -99,7 +100,7 @@ class Ranker:
             f"SELECT * FROM (SELECT id, source, page, original, is_copy, is_listing, title_length,"
             f" {_SCORE} * iif(is_listing, {_LISTING}, iif(is_copy, {_COPY}, 1)) AS score"
             f" FROM {_LIVE_MATCHES} LIMIT ?) ORDER BY score DESC, id LIMIT ?",
-            *(self._filter + expression, self._most, best),
+            *(self._shown(expression), self._most, best),
         )
         return list(map(Match._make, found))
 
@@ -142,7 +143,7 @@ class Ranker:
         ((last,),) = rows(self._index, "SELECT coalesce(max(id), 0) FROM documents")
         counts = {}
         for part in dict.fromkeys(parts):
-            if ids := self._sample(self._filter + part, _SAMPLE):
+            if ids := self._sample(self._shown(part), _SAMPLE):
                 counts[part] = len(ids) if len(ids) < _SAMPLE else _SAMPLE * (last - ids[0]) // (ids[-1] - ids[0])
         chosen: list[str] = []
         matches = 0

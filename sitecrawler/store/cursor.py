@@ -10,6 +10,7 @@ from pathlib import Path
 
 from sitecrawler.exceptions import BadArgument, CrawlError, DatabaseBusy
 from sitecrawler.store.database import Database
+from sitecrawler.store.rights import make_no_more_open
 
 _APPLICATION_ID = 0x53436375  # "SCcu"
 _START_OVER = "To start over, delete it and empty your index"
@@ -67,6 +68,8 @@ class Cursor:
                 yield url
 
     def _note_pending(self, url: str) -> None:
+        if not self._pending.exists():
+            make_no_more_open(self._pending, [self._path])
         with self._pending.open("ab") as file:
             file.write(f"\n{url}".encode())  # the line before may have been cut short
 
@@ -84,6 +87,7 @@ def open_cursor(path: Path, db: Database) -> Iterator[Cursor]:
     if path.exists() and (not path.is_file() or path.samefile(db.path)):
         raise BadArgument(f"{path} is not a cursor; it was left untouched")
     with _explained(path):
+        make_no_more_open(path.resolve(), [db.path])
         connection = sqlite3.connect(path.resolve(), isolation_level=None, timeout=0)
     with closing(connection):
         cursor = Cursor(path, connection)

@@ -1,4 +1,7 @@
-"""Opening the file for any number of readers. An older format is read through a migrated copy."""
+"""Opening the file for any number of readers.
+
+An older format is read through a migrated copy, and so is a restored backup that holds what was forgotten since.
+"""
 
 import os
 import sqlite3
@@ -10,6 +13,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from sitecrawler.exceptions import DatabaseError
+from sitecrawler.store import ledger
 from sitecrawler.store.database import Database, explained, format_version, is_new_file
 from sitecrawler.store.lock import is_held
 from sitecrawler.store.migrations import migrate, migrations
@@ -64,7 +68,7 @@ def _check_still_at_rest(path: Path, before: os.stat_result) -> None:
 @contextmanager
 def in_current_format(stored: Database, copies: "Copies | None" = None) -> Iterator[Database]:
     """Give the file itself, or a migrated copy of an older one. That goes after this use, unless `copies` keeps it."""
-    if format_version(stored.connection, stored.path) == len(migrations()):
+    if format_version(stored.connection, stored.path) == len(migrations()) and not ledger.lacks_a_takedown(stored):
         if copies:
             copies.drop(stored.path)  # it has been converted since
         yield stored
@@ -94,6 +98,8 @@ class _Copy(Database):
             stored.look_again()  # a long read would keep a crawl from folding its log
             connection.execute("PRAGMA journal_mode = OFF")
             migrate(connection, version)
+            if ledger.lacks_a_takedown(self):
+                ledger.catch_up(self)
         except sqlite3.Error as error:
             self.close()
             if not error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_CANTOPEN")):

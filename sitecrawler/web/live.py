@@ -36,7 +36,9 @@ class Unavailable(Exception):
 
 
 class LiveSearch:
-    def __init__(self, paths: Sequence[Path]) -> None:
+    def __init__(self, paths: Sequence[Path], shows_private: bool = False) -> None:
+        self._shows_private = shows_private
+        self._hidden_hosts: set[str] = set()
         self.state = IndexState.BUILDING
         self._paths = paths
         self._searcher: Searcher | None = None
@@ -61,7 +63,9 @@ class LiveSearch:
         if not stamp_of(searcher.index_path):
             state = IndexState.BUILDING  # the watcher is about to notice
         try:
-            return searcher.search(query, limit, offset, host), state
+            found, left_out = searcher.search_and_tell(query, limit, offset, host)
+            if not left_out or left_out < len(self._files_seen or ()):  # the watcher is about to notice
+                return found, IndexState.PARTIAL if left_out else state
         except DamagedIndex:
             self._is_damaged = True  # a refresh reads too little of the index to find all damage
         except DatabaseError as error:
@@ -95,6 +99,7 @@ class LiveSearch:
         try:
             problems = self._refresh()
             has_pages = len(problems) < len(stamps)
+            self._log_hidden_hosts()
         except DatabaseError as error:
             problems, has_pages, self._retry_at = [str(error)], bool(self._index_stamp()), time.monotonic() + _RETRY
         # A first build says nothing of what the next refresh will cost.
@@ -116,7 +121,9 @@ class LiveSearch:
             files = databases_in(self._paths) if len(self._paths) == 1 else self._paths
             if not any(map(stamp_of, files)):
                 return [f"{file} does not exist" for file in files]
-            self._searcher = Searcher(self._paths, self._copies)  # anew: a replaced file may have its index elsewhere
+            self._searcher = Searcher(
+                self._paths, self._copies, self._shows_private
+            )  # a new file may have another index
         except (DatabaseError, OSError) as error:
             return [str(error)]
         if self.state is IndexState.UNAVAILABLE or not self._index_stamp():
@@ -130,6 +137,12 @@ class LiveSearch:
 
     def _index_stamp(self) -> Stamp:
         return stamp_of(self._searcher.index_path) if self._searcher else None
+
+    def _log_hidden_hosts(self) -> None:
+        for host in self._searcher.hidden_hosts() if self._searcher else ():
+            if host not in self._hidden_hosts:
+                self._hidden_hosts.add(host)
+                logger.warning("leaving out %s, which was crawled with a password or header; --private shows it", host)
 
     def _log(self, problems: list[str]) -> None:
         for problem in problems:

@@ -17,14 +17,14 @@ logger = logging.getLogger(__name__)
 _FIRST_REFRESH = 5.0  # seconds that the port stays closed for it, at most
 
 
-def run(paths: Sequence[Path], host: str, port: int) -> None:
+def run(paths: Sequence[Path], host: str, port: int, shows_private: bool) -> None:
     """Until a signal ends it."""
     with _explained(host, port):
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         listener = socket.socket(family)
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         listener.bind(address)
-    live = LiveSearch(paths)
+    live = LiveSearch(paths, shows_private)
     live.start(_FIRST_REFRESH)
     with _explained(host, port):
         server = create_server(

@@ -49,7 +49,7 @@ SELECT url, fetch_url, title, description, lang, canonical, text,
     main_text,
     CASE WHEN copy_of IS NOT NULL THEN 'copy' WHEN is_listing THEN 'listing' ELSE 'content' END AS role,
     copy_of, published_at, fields, markdown
-FROM stored_pages;
+FROM stored_pages WHERE coalesce(expires_at > 0 + strftime('%s', 'now'), 1);
 
 -- Private. See health/doubts.py.
 CREATE TABLE symptoms (
@@ -63,3 +63,13 @@ CREATE TABLE symptoms (
     is_outage INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX alike ON symptoms (site, key, is_outage);
+
+ALTER TABLE forgotten ADD COLUMN copy_of TEXT;  -- the target that this one was forgotten with
+
+ALTER TABLE seedings ADD COLUMN run INTEGER;  -- the last that crawled the site. A refetch is none
+UPDATE seedings SET run = (SELECT crawled_run FROM sites WHERE id = site);
+
+ALTER TABLE sites ADD COLUMN private_run INTEGER;  -- the last that sent it a secret. See store/privacy.py
+UPDATE sites SET private_run = crawled_run WHERE id IN (
+    SELECT site FROM seedings, json_each(recipe, '$.header_names') WHERE value NOT LIKE 'accept' AND value NOT LIKE 'accept-%'
+);

@@ -3,17 +3,30 @@
 from collections.abc import Iterable
 
 from sitecrawler.codes import Outcome, Reason, Removal, State
+from sitecrawler.store import forgotten
 from sitecrawler.store.database import Database
 from sitecrawler.store.pruning import delete_robots_files, delete_unreferenced, drop_links
 from sitecrawler.store.rows import COLUMNS, Row
 from sitecrawler.store.tables import OF_A_SITE, OF_A_URL
 
-#: The columns that stay, or that `erase_urls` sets itself. Every other one goes back to its default.
+#: The columns that stay, or that `_erase_urls` sets itself. Every other one goes back to its default.
 _KEPT = "id url fetch_url site kind first_run depth found_on followed provenance priority state reason changed_at"
 _CLEARED = {name: getattr(Row, name) for name in COLUMNS if name not in _KEPT.split()}
 
 
-def begin_run(db: Database) -> int:
+def forget(db: Database, entries: Iterable[forgotten.Entry]) -> None:
+    """Keep these targets out, and erase what they cover."""
+    ids: set[int] = set()
+    for entry in entries:
+        forgotten.add(db, entry)
+        ids.update(forgotten.rows_of(db, entry.target))
+        if entry.target.is_whole_host:
+            _erase_host(db, entry.host)
+    if ids := {id for id in ids if db.value("SELECT reason IS NOT 'forgotten' FROM resources WHERE id = ?", id)}:
+        _erase_urls(db, ids, _begin_run(db))
+
+
+def _begin_run(db: Database) -> int:
     """Log a run for the removals to belong to. It keeps the last crawl's arguments, by which `why` judges."""
     cursor = db.execute(
         "INSERT INTO run_log (started_at, alive_at, finished_at, outcome, cause, first_fetch, arguments)"
@@ -24,7 +37,7 @@ def begin_run(db: Database) -> int:
     return cursor.lastrowid or 0
 
 
-def erase_urls(db: Database, ids: Iterable[int], run: int) -> None:
+def _erase_urls(db: Database, ids: Iterable[int], run: int) -> None:
     db.execute("CREATE TEMP TABLE erased (id INTEGER PRIMARY KEY)")
     db.executemany("INSERT INTO erased VALUES (?)", zip(ids))
     db.execute(
@@ -46,9 +59,9 @@ def erase_urls(db: Database, ids: Iterable[int], run: int) -> None:
     delete_unreferenced(db, run, since_run=run)  # the addresses that only these pages named
 
 
-def erase_host(db: Database, host: str) -> None:
+def _erase_host(db: Database, host: str) -> None:
     """Erase what has been learnt about a host."""
     for table in OF_A_SITE:
         db.execute(f"DELETE FROM {table} WHERE site = (SELECT id FROM sites WHERE host = ?)", (host,))
     delete_robots_files(db, host)
-    db.execute("UPDATE sites SET trouble = NULL WHERE host = ?", (host,))
+    db.execute("UPDATE sites SET trouble = NULL, private_run = NULL WHERE host = ?", (host,))
