@@ -68,6 +68,8 @@ def answers(db: Database, refetch: Refetch) -> Iterator[Answer]:
         fetches = [fetch for fetch in found.fetches if fetch.run > refetch.last_run]
         if not fetches:
             yield Answer(address.url, f"not fetched: {_obstacle(db, address, found)}", False)
+        elif found.reason == "doubted":
+            yield Answer(address.url, f"not believed yet: {found.rule}", False)
         elif found.state not in ("ok", "gone", "redirect") or fetches[0].error:
             yield Answer(address.url, f"failed: {fetches[0].error or found.explanation}" + _status(found), False)
         else:

@@ -19,7 +19,7 @@ from sitecrawler.urls import readable
 @click.option("--header", metavar="'NAME: VALUE'|@FILE", multiple=True, help="One that the crawl was given.")
 @settings_option
 def refetch(path: Path, urls: tuple[str, ...], header: tuple[str, ...], settings: tuple[str, ...]) -> int:
-    """Visit these URLs now, and no others, with the arguments that their site was last crawled with."""
+    """Visit these URLs now, with the arguments that their site was last crawled with."""
     try:
         header_names = parse_headers(header)
     except ValueError as error:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from sitecrawler import clock
-from sitecrawler.codes import Outcome
+from sitecrawler.codes import Outcome, Priority
 from sitecrawler.extract.values import Entry
 from sitecrawler.families import Families
 from sitecrawler.frontier.admission import Admission
@@ -117,7 +117,18 @@ class Frontier:
         self._sitemaps = sitemaps = Sitemaps(db, run, rows, sites, params, robots, revisits, queue, discovery)
         redirects = Redirects(run, rows, sites, pages, jobs, queue, admission, review, discovery)
         self._recorder = Recorder(
-            run, rows, pages, families, revisits, health, queue, review, discovery, redirects, sitemaps
+            run,
+            rows,
+            pages,
+            families,
+            revisits,
+            health,
+            queue,
+            review,
+            discovery,
+            redirects,
+            sitemaps,
+            mode.is_continuing,
         )
         self._seeding = Seeding(
             run, rows, sites, params, self.forgotten, seedings, seeds, queue, admission, review, discovery, redirects
@@ -138,6 +149,8 @@ class Frontier:
         self._seeding.begin(self._orders.mode)
         for site in self._sites.crawled:
             self._queue.look_at(self._health.doubts.samples(site))
+            for row in self._health.doubts.awaiting_trial(site):  # or short runs would never come to them again
+                self._queue.now(row, Priority.FIRST)
 
     def add_url(self, url: str, depth: int) -> None:
         """Take in a URL that no page of ours names."""

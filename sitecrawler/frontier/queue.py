@@ -63,6 +63,9 @@ class Queue:
         else:
             self._due_after(row, self.db.now, self.revisits.seconds(row, wait))
 
+    def put_off(self, row: Row, seconds: float) -> None:
+        self._due_after(row, self.db.now, seconds)
+
     def recompute(self, rows: Iterable[Row]) -> None:
         """Work out the waits of fetched rows anew, after the rules for them have changed."""
         for row in rows:

@@ -31,8 +31,10 @@ from sitecrawler.pages.links import References
 from sitecrawler.revisits import Revisits
 from sitecrawler.store.rows import Row, Rows
 from sitecrawler.store.runs import RunLog
-from sitecrawler.units import format_time
+from sitecrawler.units import HOUR, format_time
 from sitecrawler.visits import Chain, Fetch, Visit
+
+_TO_THE_NEXT_CRAWL = 12 * HOUR
 
 
 @dataclass
@@ -50,6 +52,7 @@ class Recorder:
     discovery: Discovery
     redirects: Redirects
     sitemaps: Sitemaps
+    is_continuing: bool  # a fleet's later slice
     _tries: Counter[int] = field(default_factory=Counter)  # in this run, of the rows that await another
 
     def record(self, visit: Visit) -> ExportedItem | None:
@@ -91,7 +94,11 @@ class Recorder:
             row.drop_validators()
         row.reason, row.hops = Reason.DOUBTED, 0
         self.redirects.keep_chain(row, Chain(chain.seeds))
-        self.queue.later(row, Wait.NEXT_RUN)
+        doubt = self.health.doubts.of(row.id)
+        if self.is_continuing and doubt and doubt.is_outage:  # or the slices would never come to an end
+            self.queue.put_off(row, _TO_THE_NEXT_CRAWL)
+        else:
+            self.queue.later(row, Wait.NEXT_RUN)
 
     def _take_answer(self, row: Row, before: Row, visit: Visit, transition: Transition) -> None:
         """Give the row its new state, store what the answer holds, learn from it, and set the next visit."""

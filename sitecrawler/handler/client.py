@@ -70,7 +70,7 @@ class Client(PerCrawler):
         return response
 
     async def _on_a_sound_connection(self, request: Request, host: str) -> Response:
-        connections = self._connections_to(host)
+        connections, began = self._connections_to(host), time.monotonic()
         if not connections.can_be_kept or request.url in self._repeated:
             return await self._send(request, host, alone=True)
         try:
@@ -80,7 +80,7 @@ class Client(PerCrawler):
                 raise
         self._repeated[request.url] = True
         response = await self._repeat(request, host)
-        connections.repeats += 1
+        connections.note_repeat(began)
         return response
 
     def _connections_to(self, host: str) -> Connections:

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from math import inf
 
 from sitecrawler.units import DAY
 
@@ -12,12 +13,18 @@ _REUSES_FOR_A_REPEAT = 4  # nginx ends a connection after 1,000 requests, and re
 @dataclass
 class Connections:
     reuses: int = 0  # answers that came on a connection that was open already
-    repeats: int = 0  # requests that failed on one, and worked on a new one
+    repeats: int = 0  # times that requests failed on one, and worked on a new one
+    _repeated_at: float = -inf
     _suspect_before: float | None = None
 
     @property
     def can_be_kept(self) -> bool:
         return self.repeats < _HABIT + self.reuses // _REUSES_FOR_A_REPEAT
+
+    def note_repeat(self, first_sent_at: float) -> None:
+        """Count the requests that were on their way together as one."""
+        if first_sent_at >= self._repeated_at:
+            self.repeats, self._repeated_at = self.repeats + 1, time.monotonic()
 
     def note_silence(self, since: float) -> None:
         """Distrust the connections that a timed-out request may have used. libcurl keeps them, if they are HTTP/2."""

@@ -31,6 +31,7 @@ from sitecrawler.visits import Fetch, Visit
 logger = logging.getLogger(__name__)
 
 _SIGNS_OF_BOTHER = (400, 403, 429)
+_PAGES_OF_A_WALL = 4
 _MOST_WARNINGS = 3  # for a site
 _DENIALS_BEFORE_REMOVAL = 2  # runs in which a stored page was refused while the rest of its site worked
 
@@ -215,11 +216,21 @@ class Health:
     def count_denials(self) -> None:
         """Count the pages that were refused while their site worked, and remove those that keep being refused."""
         for watch in self.watches.values():
-            for row in map(self._rows.get, watch.denied if watch.worked and not watch.is_stopped else ()):
+            for row in map(self._rows.get, watch.denied if self._works_beside_denials(watch) else ()):
                 if row.status in DENIAL_STATUSES:
                     row.refusals += 1
                     if row.refusals >= _DENIALS_BEFORE_REMOVAL:
                         self._pages.withdraw(row, Removal.REFUSED)
+
+    def _works_beside_denials(self, watch: Watch) -> bool:
+        """Whether the site works. A wall before nearly all of it is believed only when the user says so."""
+        if not (watch.denied and watch.worked) or watch.is_stopped:
+            return False
+        site = self._rows.get(min(watch.denied)).site
+        others = self._rows.value(
+            "SELECT 1 FROM resources WHERE site = ? AND depth > 0 AND state = 'ok' AND is_stored", site
+        )
+        return self._believes or bool(others) or len(watch.denied) < _PAGES_OF_A_WALL
 
 
 def _shows_the_page(row: Row, visit: Visit) -> bool:

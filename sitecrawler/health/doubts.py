@@ -11,6 +11,7 @@ from sitecrawler.units import DAY, counted
 
 #: An outage on part of a site is believed once it has lasted so long.
 PATIENCE = 7 * DAY
+_ODD_GAP = 25 * DAY  # between two sightings. A clock may be wrong, so it counts as only half of the patience
 _ENOUGH = 3  # pages that are alike. No rule asks for more
 _ASKED_AGAIN, _MOST_NOTICES = 2, 5  # of the new pages that show one notice, and of such notices on a site
 _HELD = "FROM symptoms s JOIN resources r USING (id) WHERE r.reason = 'doubted' AND description IS NOT NULL"
@@ -38,10 +39,11 @@ class Doubts:
     def save(self, row: Row, symptom: Symptom, was: bytes | None = None) -> None:
         """Keep a page's symptom. `was` tells what a held page's copy says, since copies of one page count once."""
         self.db.execute(
-            "INSERT INTO symptoms (id, site, key, was, description, since, links)"
-            " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)"
+            "INSERT INTO symptoms (id, site, key, was, description, since, seen_at, links)"
+            " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?7)"
             " ON CONFLICT (id) DO UPDATE SET key = ?3, was = ?4, description = ?5, is_outage = is_outage AND key = ?3,"
-            " links = ?7, since = CASE WHEN key = ?3 THEN min(since, ?6) ELSE ?6 END",
+            " links = ?7, seen_at = ?6, since = CASE WHEN key != ?3 THEN ?6 WHEN ?6 < seen_at THEN since + ?6 - seen_at"
+            f" WHEN ?6 - seen_at > {_ODD_GAP} THEN since + ?6 - seen_at - {PATIENCE} / 2 ELSE since END",
             (row.id, row.site, symptom.key, was, symptom.description if was else None, self.db.now, symptom.links),
         )
 
@@ -67,8 +69,12 @@ class Doubts:
 
     def stored_with(self, row: Row, key: bytes) -> Iterator[Row]:
         """Find the pages whose stored answer has been this one for less than a week."""
-        sql = "SELECT id FROM symptoms WHERE site = ? AND key = ? AND was IS NULL AND since > ?"
+        sql = "SELECT id FROM symptoms WHERE site = ? AND key = ? AND description IS NULL AND since > ?"
         return self.rows.select(sql, row.site, key, self.db.now - PATIENCE)
+
+    def awaiting_trial(self, site: int) -> Iterator[Row]:
+        """Find the held pages that an earlier run left unjudged."""
+        return self.rows.select(f"SELECT id {_HELD} AND s.site = ? AND NOT is_outage AND ready_at IS NOT NULL", site)
 
     def samples(self, site: int) -> Iterator[Row]:
         """Choose a few of the pages that have lately shown one notice. If it has gone from those, the rest follow."""

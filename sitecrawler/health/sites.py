@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from sitecrawler.health.doubts import doubted_on
+from sitecrawler.health.doubts import Doubted, doubted_on
 from sitecrawler.health.standing import Facts, HealthState, judge
 from sitecrawler.policy.forgotten import Forgotten
 from sitecrawler.store import forgotten
@@ -74,7 +74,7 @@ def _site(
         failed_pages=sum(values("failed")),
         usual_error=max(values("error"), default=None),
         doubted_pages=sum(one.pages for one in doubted),
-        doubt=str(max(doubted)) if doubted else None,
+        doubt=_in_short(doubted),
         crawled_at=None if seed["run_started_at"] == running_since else seed["crawled_at"],
     )
     state, cause = judge(facts, now, max_age)
@@ -90,3 +90,10 @@ def _site(
         last_success=success and format_time(success),
         database=str(db.path),
     )
+
+
+def _in_short(doubted: list[Doubted]) -> str | None:
+    if not doubted:
+        return None
+    others = sum(one.pages for one in doubted) - max(doubted).pages
+    return f"{max(doubted)}" + f", and {others:,} more" * bool(others)

@@ -12,16 +12,18 @@ from sitecrawler.pages.changes import without_tokens
 from sitecrawler.urls import readable, split
 from sitecrawler.visits import Fetch, Visit
 
-_NOTICE_SIZE = 600  # letters of main text. A page that says more has something of its own to say
+_NOTICE_SIZE = 1000  # letters of main text. A page that says more has something of its own to say
 _COMPARED_SIZE = 4000
 _PIECE, _PIECES = 8, 20  # by which a text is looked for in another
 _TOKEN = re.compile(r"[A-Za-z0-9_-]++")
 _WORD = re.compile(r"(?:[A-Za-z][a-z]{0,15}|[A-Z]{1,15})(?:-[A-Za-z]{1,15})?")
+_LABELLED_ID = re.compile(r"\b(?:id|ref|reference|code|ticket|token)\b ?[:#=]\s*\S+", re.I)
+_RANDOM = re.compile(r"(?<=/)[0-9A-Fa-f-]{8,}(?=/|$)|(?<=/)(?=[^/]*\d)[A-Za-z0-9_]{16,}(?=/|$)")  # a part of a path
 _LETTERS = re.compile(r"[^\W\d_]+")
 _PERMANENT = (301, 308)
 _TROUBLE = re.compile(
-    r"error|went wrong|maintenance|unavailable|not available|try again|back soon|a moment|your browser|(?:log|sign) ?in"
-    r"|エラー|メンテナンス|障害|しばらく|混み合|ログイン",
+    r"error|went wrong|maintenance|temporar|database|try again|back soon|a moment|patience|your browser"
+    r"|(?:log|sign) ?in|エラー|メンテナンス|障害|しばらく|混み合|ログイン",
     re.I,
 )
 
@@ -76,7 +78,7 @@ def loss_of(stored: Page, visit: Visit, fetch: Fetch) -> Symptom | None:
     if visit.is_challenge:
         return _CHALLENGE
     if fetch.error in (Reason.REDIRECT_LOOP, Reason.BAD_REDIRECT):
-        return _symptom(Form.MISSING, "", "a redirect that leads nowhere")
+        return _symptom(Form.REDIRECT, "", "a redirect that leads nowhere")
     if visit.status in GONE_STATUSES:
         return _symptom(Form.MISSING, "", visit.cause)
     if visit.redirect:
@@ -99,7 +101,7 @@ def possible_notice(visit: Visit) -> Symptom | None:
     is_short = _is_markup(visit) and len(visit.compared_page.judged_text) <= _NOTICE_SIZE
     if visit.status != 200 or not visit.document or not is_short or visit.document.says_not_found:
         return None
-    links = without_tokens("\n".join(sorted(set(visit.document.main_links))))
+    links = without_tokens("\n".join(sorted(set(visit.document.main_links) - {visit.job.fetch_url})))
     return _notice(Page(), visit)._replace(links=digest(links))
 
 
@@ -111,17 +113,26 @@ def _is_markup(visit: Visit) -> bool:
 
 
 def _redirect(visit: Visit) -> Symptom | None:
-    """Describe a redirect, unless it keeps the page's name. A wall names the wanted page only in its query."""
+    """Describe a redirect, unless it is a move that keeps the page's name. A wall names it too, but is temporary."""
     target = (visit.redirect and visit.redirect.target) or ""
     place, _, query = target.partition("#")[0].partition("?")
     own_place, _, own_query = visit.job.url.partition("?")
     name = _name(own_place)
-    if not place or (query == own_query and _name(place) == name):
+    keeps_its_name = query == own_query and _name(place) == name
+    if not place or (keeps_its_name and (visit.status in _PERMANENT or _bare(place) == _bare(own_place))):
         return None
     description = f"a redirect to {readable(place)}"
-    if visit.status not in _PERMANENT:
-        return _symptom(Form.REDIRECT, place, description, place)._replace(sounds_like_trouble=True)
-    return _symptom(Form.MOVE, place if name in query else target, description, place)
+    if visit.status in _PERMANENT:
+        return _symptom(Form.MOVE, place if name in query else target, description, place)
+    own_path = split(own_place)[2]
+    way = place.partition(";")[0].removesuffix(own_path).removesuffix(own_path + "/").removesuffix("/" + name)
+    words = _RANDOM.sub("", way)
+    return _symptom(Form.REDIRECT, words, description, place)._replace(sounds_like_trouble=True)
+
+
+def _bare(url: str) -> str:
+    """Return a URL less its scheme, its www and its final slash."""
+    return url.partition("//")[2].removeprefix("www.").rstrip("/")
 
 
 def _name(url: str) -> str:
@@ -135,7 +146,9 @@ def _is_taken_away(stored: Page, visit: Visit) -> bool:
     if not before:  # as under noarchive
         return page.title != stored.title and _words(page.title, visit) != _words(stored.title, visit)
     is_file = now and not _is_markup(visit) and visit.content_type != "text/plain"
-    is_rewritten = page.title == stored.title and len(now) > max(_NOTICE_SIZE, len(before) / 2)  # as front pages are
+    is_listing = visit.document is not None and visit.document.is_listing  # as a front page is rewritten daily
+    least = _NOTICE_SIZE if is_listing else _COMPARED_SIZE
+    is_rewritten = page.title == stored.title and len(now) > max(least, len(before) / 2)
     if now == before or is_file or is_rewritten:
         return False
     # All of its text counts, since other rules or selectors may have chosen the stored main text.
@@ -153,9 +166,18 @@ def _notice(stored: Page, visit: Visit) -> Symptom:
     new_title = "" if page.title == stored.title else title
     shown = text if stored.title and not new_title else new_title or text
     description = f"the notice {shown[:80]!r}" if shown else "an empty page"
-    symptom = _symptom(Form.NOTICE, _words(text, visit) or _words(new_title, visit), description)
+    symptom = _symptom(
+        Form.NOTICE, _words(_without_title(text, stored.title), visit) or _words(new_title, visit), description
+    )
     is_trouble = not shown or (len(text) <= _NOTICE_SIZE and _TROUBLE.search(f"{new_title} {text}"))
     return symptom._replace(sounds_like_trouble=bool(is_trouble))
+
+
+def _without_title(text: str, title: str | None) -> str:
+    """Take out the page's own name, which a notice may quote."""
+    for name in re.split(r" [-|–—] |｜", title or ""):
+        text = text.replace(name, "") if len(name) > 1 else text
+    return text
 
 
 def _words(text: str | None, visit: Visit) -> str:
@@ -165,5 +187,5 @@ def _words(text: str | None, visit: Visit) -> str:
         address = "/" + url.partition("//")[2].partition("/")[2]
         for quoted in (address, address.partition("?")[0]):
             text = text.replace(quoted, "/").replace(unquote(quoted), "/")
-    text = _TOKEN.sub(lambda token: token[0] if _WORD.fullmatch(token[0]) else " ", text)
+    text = _TOKEN.sub(lambda token: token[0] if _WORD.fullmatch(token[0]) else " ", _LABELLED_ID.sub(" ", text))
     return " ".join(_LETTERS.findall(text))

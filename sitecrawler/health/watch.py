@@ -20,6 +20,7 @@ _MOST_SYMPTOMS = 2  # of one outage, as when the home page is a notice and the r
 _PAGES_OF_A_SITE = 4  # fewer beside a working home page are only a part of it
 _ANSWERS_TO_COMPARE = 100  # that a held answer waits for, unless the host has no more to give
 _ANSWERS_TO_COMPARE_AGAIN = 10  # if an earlier run has held it too, and ended first
+_MOST_WITH_NEIGHBOURS = 10  # of one trial's held answers. Among more, an outage would have shown twice
 _FEW_DOUBTS = 3  # each of so few has more of its neighbours asked
 
 
@@ -132,7 +133,7 @@ class Watch:
     def _try_held(self, is_last: bool) -> Iterator[Row]:
         """Hear the neighbours, then the site, and then each page that nothing speaks against once more."""
         held = list(self._held.values())
-        for bad in held:
+        for bad in held[:_MOST_WITH_NEIGHBOURS]:
             yield from self._neighbours(bad, each_way=2 if len(held) <= _FEW_DOUBTS else 1)
             if len(self._streak) >= _DOUBTS_BEFORE_TRIAL * 2**self._false_alarms:
                 yield from self._try_the_host()

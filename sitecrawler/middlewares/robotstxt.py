@@ -15,7 +15,7 @@ from scrapy.signals import robots_parsed
 from scrapy.utils.python import to_unicode
 
 from sitecrawler import clock
-from sitecrawler.codes import REFUSAL_STATUSES, TRANSIENT_ERRORS, TRIES, Reason, is_overloaded
+from sitecrawler.codes import GONE_STATUSES, TRANSIENT_ERRORS, TRIES, Reason, is_overloaded
 from sitecrawler.download.faults import Fault, OwnTrouble, Postponed, Refused, describe
 from sitecrawler.download.headers import header, is_challenge
 from sitecrawler.download.options import PolitenessSettings, Purpose, RequestOptions
@@ -26,7 +26,14 @@ from sitecrawler.engine import is_closing
 from sitecrawler.middlewares import Middleware
 from sitecrawler.middlewares.proxies import FROM_ENVIRONMENT
 from sitecrawler.policy.directives import Directives
-from sitecrawler.policy.robots import MAX_ROBOTS_AGE, MAX_ROBOTS_REDIRECTS, Robots, RobotsFile
+from sitecrawler.policy.robots import (
+    MAX_ROBOTS_AGE,
+    MAX_ROBOTS_REDIRECTS,
+    Robots,
+    RobotsFile,
+    has_lines,
+    is_something_else,
+)
 from sitecrawler.units import HOUR, MINUTE, format_duration
 from sitecrawler.urls import host_of, origin_of
 
@@ -166,6 +173,9 @@ class RobotsTxtMiddleware(Middleware):
             return Request(url, NO_CALLBACK, meta=meta, dont_filter=True)
 
         response = await download_following(self.crawler, origin + "/robots.txt", request_for, MAX_ROBOTS_REDIRECTS)
+        has_known_rules = (known := self._last_good_copy(origin)) is not None and has_lines(known.body)
+        if response is None and has_known_rules:
+            raise Fault(Reason.ROBOTS_UNAVAILABLE, "too many redirects")
         if response is None:
             return b""  # section 2.3.1.2: as if there were no file
         self.crawler.stats.inc_value("robotstxt/response_count")
@@ -174,7 +184,7 @@ class RobotsTxtMiddleware(Middleware):
             raise Fault(Reason.HTTP_ERROR, f"HTTP {response.status} from the proxy")
         if is_overloaded(response.status) or response.status in _NOT_THE_FILE:
             raise Fault(Reason.HTTP_ERROR, f"HTTP {response.status}")
-        if (wall := _wall(response)) and (known := self._last_good_copy(origin)) and known.body:
+        if has_known_rules and (wall := _wall(response)):
             raise Fault(Reason.ROBOTS_UNAVAILABLE, wall)
         return response.body if 200 <= response.status < 300 else b""
 
@@ -183,10 +193,9 @@ def _wall(response: Response) -> str | None:
     """Name what stands in the file's place, if it does not show that the rules are gone."""
     if is_challenge(response.headers):
         return "a bot challenge"
-    if response.status in REFUSAL_STATUSES:
-        return f"HTTP {response.status}"
-    is_a_page = response.status == 200 and response.body.lstrip().startswith(b"<")
-    return "a web page" if is_a_page and b"user-agent:" not in response.body.lower() else None
+    if response.status >= 300:
+        return None if response.status in GONE_STATUSES else f"HTTP {response.status}"
+    return "another text" if is_something_else(response.body) else None
 
 
 def _is_from_the_proxy(response: Response) -> bool:

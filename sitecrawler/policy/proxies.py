@@ -26,7 +26,7 @@ def resolves_names(proxy: str | None) -> bool:
 
 def _is_exempt(name: str, no_proxy: str) -> bool:
     entries = no_proxy.lower().replace(",", " ").split()
-    if "*" in entries:
+    if entries == ["*"]:
         return True
     try:
         address = ipaddress.ip_address(name)

@@ -80,6 +80,16 @@ class Robots:
         return _longest_match([line for line in self._rules if line.field == field], url)
 
 
+def has_lines(body: bytes) -> bool:
+    return any(_lines(body))
+
+
+def is_something_else(body: bytes) -> bool:
+    """Whether it says something, such as a notice, and nothing of robots. A file may well be empty, or all comments."""
+    lines = (line.partition(b"#")[0] for line in body[:MAX_ROBOTS_BYTES].removeprefix(codecs.BOM_UTF8).splitlines())
+    return any(map(bytes.strip, lines)) and not has_lines(body)
+
+
 def _lines(body: bytes) -> Iterator[Line]:
     if len(body) > MAX_ROBOTS_BYTES:
         # Half a rule would say something that the whole one does not.

@@ -168,7 +168,7 @@ def _rule(db: Database, row: dict[str, Any], reason: str | None, decision: Decis
         return f"the family {family}: {evidence}; allow_trap=REGEX overrides this"
     if reason == Reason.DOUBTED and (doubt := doubt_about(db, row["id"])):
         return f"{doubt} since {format_time(doubt.since)}; sitewide=believe accepts that now"
-    if reason == Reason.EXCLUDED and db.value("SELECT is_dropped FROM seedings WHERE site = ?", row["site"]):
+    if reason == Reason.EXCLUDED and db.value("SELECT is_dropped FROM seedings WHERE site = ?", row.get("site")):
         return "its site has left the seeds file"
     return decision.rule if reason == decision.reason else None
 

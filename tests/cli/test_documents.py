@@ -136,10 +136,10 @@ def test_expiry_forgetting_and_a_restored_backup(serve, crawl):
     crawl.sql("DELETE FROM touches")  # time passes without a write
     assert deleted(export(crawl, *CURSOR)) == deleted(export(crawl, "--since", "1")) == {"/offer": True}
     crawl.ask("forget", site.url + "/a")
-    assert deleted(export(crawl, *CURSOR)) == {"/a": True, "/a-copy": False}
-    assert deleted(export(crawl, "--since", "1")) == {"/a": True, "/a-copy": False, "/offer": True}
+    assert deleted(export(crawl, *CURSOR)) == {"/a": True}
+    assert deleted(export(crawl, "--since", "1")) == {"/a": True, "/a-copy": True, "/offer": True}
     shutil.copy(crawl.folder / "backup", crawl.db)
-    assert deleted(export(crawl, *CURSOR)) == {"/a": False, "/a-copy": True, "/offer": False}
+    assert deleted(export(crawl, *CURSOR)) == {"/offer": False}
     assert "a backup was restored" in crawl.ask("export", "documents", "--since", "2", status=2)
 
 

@@ -11,7 +11,8 @@ def locations(path):
 
 def test_csv_suits_excel_and_jsonl_keeps_everything(serve, crawl):
     crawl(serve({"/": page(title='=HYPERLINK("x")', text="日本語" * 20_000)}))
-    assert "3 cells cut" in crawl.ask("export", "-o", "out.csv")
+    assert crawl.ask("export").count("日本語") == 60_000
+    assert "3 cells cut" in crawl.ask("export", "--format", "excel", "-o", "out.csv")
     with (crawl.folder / "out.csv").open(encoding="utf-8", newline="") as file:
         (row,) = csv.DictReader(file)
     assert next(iter(row)) == "\ufeffurl"

@@ -71,7 +71,7 @@ def test_other_addresses_of_the_same_page_are_named(serve, crawl):
     site = serve({"/": page("/a", "/old", *others), "/a": same, "/old": redirect("/new"), **others})
     crawl(site)
     said = crawl.ask("forget", site.url + "/a", site.url + "/old")
-    assert said.count("still stored as") == 3 and all(f"stored as {site.url}{path}." in said for path in others)
+    assert (said.count("went with it"), said.count("stored as"), f"stored as {site.url}/new." in said) == (2, 1, True)
 
 
 def test_a_prefix_covers_doubled_slashes():

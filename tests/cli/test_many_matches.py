@@ -58,5 +58,5 @@ def test_a_file_that_is_left_out_hides_no_other(serve, crawl):
 
 def test_a_word_that_is_typed_again_is_scored_once(serve, crawl):
     with index.reading(searcher_of(serve, crawl, mentions(1)).index_path) as words:
-        once, often = (Ranker(words, Query(typed), None, 1).rank() for typed in ("tea", "tea tea, TEA! téa"))
+        once, often = (Ranker(words, Query(typed), None, [], 1).rank() for typed in ("tea", "tea tea, TEA! téa"))
     assert often.matches == once.matches != []

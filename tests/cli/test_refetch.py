@@ -21,7 +21,7 @@ def test_only_these_urls_are_visited_under_their_sites_arguments(serve, crawl):
     assert site.log[-1].headers["User-Agent"] == "teabot/1.0.0 (+me@tea.example)"
     assert crawl.fields()["/a"] == {"n": "2"}
     assert {path for path, state in crawl.urls().items() if state == "queued"} == {"/new", "/e"}
-    assert [row["state"] for row in crawl.json("health")] == ["ok"]
+    assert [row["state"] for row in crawl.json("health", "--max-age", "999d")] == ["ok"]
 
 
 def test_what_can_not_be_refetched_says_why(serve, crawl):

@@ -151,7 +151,7 @@ def test_the_address_to_link_to_holds_no_session(serve, crawl):
     site = serve({"/": page(address), address: page(text="oolong"), "/tea": page(text="oolong")})
     crawl(site)
     (hit,) = crawl.json("search", "oolong")["results"]
-    assert (hit["fetch_url"], hit["section_url"]) == (site.url + address, site.url + "/tea")
+    assert (hit["fetch_url"], hit["section_url"]) == (site.url + "/tea", site.url + "/tea")
 
 
 def test_a_hit_leads_to_the_section_and_not_to_the_table_of_contents(serve, crawl):

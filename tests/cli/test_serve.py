@@ -3,6 +3,7 @@ import os
 import signal
 import socket
 import sys
+import time
 from contextlib import closing
 from http.client import HTTPConnection
 from urllib.parse import urlencode
@@ -111,6 +112,7 @@ def test_one_file_and_its_index_may_each_go_and_come_back(serve, crawl):
     server.wait_for("ready", "sencha", 1)
     path.replace(crawl.db)
     server.wait_for("unavailable", "sencha", 0)
+    time.sleep(1.5)  # the answer did not wait for the watcher, which logs the cause
     log = server.stop()
     assert len(lines_with("making it anew", log)) == 2
     assert len(lines_with("does not exist", log)) == 1

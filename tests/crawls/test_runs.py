@@ -56,7 +56,9 @@ def test_a_healthy_run_is_silent_at_warning_and_names_its_database_after_the_hos
     site = serve({"/": page("/missing")})
     crawl.environment["SITECRAWLER_DATA_DIR"] = str(crawl.folder / "data")
     assert crawl(site, "-L", "WARNING", db=None, _job="abc") == ""
-    assert [file.name for file in (crawl.folder / "data").iterdir()] == [site.host.replace(":", "_") + ".db"]
+    assert {file.name for file in (crawl.folder / "data").iterdir()} == {
+        site.host.replace(":", "_") + suffix for suffix in (".db", ".db.ledger")
+    }
 
 
 def test_exports_hold_each_final_answer_and_keep_formulas_as_text(serve, crawl):

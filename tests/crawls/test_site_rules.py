@@ -28,7 +28,8 @@ def test_scope_path_keeps_to_the_seeds_folders(serve, crawl):
     assert "scope=path" not in log
     assert "/~taro/; scope=path keeps it inside" in crawl(f"{site.url}/~taro/")
     assert "/~hanako" in crawl.pages()
-    assert "out_of_scope=remove" in crawl(f"{site.url}/~taro/", scope="path")
+    crawl(f"{site.url}/~taro/", scope="path")
+    assert "/~hanako" not in crawl.pages()
 
 
 def test_a_seed_that_redirects_out_of_its_folder_says_so(serve, crawl):

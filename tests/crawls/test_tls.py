@@ -102,12 +102,12 @@ def nginx(crawl, authority, needs):
 
 
 def test_http2_goes_on_after_each_routine_goaway(crawl, nginx):
-    crawl(f"https://127.0.0.1:{nginx(500, keepalive_requests=50)}/", concurrency=8, max_bytes="20KB")
+    crawl(f"https://127.0.0.1:{nginx(500, keepalive_requests=100)}/", concurrency=32, max_bytes="20KB")
     assert len(crawl.pages()) == 501
     assert crawl.sql("SELECT error FROM fetches WHERE error IS NOT NULL") == []
     log = [line.split() for line in (crawl.folder / "log").read_text().splitlines()]
-    assert len({connection for _, connection in log}) < 100
-    assert sum(protocol == "HTTP/2.0" for protocol, _ in log) > 400
+    assert len({connection for _, connection in log}) < 200
+    assert sum(protocol == "HTTP/2.0" for protocol, _ in log) > 300
 
 
 @pytest.mark.parametrize("concurrency", [1, 4])

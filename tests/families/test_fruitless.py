@@ -136,15 +136,14 @@ def test_feeds_of_known_pages_are_sampled_and_fade(sim):
     assert set(sim.pages("published_at").values()) == {None}
 
 
-def test_out_of_scope_pages_stay_until_asked_and_a_former_seed_is_one_of_them(serve, crawl):
+def test_out_of_scope_pages_leave_unless_kept_and_a_former_seed_is_one_of_them(serve, crawl):
     site = serve({"/": redirect("/ja"), "/ja": page("/tag/a", "/post"), "/post": page("/deep")}, page())
     crawl(f"{site.url} {site.url}/tag/seed")
-    assert "3 stored pages now out of scope" in crawl(site, exclude="/tag/|/ja", max_depth=1)
+    assert "2 stored pages out of" in crawl(site, exclude="/tag/|/ja", max_depth=1, out_of_scope="keep")
     assert len(crawl.pages()) == 5
-    assert "out of scope" not in crawl(site, exclude="/tag/|/ja", max_depth=1, out_of_scope="remove")
-    assert set(crawl.pages()) == {"/ja", "/post"}
-    removed = crawl.urls("what", "change = 'removed'", "changes")
-    assert removed == dict.fromkeys(["/tag/a", "/tag/seed", "/deep"], "excluded")
+    crawl(site, exclude="/tag/|/ja", max_depth=1)
+    assert set(crawl.pages()) == {"/ja", "/post", "/deep"}
+    assert crawl.urls("what", "change = 'removed'", "changes") == dict.fromkeys(["/tag/a", "/tag/seed"], "excluded")
     crawl(site)
     assert len(crawl.pages()) == 5
 

@@ -18,6 +18,12 @@ FORMS = {
     "marked": lambda hit: CHALLENGE,
     "under its own title": lambda hit: page("/", title=hit.path, text="The database is not available."),
     "id in the title": lambda hit: page(title=f"Error {next(RAYS):x}a1", text="Something went wrong."),
+    "a gate that keeps the name": lambda hit: redirect(f"/login{hit.path}", 302),
+    "a queue": lambda hit: redirect(f"/login/{next(RAYS):x}", 302),
+    "a session": lambda hit: redirect(f"/login;jsessionid={next(RAYS):x}", 302),
+    "a loop": lambda hit: redirect(hit.path, 307),
+    "a long error": lambda hit: page(title=hit.path, text="Error. " + prose("trace", 200)),
+    "an id of letters": lambda hit: page(title="Error", text=f"Reference: {prose(next(RAYS), 1)}"),
     "503": lambda hit: Reply(status=503),
 }
 
@@ -115,7 +121,7 @@ def test_a_wall_of_refusals_fails_the_run(sim, status):
     assert len(sim.pages()) == 41
 
 
-@pytest.mark.parametrize("wall", [Reply(status=403), CHALLENGE, NOTICE])
+@pytest.mark.parametrize("wall", [Reply(status=406), CHALLENGE, NOTICE, plain("Back soon"), redirect("/robots.txt")])
 def test_a_wall_in_place_of_robots_txt_wipes_no_rule(serve, crawl, wall):
     site = serve({"/": page("/closed"), "/robots.txt": plain("User-agent: *\nDisallow: /closed")}, leaf)
     crawl(site)
@@ -144,3 +150,57 @@ def test_one_run_whose_clock_is_ahead_deletes_no_history(sim):
         sim.age(days * DAY)
         sim(site)
     assert len(sim.sql("SELECT 1 FROM changes WHERE run = 1")) == 41
+
+
+@pytest.mark.parametrize("days", [(0, 120, -120), (-30, 30, 0)])
+def test_one_wrong_clock_does_not_end_the_week(sim, days):
+    site = sim.site(healthy())
+    sim(site)
+    site.pages |= dict.fromkeys(PATHS[:5], NOTICE)
+    for step in days:
+        sim.age(step * DAY)
+        sim(site, refresh="all")
+        assert "Back soon" not in sim.pages().values()
+
+
+def test_a_notice_may_quote_the_pages_title(sim):
+    names = dict(zip(PATHS, ("Green tea", "Black tea", "Oolong"), strict=False))
+    site = sim.site(healthy() | {path: page(title=f"{name} | Shop", text=prose(name)) for path, name in names.items()})
+    sim(site)
+    site.pages |= {path: page(title="Shop", text=f"Sorry, “{name}” is resting.") for path, name in names.items()}
+    sim(site, refresh="all")
+    assert sim.changes() == {}
+
+
+def test_refusals_behind_a_working_home_page_remove_nothing_unasked(sim):
+    site = sim.site(healthy(PATHS[:9]))
+    sim(site)
+    site.pages |= dict.fromkeys(PATHS, Reply(status=402))
+    for _ in range(3):
+        sim(site, refresh="all")
+    assert len(sim.pages()) == 10
+    assert "HTTP 402" in sim.ask("health", status=3)
+
+
+def test_what_a_killed_run_has_held_is_judged_first(sim, monkeypatch):
+    site = sim.site(healthy())
+    sim(site)
+    site.pages["/p0"], record = page(title="/p0", text="The fair is cancelled."), simulation._record
+
+    def record_or_die(frontier, visit):
+        if frontier.run.fetched == 20:
+            raise Killed
+        record(frontier, visit)
+
+    monkeypatch.setattr(simulation, "_record", record_or_die)
+    for _ in range(2):
+        with suppress(Killed):
+            sim(site, refresh="all")
+    assert sim.changes() == {"/p0": "changed"}
+
+
+def test_refetch_says_that_it_doubts(serve, crawl):
+    site = serve(healthy())
+    crawl(site)
+    site.pages |= dict.fromkeys(PATHS[:5], NOTICE)
+    assert "/p1  not believed yet" in crawl.ask("refetch", "/p1", status=1)

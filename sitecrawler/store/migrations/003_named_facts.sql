@@ -60,6 +60,7 @@ CREATE TABLE symptoms (
     was BLOB,  -- a digest of the copy that the answer would replace, or has replaced
     description TEXT,  -- while the answer is held
     since REAL NOT NULL,
+    seen_at REAL NOT NULL,
     is_outage INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX alike ON symptoms (site, key, is_outage);
