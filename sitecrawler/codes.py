@@ -52,10 +52,11 @@ class Provenance(IntEnum):
     """How a URL was found, at best."""
 
     LISTED = 0  # as a seed, or in a sitemap or feed
-    NOVEL = 1  # on a page with new content
-    REPETITIVE = 2  # on a page without
-    TWICE_REPETITIVE = 3  # on a page without, itself found on one
-    ECHO = 4  # on a copy of the page before it
+    NAMED = 1  # in the main content of a page that adds something
+    BESIDE = 2  # elsewhere on such a page
+    REPETITIVE = 3  # on a page that adds nothing
+    TWICE_REPETITIVE = 4  # on such a page, itself found on one
+    ECHO = 5  # on a copy of the page before it
 
 
 class Wait(Enum):

@@ -187,7 +187,7 @@ class Crawls:
         """Make everything stored that much older, as if the time had passed."""
         times = {
             "resources": "ready_at due_at fetched_at good_at changed_at first_seen dated_at",
-            "sites": "not_before last_start traps_sampled_at",
+            "sites": "not_before last_start",
             "run_log": "started_at alive_at finished_at",
             "seedings": "worked_at unwell_since",
             "fetch_log": "at",

@@ -3,8 +3,8 @@
 import pytest
 
 from sitecrawler.codes import Provenance
+from sitecrawler.families.loops import repeats_itself
 from sitecrawler.families.sessions import session_points
-from sitecrawler.families.shapes import ECHOES, after_repetition, is_trap
 from sitecrawler.frontier.redirects import Target, follows_at_once
 from sitecrawler.pages.reading import Reading, Reread, reread
 from sitecrawler.policy.credentials import headers_by_origin, merge_cookies
@@ -88,35 +88,16 @@ def test_spot_checks(trusts, age, checked):
 
 
 @pytest.mark.parametrize(
-    ("path", "provenance", "closed", "trap"),
+    ("path", "provenance", "trap"),
     [
-        ("/a/b/a/b/a/b", Provenance.ECHO, set(), True),
-        ("/a/b/a/b/a/b", Provenance.NOVEL, set(), False),
-        ("/a/a/a/a/a/a", Provenance.NOVEL, set(), True),
-        ("/a/b/a/b/a/b", Provenance.LISTED, set(), False),
-        ("/day/2026-01", Provenance.REPETITIVE, {"/day/*"}, True),
-        ("/day/2026-01", Provenance.NOVEL, {"/day/*"}, False),
-        ("/item/7", Provenance.REPETITIVE, {"/item/*"}, False),
-        ("/item/7", Provenance.TWICE_REPETITIVE, {"/item/*"}, True),
-        ("/any", Provenance.ECHO, {ECHOES}, True),
+        ("/a/b/a/b/a/b", Provenance.ECHO, True),
+        ("/a/b/a/b/a/b", Provenance.NAMED, False),
+        ("/a/a/a/a/a/a", Provenance.NAMED, True),
+        ("/a/a/a/a/a/a", Provenance.LISTED, False),
     ],
 )
-def test_traps(path, provenance, closed, trap):
-    assert is_trap(A + path, provenance, closed) == trap
-
-
-@pytest.mark.parametrize(
-    ("path", "provenance", "is_copy", "inherited", "charged"),
-    [
-        ("/p/2", Provenance.NOVEL, False, Provenance.REPETITIVE, set()),
-        ("/p/2", Provenance.TWICE_REPETITIVE, False, Provenance.TWICE_REPETITIVE, {"/p/*"}),
-        ("/p/x.html", Provenance.NOVEL, True, Provenance.ECHO, set()),
-        ("/p/p/x.html", Provenance.ECHO, True, Provenance.ECHO, {"/p/p/x.html", ECHOES}),
-    ],
-)
-def test_a_page_that_says_nothing_new(path, provenance, is_copy, inherited, charged):
-    found = after_repetition(A + path, provenance, A + "/p/1", is_copy)
-    assert (found.link_provenance, set(found.points)) == (inherited, charged)
+def test_a_path_that_repeats_itself(path, provenance, trap):
+    assert repeats_itself(A + path, provenance) == trap
 
 
 @pytest.mark.parametrize(

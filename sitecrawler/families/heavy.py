@@ -1,10 +1,12 @@
 """Pages that cost a site more than most."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from sitecrawler.families.shapes import shape_of
+from sitecrawler.store.database import Database
+from sitecrawler.store.rows import Row
 from sitecrawler.urls import origin_of, split
 
 HEAVY_DELAY_FACTOR = 5
@@ -18,6 +20,8 @@ _SEARCH_OR_EXPORT = re.compile(
 )
 _SAMPLES, _SLOW_SECONDS, _SLOW_RATIO = 3, 0.5, 3
 _MAX_FAMILIES = 1000
+_NUMBERED_SEGMENT = re.compile(r"(?<![^/])[^/\d]*+\d[^/]*")
+_ESCAPES = re.compile(r"(?:%[0-9A-F]{2})+")
 
 
 @lru_cache(maxsize=2048)  # asked when a URL is queued, handed out and rescheduled
@@ -29,7 +33,12 @@ def speed_family(url: str) -> str:
     """Name the family of URLs that the same piece of server code probably answers."""
     _, _, path, query = split(url)
     folder = path.rpartition("/")[0]
-    return shape_of(path) + "?" if query else shape_of(folder + "/*" if folder else path)
+    return _shape_of(path) + "?" if query else _shape_of(folder + "/*" if folder else path)
+
+
+def _shape_of(path: str) -> str:
+    """Return the path with a star for each segment that holds a number."""
+    return _NUMBERED_SEGMENT.sub("*", _ESCAPES.sub("~", path))
 
 
 @dataclass
@@ -48,3 +57,28 @@ class Speeds:
         slow = mean > _SLOW_SECONDS and any(mean > _SLOW_RATIO * other for _, other in self._families.values())
         self._families[family] = count, mean
         return slow if count >= _SAMPLES else None
+
+
+class Costs:
+    """Remembers which kinds of page each site is slow to make."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._speeds: dict[int, Speeds] = defaultdict(Speeds)
+        self._slow: dict[int, set[str]] = defaultdict(set)
+        for site, family in db.execute("SELECT site, pattern FROM patterns WHERE topic = 'slow' AND score"):
+            self._slow[site].add(family)
+
+    def is_heavy(self, row: Row) -> bool:
+        slow = self._slow[row.site]
+        return looks_heavy(row.url) or (bool(slow) and speed_family(row.url) in slow)
+
+    def note_speed(self, row: Row, seconds: float) -> bool:
+        """Return whether this answer has changed the verdict on its kind."""
+        family, slow = speed_family(row.url), self._slow[row.site]
+        is_slow = self._speeds[row.site].is_slow_after(family, seconds)
+        if is_slow in (None, family in slow):
+            return False
+        slow ^= {family}
+        self._db.execute("INSERT OR REPLACE INTO patterns VALUES (?, 'slow', ?, ?)", (row.site, family, is_slow))
+        return True

@@ -7,8 +7,8 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from sitecrawler.families.shapes import param_names
 from sitecrawler.families.templates import template_of
+from sitecrawler.families.views import param_names
 
 _TOKEN = re.compile(r"\w+(?:[-.:/,]\w+)*")
 _SENTENCE_END = re.compile(r"\. |。")
@@ -24,12 +24,15 @@ _DAYS = frozenset(map(str, range(1, 32)))
 _SHORTEST_MONTH = frozenset(map(str, range(1, 29)))
 _NEW_WORDS, _NEW_LINES = 18, 60  # in letters; an ASCII word counts 6 at most, so one token can't pass
 _GENERATION = 60_000
+_MOST_LEARNT = 20_000  # characters of a page
+_SENTENCE = 12  # words. Of a view, only so long a line is new when its words are not
 _SHORT_ENTRY = 2000  # characters
 _URL_DATE = re.compile(r"(?<!\d)([12]\d{3})(?:[-/_]?(0\d|1[0-2]|\d(?!\d))(?:[-/_]?([0-3]?\d))?)(?!\d)")
 _ORIGIN = re.compile(r"^\w*:?//[^/?]*")
 _FIRST_YEAR = 1990
 _RANGE = re.compile(r"(?<!\d)\d{1,9} ?(?:to|–|〜|～|から) ?\d{1,9}")  # Showing 41 to 60
 _TABLE_NUMBERS = 3
+_FIGURE = re.compile(r"\d[\d,]*(?:\.\d+)?")
 _DIGIT, _YEAR = re.compile(r"\d"), re.compile(r"[12]\d{3}")
 
 
@@ -46,14 +49,22 @@ class Novelty:
         self._recent: set[int] = set()
         self._older: set[int] = set()
 
-    def is_new(self, host: str, url: str, text: str, images: Iterable[str] = ()) -> bool:
+    def learn(self, host: str, url: str, text: str) -> None:
+        """Remember all of a page, since its views may show any part of it."""
+        salt, echoed = hash(host), _words_in(url)
+        for line in chain.from_iterable(map(_SENTENCE_END.split, text[:_MOST_LEARNT].split("\n"))):
+            tokens = _tokens(line, echoed)
+            self._unseen(tokens, salt + 1)
+            self._unseen([" ".join(dict.fromkeys(tokens))], salt + 2)
+
+    def is_new(self, host: str, url: str, text: str, images: Iterable[str] = (), is_view: bool = False) -> bool:
         """Judge a page and remember it."""
         if len(self._recent) > _GENERATION:
             self._older, self._recent = self._recent, set()
         salt = hash(host)
         new_images = self._unseen(images, salt)
         lines = self._unseen(text.split("\n"), salt)
-        return self._says_more(lines, url, salt + 1) or bool(new_images)
+        return self._says_more(lines, url, salt + 1, is_view) or bool(new_images)
 
     def leads_to_others(self, host: str, url: str, real_pages: Iterable[str]) -> bool:
         """Whether it names a real page that no page like it has named. A list may say nothing else."""
@@ -69,6 +80,8 @@ class Novelty:
         if not may_be_past(entry.url, now):
             return False
         own, earlier = _undated(entry), _undated(before)
+        if own != earlier and set(own.split()) < set(earlier.split()):  # as a print view leaves out the links
+            return False
         if entry.published_at and own:  # a calendar does not claim to have published its days
             return bool(self._unseen([entry.published_at], hash(host) + 3))
         return own != earlier and bool(self._unseen([f"{earlier}\n{own}"], hash(host) + 3))
@@ -82,10 +95,10 @@ class Novelty:
                     unseen.append(piece)
         return unseen
 
-    def _says_more(self, lines: list[str], url: str, salt: int) -> bool:
+    def _says_more(self, lines: list[str], url: str, salt: int, is_view: bool) -> bool:
         echoed = _words_in(url)
         # Known words in a new order are content too, except where filters reshuffle one list.
-        order_counts = len(param_names(url)) < 2
+        order_counts = not is_view and len(param_names(url)) < 2
         is_month_grid: bool | None = None
         new_words = new_lines = 0
         for line in chain.from_iterable(map(_SENTENCE_END.split, lines)):  # the first may settle it
@@ -97,11 +110,11 @@ class Novelty:
                     tokens = [token for token in tokens if token not in _DAYS]
             words = self._unseen(tokens, salt)
             new_words += sum(min(len(word), 6) if word.isascii() else 2 * len(word) for word in words)
-            if order_counts:
+            if order_counts or (len(tokens) >= _SENTENCE and not _DIGIT.search(line)):
                 new_lines += sum(map(len, self._unseen([" ".join(dict.fromkeys(tokens))], salt + 1)))
-            if new_words >= _NEW_WORDS or new_lines >= _NEW_LINES:
-                return True
-        return False
+            if (new_words >= _NEW_WORDS or new_lines >= _NEW_LINES) and not is_view:  # the next view may show the rest
+                break
+        return new_words >= _NEW_WORDS or new_lines >= _NEW_LINES
 
 
 def _words_in(url: str) -> set[str]:
@@ -117,7 +130,7 @@ def _tokens(text: str, echoed: set[str]) -> list[str]:
 def _undated(entry: Entry) -> str:
     tokens = _tokens(_RANGE.sub(" ", entry.main_text[:_SHORT_ENTRY]), _words_in(entry.url))
     # A few loose numbers are a date or a counter, and the days of a month are a calendar.
-    numbers = [token for token in tokens if token.isdigit() and not _YEAR.fullmatch(token)]
+    numbers = [token for token in tokens if _FIGURE.fullmatch(token) and not _YEAR.fullmatch(token)]
     is_table = len(numbers) >= _TABLE_NUMBERS and not _SHORTEST_MONTH.issubset([*numbers, *_words_in(entry.url)])
     is_table = is_table and not _counts_up(numbers)
     return " ".join(token for token in tokens if (is_table and token in numbers) or not _DIGIT.search(token))

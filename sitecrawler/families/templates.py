@@ -13,6 +13,7 @@ LEAST_MEMBERS = 4
 
 # No URL holds these. They stand for a word, for any number, and before a word that is a number.
 _SLOT, _NUMBER, _NUMERIC = "\0", "\1", "\2"
+_ANY_QUERY, _ANY_PATH = "?…", "/…"
 _YEAR = re.compile(r"[12]\d{3}")
 _NAMESPACE = re.compile(r"(.+?)(:|%3A)(.+)")  # Talk:Tea
 _NUMBERED = re.compile(r"([A-Za-z_-]+)()(\d+(?:\.\w+)?)")  # print_12.html
@@ -42,6 +43,11 @@ class Template(NamedTuple):
         return min((len({one.words[place] for one in members}) for place in open_places), default=len(members))
 
     @property
+    def is_wide(self) -> bool:
+        """Whether it stands for a path with any query, or for all that lies deep in a folder."""
+        return self.form.endswith("…")
+
+    @property
     def name(self) -> str:
         return readable(self._filled(self.form, self.words))
 
@@ -49,7 +55,9 @@ class Template(NamedTuple):
     def glob(self) -> str:
         """Return a pattern for SQLite that matches at least the URLs that this covers."""
         form = self.form[1:] if self.form.startswith("/?") else self.form  # identity drops a final slash
-        return "*://*" + self._filled(_escaped(form), [word and _escaped(word) for word in self.words])
+        return "*://*" + self._filled(
+            _escaped(form).replace("…", "*"), [word and _escaped(word) for word in self.words]
+        )
 
     @staticmethod
     def _filled(form: str, words: Sequence[str | None]) -> str:
@@ -94,6 +102,17 @@ def template_of(url: str) -> Template:
     pairs = (pair.partition("=") for pair in query[1:].split("&")) if query else ()
     parameters = [name + equals + cut(value, _NAMESPACE) if equals else cut(name) for name, equals, value in pairs]
     return Template((form or "/") + ("?" if query else "") + "&".join(parameters), tuple(words))
+
+
+@lru_cache(maxsize=_CACHED)
+def wide_template_of(url: str) -> Template | None:
+    """Return the template that catches what keeps changing its form: filters that combine, and paths that grow."""
+    place, _, query = url.partition("?")
+    if query:
+        own = template_of(place)
+        return Template(own.form + _ANY_QUERY, own.words)
+    segments = split(url)[2].split("/")[1:]
+    return Template("/" + _SLOT + _ANY_PATH, (segments[0],)) if len(segments) >= 3 else None
 
 
 def templates_shared(newest: Template, earlier: Sequence[Template], known: Container[object] = ()) -> list[Template]:

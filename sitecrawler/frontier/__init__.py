@@ -97,7 +97,7 @@ class Frontier:
 
         self._pages = pages = Pages(db, run, rows)
         families = Families(db, rows, sites, pages.contents, normalizer)
-        revisits = Revisits(db, run, rows, sites, params, families.yields)
+        revisits = Revisits(db, run, rows, sites, params, families)
         seeds = SeedFates((seed.url for seed in params.all_seeds), alert)
         self._health = health = Health(run, rows, pages, Doubts(db, rows), seeds, params.sitewide == "believe", alert)
         self._seedings = seedings = Seedings(db, run, params, sites, self._orders.header_names, bool(mode.refetch))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from sitecrawler.codes import Kind, Reason, Removal, State, Wait
-from sitecrawler.families import Families, Standing
+from sitecrawler.families import Families
 from sitecrawler.frontier.admit import Candidate, Decision, Rules, admit, removal_of
 from sitecrawler.frontier.queue import Queue
 from sitecrawler.frontier.robots import RobotsFiles
@@ -51,7 +51,7 @@ class Admission:
             return  # it is judged when its own site is next crawled
         rules = self._site_rules[site.seed_host] if site else self._run_rules
         is_allowed = self._choose_an_allowed_spelling(row)
-        candidate = self._candidate(row, is_allowed is not False, self._families.standing(row))
+        candidate = self._candidate(row, is_allowed is not False, self._families.objection(row))
         decision = admit(candidate, rules)
         if (
             decision.reason == Reason.NOFOLLOW
@@ -60,7 +60,7 @@ class Admission:
             and not row.is_stored
         ):
             self.change_kind(row, Kind.EXTERNAL)  # it is checked like an outside link, and not read
-            candidate = self._candidate(row, is_allowed is not False, Standing())
+            candidate = self._candidate(row, is_allowed is not False, None)
             decision = admit(candidate, rules)
 
         if removal := removal_of(candidate, decision, rules, self.earlier_folders.get(row.site, ())):
@@ -85,7 +85,7 @@ class Admission:
             return True
         return is_allowed
 
-    def _candidate(self, row: Row, robots_allow: bool, standing: Standing) -> Candidate:
+    def _candidate(self, row: Row, robots_allow: bool, objection: Reason | None) -> Candidate:
         return Candidate(
             row.url,
             row.fetch_url,
@@ -93,8 +93,7 @@ class Admission:
             depth=row.depth,
             is_seed=row.depth == 0 and row.url in self.seeds[host_of(row.url)],
             followed=row.followed,
-            is_trap=standing.is_trap,
-            is_fruitless=standing.is_fruitless,
+            objection=objection,
             robots_allow=robots_allow,
             forgotten_as=self._forgotten.target_for(row.url),
         )
@@ -123,11 +122,6 @@ class Admission:
         """Judge a row as if its families said nothing against it."""
         self._families.take_as_sample(row)
         self.apply(row)
-
-    def offer_a_trial(self, row: Row, source: Row, is_featured: bool) -> None:
-        """Ask for a row that has just been skipped as fruitless after all, if the way it was found earns that."""
-        if row.reason == Reason.FRUITLESS and self._families.yields.earns_a_trial(row, source, is_featured):
-            self.sample(row)
 
     def change_kind(self, row: Row, kind: Kind) -> None:
         """Give a row another kind, so that the next `apply` judges it like a new row."""

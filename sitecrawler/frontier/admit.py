@@ -47,8 +47,7 @@ class Candidate(NamedTuple):
     depth: int = 1
     is_seed: bool = False  # or what a seed redirects to
     followed: bool = True  # something other than a nofollow link names it
-    is_trap: bool = False
-    is_fruitless: bool = False
+    objection: Reason | None = None  # of its family
     robots_allow: bool = True
     forgotten_as: str | None = None  # the target that covers it
 
@@ -80,10 +79,8 @@ def admit(candidate: Candidate, rules: Rules) -> Decision:
         return Decision(State.SKIPPED, Reason.MAX_DEPTH, f"max_depth={rules.max_depth}, and its depth is {depth}")
     if not candidate.followed and kind not in CHECK_KINDS:  # asking for its status does not follow it
         return Decision(State.SKIPPED, Reason.NOFOLLOW)
-    if candidate.is_trap:
-        return Decision(State.SKIPPED, Reason.TRAP)
-    if candidate.is_fruitless and candidate.robots_allow:
-        return Decision(State.SKIPPED, Reason.FRUITLESS)
+    if candidate.objection and candidate.robots_allow:
+        return Decision(State.SKIPPED, candidate.objection)
     if not candidate.robots_allow:
         return Decision(State.BLOCKED, Reason.ROBOTS_TXT)
     return Decision(State.QUEUED)

@@ -33,7 +33,6 @@ class Mention(NamedTuple):
     kind: Kind = Kind.PAGE
     followed: bool = True
     in_furniture: bool = False
-    is_featured: bool = False  # in the main content of a seed or a listing
 
     @classmethod
     def on(cls, page: Row, kind: Kind = Kind.PAGE, followed: bool = True) -> "Mention":
@@ -64,7 +63,7 @@ class Discovery:
         document, addresses = visit.document, visit.addresses or {}
         if document is None:
             return References()
-        edges = self._edges(page, document.links, addresses, set(document.main_links), document.is_listing)
+        edges = self._edges(page, document.links, addresses, set(document.main_links))
         if related := [Link(url, None) for url in document.related if self._is_ours(addresses[url])]:
             self._edges(page, related, addresses, set())  # these are followed like links, but are none
         feeds = {
@@ -89,16 +88,16 @@ class Discovery:
         return {self.meet(addresses[url], Mention.on(page, Kind.ASSET)).id for url in urls}
 
     def _edges(
-        self, page: Row, links: Iterable[Link], addresses: Mapping[str, Address], main: set[str], is_list: bool = False
+        self, page: Row, links: Iterable[Link], addresses: Mapping[str, Address], main: set[str]
     ) -> dict[int, Edge]:
         obeys_nofollow = self.params.directives == "obey"
         followed, unfollowed = Mention.on(page), Mention.on(page, followed=not obeys_nofollow)
-        aside = followed._replace(in_furniture=True)
-        followed = followed._replace(is_featured=is_list or page.depth == 0)
-        depth, provenance = followed.depth, followed.provenance
+        aside = followed._replace(in_furniture=True, provenance=max(followed.provenance, Provenance.BESIDE))
+        depth = followed.depth
         edges: dict[int, Edge] = {}
         for target, anchor, nofollow, usable in links:
             in_main = target in main
+            provenance = followed.provenance if in_main else aside.provenance
             if not usable:
                 id = self._meet_malformed(target, page)
             elif (known := self._known.get(target)) and (
@@ -151,7 +150,7 @@ class Discovery:
             return mention.source
         row = self.rows.find(address.url)
         is_unwanted = row is None or row.state == State.SKIPPED
-        if is_unwanted and (original := self.families.traps.original_of(site, address.url)):
+        if is_unwanted and (original := self.families.sessions.original_of(site, address.url)):
             return self.rows.get(original)
         if row is None:
             return self._add(address, site, mention)
@@ -177,11 +176,9 @@ class Discovery:
         if mention.in_furniture:
             rank_as_furniture(row)
         self.rows.add(row)
-        if mention.source:
-            self.admission.offer_a_trial(row, mention.source, mention.is_featured)
         if row.kind == Kind.PAGE:
             self.run.new_urls += 1
-            self.families.traps.claim_session(row)
+            self.families.sessions.claim(row)
         elif row.kind == Kind.EXTERNAL and site not in self.sites.crawled:
             # If that host is crawled again, its rows need another look.
             self.db.execute("UPDATE sites SET rules = '{}' WHERE id = ? AND rules != '{}'", (site,))

@@ -25,7 +25,7 @@ class Jobs:
 
     def job_for(self, row: Row, is_witness: bool) -> Job:
         site, chain = self.sites.crawled.get(row.site), self.chains.get(row.id, Chain())
-        is_heavy = row.kind == Kind.PAGE and not chain.seeds and self.families.traps.is_heavy(row)
+        is_heavy = row.kind == Kind.PAGE and not chain.seeds and self.families.costs.is_heavy(row)
         was_slow_once = row.slow_run is not None and row.slow_run == row.fetched_run  # a 304 can't tell a fluke
         wants_body = was_slow_once or row.needs_rereading
         named_by = site.seed_host if site else self._naming_host(row)

@@ -35,11 +35,11 @@ class Queue:
             return Priority.DOUBTFUL
         if row.kind in SITEMAP_KINDS:
             return Priority.SITEMAP
-        if self.families.traps.is_heavy(row):
+        if self.families.costs.is_heavy(row):
             return Priority.HEAVY
         if not is_new:
             return Priority.REVISIT
-        return Priority.DOUBTFUL if self.families.yields.is_doubtful(row) else Priority.NEW
+        return Priority.DOUBTFUL if self.families.is_doubtful(row) else Priority.NEW
 
     def now(self, row: Row, priority: Priority | None = None) -> None:
         """Make a row due in this run: unfetched rows by rank and then as found, others least recently fetched first."""

@@ -133,17 +133,14 @@ class Review:
         """Judge the rows again whose families have changed their standing."""
         for row in affected.by_patterns:
             self.admission.apply(row)
-            if row.is_on_queue and row.priority in _MOVABLE and self.families.traps.is_heavy(row):
+            if row.is_on_queue and row.priority in _MOVABLE and self.families.costs.is_heavy(row):
                 self.queue.move(row, Priority.HEAVY)
-        self._by_yields(affected.by_yields)
+        self._by_standing(affected.by_families)
 
-    def _by_yields(self, members: Iterable[Row]) -> None:
+    def _by_standing(self, members: Iterable[Row]) -> None:
         for row in members:
             if row.is_untried:
-                was_queued = row.state == State.QUEUED
                 self.admission.apply(row)
-                if was_queued and row.found_on:
-                    self.admission.offer_a_trial(row, self.rows.get(row.found_on), is_featured=False)
                 if row.state == State.QUEUED and row.priority in _MOVABLE:
                     self.queue.now(row)
             elif not row.is_due_in(self.run):

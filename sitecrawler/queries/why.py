@@ -164,7 +164,7 @@ def _decide(
 
 def _rule(db: Database, row: dict[str, Any], reason: str | None, decision: Decision) -> str | None:
     if reason in (Reason.TRAP, Reason.FRUITLESS):
-        family, evidence = family_and_evidence(db, row["site"], row["url"], reason)
+        family, evidence = family_and_evidence(db, row["site"], row["url"])
         return f"the family {family}: {evidence}; allow_trap=REGEX overrides this"
     if reason == Reason.DOUBTED and (doubt := doubt_about(db, row["id"])):
         return f"{doubt} since {format_time(doubt.since)}; sitewide=believe accepts that now"

@@ -5,8 +5,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from sitecrawler.codes import Kind, State, Wait
+from sitecrawler.families import Families
 from sitecrawler.families.paging import is_later_page
-from sitecrawler.families.yields import Yields
 from sitecrawler.pages import Change
 from sitecrawler.params import Params
 from sitecrawler.revisits.dates import Dates
@@ -31,8 +31,8 @@ class Lesson(NamedTuple):
 class Revisits:
     """Says how long a row waits for its next visit, and learns from each visit. It never queues a row itself."""
 
-    def __init__(self, db: Database, run: RunLog, rows: Rows, sites: Sites, params: Params, yields: Yields) -> None:
-        self._db, self._rows, self._yields = db, rows, yields
+    def __init__(self, db: Database, run: RunLog, rows: Rows, sites: Sites, params: Params, families: Families) -> None:
+        self._db, self._rows, self._families = db, rows, families
         self.policy = RevisitPolicy(params.revisit_min, params.revisit_max)
         self.dates = Dates(db, run, rows, sites, self.policy.first_wait)
         self._rates = ChangeRates(db, run, rows, sites)
@@ -48,8 +48,8 @@ class Revisits:
             family=self._rates.of(row),
             trusts_lastmod=row.trusts_lastmod,
             is_listing=is_a_first_page,
-            gives_little=(is_judged_by_family and self._yields.gives_little(row)) or self._repeats_the_sitemap(row),
-            is_left=is_judged_by_family and self._yields.is_left(row),
+            gives_little=(is_judged_by_family and self._families.gives_little(row)) or self._repeats_the_sitemap(row),
+            is_left=is_judged_by_family and self._families.is_left(row),
             is_feed=row.kind == Kind.FEED,
             spread=spread_of(row.url),
         )

@@ -121,7 +121,7 @@ class Row:
 
     @property
     def provenance_of_links(self) -> int:
-        return self.link_provenance or int(Provenance.NOVEL)
+        return self.link_provenance or int(Provenance.NAMED)
 
     def is_due_in(self, run: RunLog) -> bool:
         return self.ready_at is not None and (self.priority == Priority.RETRY or self.ready_at <= run.started_at)

@@ -30,8 +30,7 @@ def targets():
     from sitecrawler import units, urls
     from sitecrawler.exceptions import BadArgument
     from sitecrawler.extract import html, sitemaps, weight
-    from sitecrawler.families import heavy, novelty
-    from sitecrawler.families import shapes as families
+    from sitecrawler.families import heavy, loops, novelty, templates
     from sitecrawler.middlewares.sizecap import Meter
     from sitecrawler.params.seeds import read_seeds
     from sitecrawler.policy import directives, pace, robots
@@ -70,7 +69,7 @@ def targets():
         if url and url.startswith(urls.WEB_SCHEMES):
             identity = urls.Normalizer().address(url).url
             assert urls.Normalizer().address(urls.resolve(identity)).url == identity
-            families.describe_trap(identity), families.repeats_itself(identity, 0), heavy.looks_heavy(identity)
+            templates.wide_template_of(identity), loops.repeats_itself(identity, 1), heavy.looks_heavy(identity)
             urls.readable(identity), urls.decoded_forms(identity)
 
     def fuzz_seeds(data, text):

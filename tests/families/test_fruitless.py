@@ -175,12 +175,22 @@ def test_a_sitemap_of_the_other_spelling_of_the_host_is_reported(proxy, crawl):
     assert "seed=http://shop.test" in log
 
 
-def test_a_crawl_that_checks_links_asks_for_every_dead_one(sim):
-    site = sim.site({"/": page(*(f"/old/{prose(n, 1)}" for n in range(100)))})
+def test_each_item_of_a_list_is_fetched_once_and_the_poor_ones_last(sim):
+    dead, sold = [f"/old/{prose(n, 1)}" for n in range(100)], [f"/item?id={n}" for n in range(200)]
+    site = sim.site({"/": page(*dead, *sold, "/item", "/about"), "/about": note("about"), "/item": page()})
+    site.pages |= dict.fromkeys(sold, hidden()) | {path: note(path) for path in sold[77::50]}
     sim(site)
-    assert list(sim.urls().values()).count("gone") < 100
-    sim(site, check="assets")
     assert list(sim.urls().values()).count("gone") == 100
+    assert set(sold[77::50]) < set(sim.pages())
+    assert site.paths.index("/about") < 20
+
+
+def test_a_crawl_that_checks_links_asks_for_every_dead_view(sim):
+    site = application(sim.site, {"?old": lambda path: None})
+    sim(site)
+    assert asked(site, "?old") < 100
+    sim(site, check="assets")
+    assert asked(site, "?old") >= 100
 
 
 def test_a_language_whose_pages_are_mostly_untranslated_is_crawled_whole(sim):

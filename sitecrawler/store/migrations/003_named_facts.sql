@@ -74,3 +74,11 @@ ALTER TABLE sites ADD COLUMN private_run INTEGER;  -- the last that sent it a se
 UPDATE sites SET private_run = crawled_run WHERE id IN (
     SELECT site FROM seedings, json_each(recipe, '$.header_names') WHERE value NOT LIKE 'accept' AND value NOT LIKE 'accept-%'
 );
+
+-- Traps are families now, and are learnt anew. See codes.py for the provenances, of which there is one more.
+DELETE FROM patterns WHERE topic = 'repetitive';
+ALTER TABLE sites DROP COLUMN traps_sampled_at;
+UPDATE resources SET provenance = provenance + 1 WHERE provenance > 1;
+UPDATE resources SET link_provenance = link_provenance + 1 WHERE link_provenance > 1;
+UPDATE resources SET provenance = 2
+WHERE provenance = 1 AND fetched_run IS NULL AND id NOT IN (SELECT target FROM edges WHERE in_main);
