@@ -87,12 +87,14 @@ class Families:
         is_a_view = views.viewed_page(row.url, self._rows) is not None
         if row.provenance == Provenance.REPETITIVE and is_a_view:
             return True
-        if family.is_wide or family.has_content:
+        if family.is_wide:
             return False
         if is_a_view or family.repeat_their_sources:
             return True
         source = self._rows.get(row.found_on).url if row.found_on else ""
-        is_only_in_a_menu = row.provenance == Provenance.BESIDE and Yield.OLD_NEWS not in family.evidence
+        is_only_in_a_menu = row.provenance == Provenance.BESIDE and not (
+            family.has_content or Yield.OLD_NEWS in family.evidence
+        )
         return is_only_in_a_menu or views.only_names_its_source(row.url, family.name, source)
 
     def take_as_sample(self, row: Row) -> None:

@@ -22,7 +22,7 @@ class Patience(IntEnum):
     FEED = 8
     VIEW = 16
     PAGE = 30
-    CHAIN = 50  # each is found on the one before, so a gap hides all the rest
+    CHAIN = 50  # each is found on the one before, so a gap hides the rest. Also once there was content
 
 
 class Yield(StrEnum):
@@ -106,7 +106,7 @@ class Family:
         self.repeat_their_sources = repeats_its_source and (self.repeat_their_sources or not self.evidence)
         self.evidence[answer] = self.evidence.get(answer, 0) + 1
         self.examples = [*self.examples[1 - _EXAMPLES :], url]
-        self.patience = max(self.patience, patience)
+        self.patience = max(self.patience, Patience.CHAIN if self.has_content else patience)
         if not self.is_left and self._is_sampled_enough():
             self.left_at = now
 

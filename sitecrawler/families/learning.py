@@ -9,7 +9,7 @@ from cachetools import LRUCache
 
 from sitecrawler.families.family import Family, Yield
 from sitecrawler.families.templates import Template, template_of, templates_shared, wide_template_of
-from sitecrawler.families.views import known_view
+from sitecrawler.families.views import LINKS_OF_A_LIST, known_view, viewed_page
 from sitecrawler.store.database import Database
 from sitecrawler.store.rows import Rows
 
@@ -136,10 +136,14 @@ class Learning:
     def _holds_content(self, site: int, family: Family, misses: set[str]) -> bool:
         """Whether any member has added a page of its own, whenever it was fetched."""
         sql = (
-            "SELECT p.url FROM stored_pages p JOIN resources r USING (id) WHERE p.url GLOB ? AND p.site = ?"
+            "SELECT p.url, (SELECT count(*) FROM edges WHERE source = p.id AND in_main)"
+            " FROM stored_pages p JOIN resources r USING (id) WHERE p.url GLOB ? AND p.site = ?"
             " AND NOT link_provenance AND NOT p.is_listing AND copy_of IS NULL"
         )
-        return any(url not in misses and family.covers(url) for (url,) in self._rows.query(sql, family.glob, site))
+        return any(
+            url not in misses and family.covers(url) and not (links >= LINKS_OF_A_LIST and viewed_page(url, self._rows))
+            for url, links in self._rows.query(sql, family.glob, site)
+        )
 
     def _save(self, site: int, family: Family) -> None:
         self._db.execute(

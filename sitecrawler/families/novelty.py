@@ -72,7 +72,7 @@ class Novelty:
         others = (page for page in real_pages if template_of(page).form != form)
         return bool(self._unseen(others, hash((host, form))))
 
-    def is_another_entry(self, host: str, entry: Entry, before: Entry, now: float) -> bool:
+    def is_another_entry(self, host: str, entry: Entry, before: Entry, is_in_a_chain: bool, now: float) -> bool:
         """Whether a page that has no new words is still an entry of its own, as in a diary or a table of results.
 
         It then follows the page before it in a way not seen yet. An empty calendar, or a weekly one, soon has no more.
@@ -84,6 +84,9 @@ class Novelty:
             return False
         if entry.published_at and own:  # a calendar does not claim to have published its days
             return bool(self._unseen([entry.published_at], hash(host) + 3))
+        if not is_in_a_chain:  # it must say something that the page which names it does not
+            more = set(own.split()) - set(earlier.split())
+            return bool(more) and bool(self._unseen([" ".join(sorted(more))], hash(host) + 3))
         return own != earlier and bool(self._unseen([f"{earlier}\n{own}"], hash(host) + 3))
 
     def _unseen(self, pieces: Iterable[str], salt: int) -> list[str]:

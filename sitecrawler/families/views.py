@@ -33,6 +33,8 @@ _APPLICATION = re.compile(r".{0,200}\.(?:php|cgi|aspx?|jsp|pl)$|/[^/\d]+/")
 _NAMES_AN_ITEM = re.compile(r"(?:\w*_)?(?:id|no|p|item|product|sku|title|name|code)=", re.IGNORECASE)
 _DATE = re.compile(r"(?<!\d)[12]\d{3}[-/]?[01]?\d(?:[-/]?[0-3]?\d)?(?!\d)|[?&](?:date|day|month|year|ymd?)=")
 _WORD = re.compile(r"[^\W_]+")
+#: A view whose main content has so many links is a list, and no content of its own.
+LINKS_OF_A_LIST = 5
 _MOST_PARAMETERS = 4  # that are left out in turn, to find the page that is viewed
 _MANY_FILTERS = 4
 

@@ -12,7 +12,8 @@ from sitecrawler.families.family import Yield
 from sitecrawler.families.loops import grows_from, most_repeats
 from sitecrawler.families.novelty import Entry, Novelty, may_be_past
 from sitecrawler.families.paging import is_later_page
-from sitecrawler.families.views import is_filtered, viewed_page
+from sitecrawler.families.templates import template_of
+from sitecrawler.families.views import LINKS_OF_A_LIST, is_filtered, viewed_page
 from sitecrawler.pages.contents import Contents
 from sitecrawler.pages.copies import text_digest
 from sitecrawler.store.database import Database
@@ -29,7 +30,7 @@ class Weighing(NamedTuple):
     """What a page's first good answer has shown."""
 
     is_novel: bool = False  # it has words, figures or media that the site had not shown
-    leads_on: bool = False  # to real pages that its kind had not named
+    leads_on: bool = False  # it is a list, with entries that are new to its kind
     is_unweighed: bool = True  # it is no first answer, or its address can have no endless family
 
 
@@ -37,7 +38,7 @@ class Worth:
     def __init__(self, db: Database, rows: Rows, contents: Contents, normalizer: Normalizer) -> None:
         self._db, self._rows, self._contents, self._normalizer = db, rows, contents, normalizer
         self._novelty = Novelty()
-        self._read_lately: LRUCache[int, bool] = LRUCache(5000)  # the rows whose text _novelty has seen
+        self._read_lately: LRUCache[int, bool] = LRUCache(5000)  # the rows that _novelty has seen: all of it?
 
     def weigh(self, row: Row, document: Document, page: Page, has_families: bool) -> Weighing:
         """Weigh a page before it is stored, and set the provenance that its links inherit."""
@@ -51,7 +52,8 @@ class Worth:
         leads_on = not is_novel and self._leads_on(row, document, viewed)
         if not (is_novel or leads_on or row.depth == 0):
             row.link_provenance = self._provenance_of_links(row, parent, page)
-        return Weighing(is_novel, leads_on, is_unweighed=False)
+        is_a_list = is_novel and viewed is not None and len(set(document.main_links)) >= LINKS_OF_A_LIST
+        return Weighing(is_novel, leads_on or is_a_list, is_unweighed=False)
 
     def _provenance_of_links(self, row: Row, parent: Row | None, page: Page) -> Provenance:
         if parent is None:
@@ -62,11 +64,14 @@ class Worth:
 
     def _is_novel(self, row: Row, document: Document, parent: Row | None, viewed: Row | None) -> bool:
         host = host_of(row.url)
-        for other in (parent, viewed):
-            if other and other.is_stored and not self._read_lately.get(other.id):
+        shown = [parent] if parent and parent.id not in self._read_lately else []
+        if viewed:  # it may show any part of these, and the first new words are all that is read of an ordinary page
+            shown = [*filter(None, (parent, viewed)), *self._real_pages_among(row, document.main_links)]
+        for other in shown:
+            if other.is_stored and not self._read_lately.get(other.id):
                 self._novelty.learn(host, other.url, _words_of(self._contents.get(other.id)))
                 self._read_lately[other.id] = True
-        self._read_lately[row.id] = True
+        self._read_lately[row.id] = False
         media = [*document.images, *_files_and_other_sites(document, host)]
         if not may_be_past(row.url, self._db.now):  # a calendar offers a file for any month
             media = [address for address in media if may_be_past(address, self._db.now)]
@@ -74,27 +79,30 @@ class Worth:
 
     def _is_an_entry(self, row: Row, document: Document, parent: Row | None, viewed: Row | None) -> bool:
         """Whether a page without new words is still one of its own, as in a diary or a table of measurements."""
-        is_a_list = document.is_listing or (viewed is not None and len(document.main_links) > _LINKS_LOOKED_AT / 5)
-        if parent is None or is_a_list or is_filtered(row.url, (link.target for link in document.links)):
+        if parent is None or document.is_listing:
+            return False
+        is_in_a_chain = template_of(parent.url).form == template_of(row.url).form
+        is_a_list = viewed is not None and (not is_in_a_chain or any(self._real_pages_among(row, document.main_links)))
+        if is_a_list or is_filtered(row.url, (link.target for link in document.links)):
             return False
         page, before = document.page, self._contents.get(parent.id).main_text or ""
         entry = Entry(row.url, page.main_text or "", page.published_at)
-        return self._novelty.is_another_entry(host_of(row.url), entry, Entry(parent.url, before), self._db.now)
+        earlier = Entry(parent.url, before)
+        return self._novelty.is_another_entry(host_of(row.url), entry, earlier, is_in_a_chain, self._db.now)
 
     def _leads_on(self, row: Row, document: Document, viewed: Row | None) -> bool:
         if (viewed and not is_later_page(row.url)) or is_filtered(row.url, (link.target for link in document.links)):
             return False
-        return self._novelty.leads_to_others(
-            host_of(row.url), row.url, self._real_pages_among(row, document.main_links)
-        )
+        real_pages = (page.url for page in self._real_pages_among(row, document.main_links))
+        return self._novelty.leads_to_others(host_of(row.url), row.url, real_pages)
 
-    def _real_pages_among(self, source: Row, links: Sequence[str]) -> Iterator[str]:
+    def _real_pages_among(self, source: Row, links: Sequence[str]) -> Iterator[Row]:
         """Yield the linked pages that had new content, or that a sitemap lists."""
         for link in links[:_LINKS_LOOKED_AT]:
             row = self._rows.find(self._normalizer.address(link).url)
             is_real = row and row.id != source.found_on and (row.is_stored or row.provenance == Provenance.LISTED)
             if row and is_real and not row.link_provenance and not row.is_listing:
-                yield row.url
+                yield row
 
     def yield_of(self, row: Row, weighing: Weighing) -> tuple[Yield | None, str | None]:
         """Say what a recorded answer gave, and which page it repeats. A server's fault or an image says nothing."""

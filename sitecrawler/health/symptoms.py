@@ -114,12 +114,14 @@ def _is_markup(visit: Visit) -> bool:
 
 def _redirect(visit: Visit) -> Symptom | None:
     """Describe a redirect, unless it is a move that keeps the page's name. A wall names it too, but is temporary."""
-    target = (visit.redirect and visit.redirect.target) or ""
+    if visit.redirect is None or visit.redirect_address is None:
+        return None
+    target = visit.redirect.target or ""
     place, _, query = target.partition("#")[0].partition("?")
     own_place, _, own_query = visit.job.url.partition("?")
     name = _name(own_place)
     keeps_its_name = query == own_query and _name(place) == name
-    if not place or (keeps_its_name and (visit.status in _PERMANENT or _bare(place) == _bare(own_place))):
+    if keeps_its_name and (visit.status in _PERMANENT or _bare(place) == _bare(own_place)):
         return None
     description = f"a redirect to {readable(place)}"
     if visit.status in _PERMANENT:

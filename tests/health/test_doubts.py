@@ -204,3 +204,9 @@ def test_refetch_says_that_it_doubts(serve, crawl):
     crawl(site)
     site.pages |= dict.fromkeys(PATHS[:5], NOTICE)
     assert "/p1  not believed yet" in crawl.ask("refetch", "/p1", status=1)
+
+
+@pytest.mark.parametrize("answer", [Reply(status=302), redirect("http://[bad/", 302), redirect("mailto:a@b.test", 302)])
+def test_a_redirect_that_names_no_page_is_only_a_failure(serve, crawl, answer):
+    crawl(serve({"/": page("/a"), "/a": answer}))
+    assert crawl.urls()["/a"] == "failed"
