@@ -15,7 +15,7 @@ from sitecrawler.download.faults import STOPPING, Postponed
 from sitecrawler.download.options import PolitenessSettings, Purpose, RequestOptions
 from sitecrawler.download.state import PerCrawler
 from sitecrawler.engine import is_closing
-from sitecrawler.policy.pace import HostPace
+from sitecrawler.policy.pace import HostPace, ServerPace
 from sitecrawler.policy.robots import RobotsFile
 from sitecrawler.units import format_duration
 from sitecrawler.urls import name_of
@@ -29,6 +29,8 @@ class HostMemory(Protocol):
     """Where the middlewares keep what they know of hosts. In our crawl that is the run, and so the database."""
 
     def pace_of(self, host: str) -> HostPace: ...
+
+    def server_at(self, address: str) -> ServerPace | None: ...
 
     def save_pauses(self) -> None: ...
 
@@ -51,6 +53,9 @@ class _ShortMemory:
             )
         return self._paces[host]
 
+    def server_at(self, address: str) -> None:
+        pass
+
     def save_pauses(self) -> None:
         pass
 
@@ -66,6 +71,10 @@ class HostPaces(PerCrawler):
         self.memory: HostMemory = _ShortMemory(crawler.settings)
         self._max_wait = PolitenessSettings.of(crawler.settings).max_wait
         self._warned: set[str] = set()
+
+    @property
+    def is_of_a_run(self) -> bool:
+        return not isinstance(self.memory, _ShortMemory)
 
     def get(self, host: str) -> HostPace:
         return self.memory.pace_of(host)

@@ -1,5 +1,6 @@
 """One run, from opening the database to writing its outcome."""
 
+import glob
 import logging
 import os
 from collections.abc import Callable, Iterator
@@ -25,7 +26,7 @@ from sitecrawler.exceptions import BadArgument, CrawlError
 from sitecrawler.exporters import check_csv_files
 from sitecrawler.frontier import Frontier
 from sitecrawler.middlewares.robotstxt import ParsedRobots
-from sitecrawler.policy.pace import HostPace
+from sitecrawler.policy.pace import HostPace, ServerPace
 from sitecrawler.policy.robots import RobotsFile
 from sitecrawler.policy.scope import is_private
 from sitecrawler.settings import SCHEDULER
@@ -33,6 +34,7 @@ from sitecrawler.spiders.site import SiteSpider
 from sitecrawler.store.database import explained, open_for_writing
 from sitecrawler.store.privacy import holds_a_secret
 from sitecrawler.store.pruning import give_space_back
+from sitecrawler.store.rights import make_private
 from sitecrawler.urls import name_of
 
 logger = logging.getLogger(__name__)
@@ -117,6 +119,18 @@ class Run:
                 "and agent to your crawler's own name."
             )
         self._check_components()
+        if self._old_umask is not None:
+            self._close_older_files()
+
+    def _close_older_files(self) -> None:
+        """Make private the feeds and WARC files that were there before, which the umask does not reach."""
+        exporter, warc = self._crawler.get_extension(FeedExporter), self.params.warc
+        feeds = (
+            [Path(slot.storage.path) for slot in exporter.slots if hasattr(slot.storage, "path")] if exporter else []
+        )
+        for file in (*feeds, *(warc.glob(f"{glob.escape(self.db.path.stem)}-*.warc.gz") if warc else ())):
+            if file.is_file():
+                make_private(file)
 
     def _check_components(self) -> None:
         exporter = self._crawler.get_extension(FeedExporter)
@@ -169,10 +183,13 @@ class Run:
         if isinstance(robotparser, ParsedRobots):
             self.commit(partial(self.frontier.apply_robots, robotparser.file, robotparser.rules))
 
-    # These three make the run the middlewares' HostMemory.
+    # These four make the run the middlewares' HostMemory.
 
     def pace_of(self, host: str) -> HostPace:
         return self.frontier.pace_of(host)
+
+    def server_at(self, address: str) -> ServerPace:
+        return self.frontier.server_at(address)
 
     def save_pauses(self) -> None:
         self.commit(self.frontier.save_hosts)

@@ -97,6 +97,8 @@ class Summary(RunExtension):
                 yield label, f"{_some(names)} (allow_trap=REGEX overrides this)" if names else ""
         if doubted := summary.doubted:
             yield "Doubted", f"{_some(doubted)}; not believed yet, and asked for again in the next run"
+        if crowded := summary.crowded_hosts:
+            yield "Held back", f"{_some(crowded)} share a server; per_address={params.per_address} set their pace"
         has_rules = any(Rules.of(site.rules).narrow_the_site for site in params.sites.values())
         if has_rules and (kept := count_out_of_scope(self.run.db, summary.sites)):
             yield "Kept", f"{counted(kept, 'stored page')} out of this run's scope, and not revisited"

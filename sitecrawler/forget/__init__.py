@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sitecrawler.exceptions import BadArgument, DatabaseError
+from sitecrawler.forget.copies import copies_of
 from sitecrawler.forget.targets import parse_target
 from sitecrawler.params.recipes import Recipe
 from sitecrawler.policy.forgotten import Target
@@ -17,8 +18,6 @@ from sitecrawler.store import erasure, forgotten, ledger
 from sitecrawler.store.database import Database, open_for_writing
 from sitecrawler.store.readers import open_as_stored, open_for_reading
 from sitecrawler.urls import name_of, split
-
-_LEAST_TEXT = 100  # letters. Two people's pages may both say only "Under construction"
 
 
 class Extent(NamedTuple):
@@ -103,23 +102,11 @@ def _plan(db: Database, texts: Sequence[str]) -> Takedown:
 
 
 def _copies(db: Database, extents: list[Extent]) -> list[Extent]:
-    """Find the other addresses of the same pages on their own site, such as their print views."""
     named, found = {id for extent in extents for id in extent.ids}, {}
-    for extent in extents:
-        for id, url in db.execute(
-            "WITH named AS (SELECT * FROM stored_pages WHERE id IN (SELECT value FROM json_each(?1))),"
-            " originals AS (SELECT url FROM named UNION SELECT copy_of FROM named)"
-            " SELECT id, url FROM stored_pages WHERE id IN ("
-            "  SELECT id FROM contents WHERE original IN originals"
-            "  UNION SELECT id FROM resources WHERE url IN originals"
-            "  UNION SELECT id FROM contents WHERE preference IS NOT NULL"
-            "  AND text_digest IN (SELECT text_digest FROM contents JOIN named USING (id))"
-            " ) AND coalesce(copy_of, url) IN originals AND (length(main_text) >= ?2"
-            "  OR canonical IN (SELECT url FROM named) OR url IN (SELECT canonical FROM named))",
-            (json.dumps(extent.ids), _LEAST_TEXT),
-        ).fetchall():
+    for extent in (extent for extent in extents if not extent.target.is_whole_host):
+        for id, url in copies_of(db, extent.ids, with_originals=not extent.target.is_prefix):
             _, host, path, query = split(url)
-            if id not in named and host.removeprefix("www.") == extent.target.host.removeprefix("www."):
+            if id not in named:
                 found[Target(host, (path or "/") + query)] = extent.target
     return [_extent(db, copy)._replace(copy_of=original) for copy, original in found.items()]
 

@@ -14,6 +14,7 @@ from sitecrawler.frontier.admission import Admission
 from sitecrawler.frontier.discovery import Discovery, Mention
 from sitecrawler.frontier.dispatcher import Backlog, Dispatcher
 from sitecrawler.frontier.jobs import Jobs
+from sitecrawler.frontier.names import RealNames
 from sitecrawler.frontier.paces import Paces
 from sitecrawler.frontier.queue import Queue
 from sitecrawler.frontier.record import Recorder
@@ -31,7 +32,7 @@ from sitecrawler.pages import Pages
 from sitecrawler.pages.reading import Reading
 from sitecrawler.params import Params
 from sitecrawler.params.mode import Mode
-from sitecrawler.policy.pace import HostPace
+from sitecrawler.policy.pace import HostPace, ServerPace
 from sitecrawler.policy.robots import Robots, RobotsFile
 from sitecrawler.revisits import Revisits
 from sitecrawler.store import forgotten, ledger, privacy
@@ -64,6 +65,7 @@ class Summary(NamedTuple):
     subdomains: list[str]
     has_too_many_subdomains: bool
     doubted: list[str]
+    crowded_hosts: list[str]
 
 
 class Frontier:
@@ -111,8 +113,9 @@ class Frontier:
         self._review = review = Review(
             db, run, rows, sites, params, self._orders.reading, robots, pages, families, seedings, queue, admission
         )
+        self._names = names = RealNames(db, rows, sites, normalizer, queue, review)
         self._discovery = discovery = Discovery(
-            db, run, rows, sites, params, normalizer, robots, families, queue, admission, review
+            db, run, rows, sites, params, normalizer, robots, families, queue, admission, review, names
         )
         self._sitemaps = sitemaps = Sitemaps(db, run, rows, sites, params, robots, revisits, queue, discovery)
         redirects = Redirects(run, rows, sites, pages, jobs, queue, admission, review, discovery)
@@ -147,6 +150,7 @@ class Frontier:
         """Queue the run's first work: its seeds, or the URLs of a refetch."""
         self._pages.contents.remove_expired()
         self._seeding.begin(self._orders.mode)
+        self._names.recall()
         for site in self._sites.crawled:
             self._queue.look_at(self._health.doubts.samples(site))
             for row in self._health.doubts.awaiting_trial(site):  # or short runs would never come to them again
@@ -235,6 +239,9 @@ class Frontier:
         self._seedings.end(self._health.seeds.by_host)
         self.run.end(outcome, cause)
 
+    def server_at(self, address: str) -> ServerPace:
+        return self._paces.server_at(address)
+
     def backlog(self) -> Backlog:
         return self._dispatcher.backlog()
 
@@ -246,4 +253,5 @@ class Frontier:
             sorted(self._sites.subdomains),
             self._sites.has_too_many_subdomains,
             [f"{one} on {site.host}" for site in self._sites.crawled.values() for one in doubted_on(self._db, site.id)],
+            self._dispatcher.crowded_hosts(),
         )

@@ -92,7 +92,9 @@ def removal_of(
     """Say why a URL's stored copy must go, if it must. robots.txt has its say whichever rule has decided."""
     if not candidate.robots_allow:
         return Removal.ROBOTS_TXT
-    if earlier_folders:
+    if candidate.depth == 0:  # an earlier seed, which `include` did not bind then either
+        decision = admit(candidate, rules._replace(include=None, folders=rules.folders + earlier_folders))
+    elif earlier_folders:
         decision = admit(candidate, rules._replace(folders=rules.folders + earlier_folders))
     return Removal.EXCLUDED if rules.removes_out_of_scope and decision.reason == Reason.EXCLUDED else None
 

@@ -8,6 +8,7 @@ from sitecrawler.codes import CHECK_KINDS, SITEMAP_KINDS, Kind, Priority, Proven
 from sitecrawler.extract.values import Document, Link
 from sitecrawler.families import Families
 from sitecrawler.frontier.admission import Admission
+from sitecrawler.frontier.names import RealNames
 from sitecrawler.frontier.queue import Queue, rank_as_furniture
 from sitecrawler.frontier.review import Review
 from sitecrawler.frontier.robots import RobotsFiles
@@ -54,6 +55,7 @@ class Discovery:
     queue: Queue
     admission: Admission
     review: Review
+    names: RealNames
     # By spelling: id, depth and provenance. Most links are known, and this spares them any SQL.
     # It is asked for every link of every page, where a cache class would cost too much.
     _known: dict[str, tuple[int, int, int]] = field(default_factory=dict)
@@ -63,6 +65,8 @@ class Discovery:
         document, addresses = visit.document, visit.addresses or {}
         if document is None:
             return References()
+        if visit.job.is_seed and visit.page and visit.page.canonical:
+            self.names.note_canonical(page, visit.page.canonical)
         edges = self._edges(page, document.links, addresses, set(document.main_links))
         if related := [Link(url, None) for url in document.related if self._is_ours(addresses[url])]:
             self._edges(page, related, addresses, set())  # these are followed like links, but are none
@@ -105,7 +109,9 @@ class Discovery:
             ):
                 id = known[0]
             else:
-                row = self.meet(addresses[target], unfollowed if nofollow else followed if in_main else aside)
+                row = self.meet(
+                    self.names.proper(addresses[target]), unfollowed if nofollow else followed if in_main else aside
+                )
                 id = row.id
                 self._remember(target, row)
             if id in edges:

@@ -3,6 +3,7 @@
 import heapq
 import itertools
 import math
+from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -45,6 +46,7 @@ class Dispatcher:
         self.due = DueRows(run, rows, sites, has_checks=bool(params.check))
         self.deadline = run.started_at + (params.max_time or math.inf)
         self.ending: Outcome | None = None  # why `has_work` last said no
+        self._held_by_servers: set[HostQueue] = set()
         self._budget = Budget(params.max_pages or math.inf)
         self._own_budgets = {
             host: Budget(site.params.max_pages or math.inf)
@@ -90,6 +92,8 @@ class Dispatcher:
                 continue
             job = self._jobs.job_for(row, is_witness=queue.watch.is_in_trial)
             if (ready_at := queue.ready_at(row, job)) > now:
+                if ready_at == queue.server_is_free_at:
+                    self._held_by_servers.add(queue)
                 self._look_at(queue, ready_at)
                 continue
             queue.hand_out(row, job, now)
@@ -149,6 +153,12 @@ class Dispatcher:
         if self.wake_at() - now > self._max_wait and not is_ordinary:
             return Outcome.DEFERRED
         return Outcome.BUDGET if self.wake_at() >= self.deadline else None
+
+    def crowded_hosts(self) -> list[str]:
+        """List the hosts that have had to wait, because more than `per_address` were busy on their address."""
+        held = [(queue.host, queue.pace.server) for queue in self._held_by_servers if queue.pace.server]
+        counts = Counter(id(queue.pace.server) for queue in self._queues.values())
+        return sorted(host for host, server in held if counts[id(server)] > server.sites_at_once)
 
     def backlog(self) -> Backlog:
         pages_left = sum(budget.pages_left for budget in (self._budget, *self._own_budgets.values()))

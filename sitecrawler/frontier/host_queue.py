@@ -146,10 +146,15 @@ class HostQueue:
         # The pace hears of a request only when it reaches the pace middleware.
         after_last = self._handed_out_at + self.pace.gap if self.out else 0.0
         own = (row.ready_at or 0.0) if row.priority == Priority.RETRY else 0.0
-        return max(self.pace.ready_at(job.min_gap), after_last, own)
+        return max(self.pace.ready_at(job.min_gap), after_last, own, self.server_is_free_at)
+
+    @property
+    def server_is_free_at(self) -> float:
+        return max(self.pace.server.promised_until, self.pace.server.ready_at) if self.pace.server else 0.0
 
     def hand_out(self, row: Row, job: Job, now: float) -> None:
         self.out[job.id], self._handed_out_at = job, now
+        self.pace.promise(now)
         if (ids := self._ids[row.priority]) and ids[0] == row.id:
             ids.popleft()
         if row.priority in _IN_TURNS:  # so that a budget starves neither new URLs nor revisits

@@ -7,7 +7,7 @@ from typing import Any
 
 from sitecrawler.frontier.robots import RobotsFiles
 from sitecrawler.params import Params, parse_argument
-from sitecrawler.policy.pace import HostPace, SavedPace
+from sitecrawler.policy.pace import HostPace, SavedPace, ServerPace
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import RunLog
 from sitecrawler.store.sites import Sites
@@ -28,6 +28,7 @@ class Paces:
     slots: Mapping[str, Mapping[str, Any]]
     after_crash: bool
     _by_host: dict[str, HostPace] = field(default_factory=dict)
+    _by_address: dict[str, ServerPace] = field(default_factory=dict)
     _saved: dict[str, tuple[object, ...]] = field(default_factory=dict)
 
     def get(self, host: str) -> HostPace:
@@ -36,6 +37,9 @@ class Paces:
             pace.restore(self._left_by_the_last_run(host))
             pace.set_crawl_delay(self.robots.last_crawl_delay(host))  # it binds until robots.txt is read again
         return pace
+
+    def server_at(self, address: str) -> ServerPace:
+        return self._by_address.setdefault(address, ServerPace(self.params.per_address, self.params.delay))
 
     def _by_the_arguments(self, host: str) -> HostPace:
         """Make a host's pace. Its site's own delay comes first, then that of its download slot, and then the run's."""

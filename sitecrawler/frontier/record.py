@@ -84,6 +84,8 @@ class Recorder:
             fate = self.redirects.follow(row, hop) if hop else Fate.of(chain.seeds, visit, fetch)
             self._take_answer(row, before, visit, transition)
             self.queue.look_at(verdict.may_have_recovered)
+            if chain.seeds:
+                self.discovery.names.note_redirect(row, before)
         self.sitemaps.open_site(row, is_seed=bool(chain.seeds))
         self.health.note(row, visit, fate, verdict)
         return None if verdict.is_held else self._exported(row, before, visit)

@@ -59,9 +59,11 @@ class Review:
             seeds = sorted(self.admission.seeds[site.host])
             now = {**now, "seeds": digest_of("\n".join(seeds)).hex()}
         before = json.loads(self.db.value("SELECT rules FROM sites WHERE id = ?", site.id) or "{}")
-        if "folders" in now and not self.params.seeds:  # another seed is another visit, and no new list
-            earlier = {*before.get("folders", ()), *before.get("earlier_folders", ())} - set(now["folders"])
-            now = {**now, "earlier_folders": sorted(earlier)}
+        if "folders" in now:  # another seed is another visit. Only the same file, with a row less, is a shorter list
+            listed_in = self.params.seeds and str(self.params.seeds.resolve())
+            unlisted = () if listed_in and listed_in == before.get("listed_in") else before.get("folders", ())
+            earlier = {*unlisted, *before.get("earlier_folders", ())} - set(now["folders"])
+            now = {**now, "listed_in": listed_in, "earlier_folders": sorted(earlier)}
             self.admission.earlier_folders[site.id] = tuple(earlier)
         if before == now:
             return

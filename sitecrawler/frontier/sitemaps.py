@@ -93,7 +93,8 @@ class Sitemaps:
 
     def take_entries(self, source: Row, kind: Kind, entries: Iterable[tuple[Address, Entry]]) -> bool:
         """Give each entry on our sites a row, and queue those whose dates have moved. Return whether any is news."""
-        has_news = False
+        has_news, entries = False, list(entries)
+        self.discovery.names.note_sitemap(source, (address.url for address, _ in entries))
         for address, entry in entries:
             site = self.discovery.site_of(address.host)
             is_beside_it = entry.is_sitemap and site == source.site  # an index on another host has its sitemaps there

@@ -13,13 +13,13 @@ from scrapy.http import Response
 from sitecrawler import clock
 from sitecrawler.download.faults import STOPPING, OwnTrouble, Postponed, end_run
 from sitecrawler.download.headers import header_values
+from sitecrawler.download.names import Names
 from sitecrawler.download.options import RequestOptions
 from sitecrawler.download.paces import HostPaces
 from sitecrawler.download.state import PerCrawler
 from sitecrawler.handler import options
 from sitecrawler.handler.connections import Connections
 from sitecrawler.handler.errors import BadLength, ConnectionSpoilt
-from sitecrawler.handler.names import Names
 from sitecrawler.handler.open_files import max_connections
 from sitecrawler.handler.transfer import Transfer
 from sitecrawler.middlewares.pace import SENT_AT
@@ -39,7 +39,7 @@ class Client(PerCrawler):
         for limit in (pycurl.M_MAXCONNECTS, pycurl.M_MAX_TOTAL_CONNECTIONS):
             self._multi.setopt(limit, max_connections())
         self._places = asyncio.Semaphore(max_connections())  # in libcurl's own queue the time-out would be running
-        self._names = Names()
+        self._names = Names.of(crawler)
         self._spare: list[pycurl.Curl] = []
         self._transfers: set[Transfer] = set()
         self._connections: LRUCache[str, Connections] = LRUCache(10_000)  # by host

@@ -18,9 +18,9 @@ from scrapy.responsetypes import responsetypes
 from sitecrawler import clock
 from sitecrawler.codes import Reason
 from sitecrawler.download.faults import PROXY_REFUSAL, Fault, OwnTrouble, Refused, check_open_files
+from sitecrawler.download.names import Names
 from sitecrawler.download.state import RequestState
 from sitecrawler.handler.errors import ConnectionSpoilt, translated
-from sitecrawler.handler.names import Names
 from sitecrawler.handler.options import endpoint
 from sitecrawler.middlewares.addresses import PUBLIC_ONLY
 from sitecrawler.middlewares.pace import SENT_AT

@@ -38,7 +38,8 @@ class Seedings:
         recipe = Recipe(self.params.lasting_arguments, ours.own, list(ours.seeds), sorted(names))
         self.db.execute(
             "INSERT INTO seedings (site, seed_host, seeds_file, is_dropped, recipe, run) VALUES (?1, ?2, ?3, 0, ?4, ?5)"
-            " ON CONFLICT (site) DO UPDATE SET seed_host = ?2, seeds_file = ?3, is_dropped = 0, recipe = ?4, run = ?5",
+            " ON CONFLICT (site) DO UPDATE SET seed_host = ?2, recipe = ?4, run = ?5, is_dropped = 0,"
+            " seeds_file = CASE WHEN is_dropped THEN ?3 ELSE coalesce(?3, seeds_file) END",  # one visit by URL unlists nothing
             (site.id, site.seed_host, self._seeds_file, json.dumps(recipe._asdict()), self.run.id),
         )
 

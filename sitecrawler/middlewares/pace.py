@@ -6,16 +6,19 @@ from typing import NamedTuple
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DownloadTimeoutError
+from scrapy.exceptions import CannotResolveHostError, DownloadTimeoutError
 from scrapy.http import Response
 
 from sitecrawler import clock
+from sitecrawler.download.faults import OwnTrouble
+from sitecrawler.download.names import Names
 from sitecrawler.download.options import RequestOptions
 from sitecrawler.download.paces import HostPaces
 from sitecrawler.download.state import RequestState, web_host
 from sitecrawler.engine import is_downloading
 from sitecrawler.middlewares import Middleware
-from sitecrawler.policy.pace import HostPace
+from sitecrawler.policy.pace import HostPace, ServerPace
+from sitecrawler.urls import name_of
 
 SENT_AT = "sitecrawler_sent_at"  # meta: when the handler wrote the request
 _HELD_UP = 0.5  # seconds
@@ -45,6 +48,8 @@ class PaceMiddleware(Middleware):
             slot = self._slots[host] = _Slot(pace, asyncio.Lock(), asyncio.Semaphore(pace.concurrency))
         pace, options = slot.pace, RequestOptions.of(request)
         async with slot.line:
+            if pace.server is None and pace.delay and pace.heeds_crawl_delay and not request.meta.get("proxy"):
+                pace.server = await self._server_of(host)
             await self._take_place(slot)
             self._active[request] = slot
             # Scrapy gives each download a task. Another middleware can end it without calling us again.
@@ -56,6 +61,14 @@ class PaceMiddleware(Middleware):
                 return returned
             now = RequestState.of(request).started_at = clock.now()
             pace.start(now)
+        return None
+
+    async def _server_of(self, host: str) -> ServerPace | None:
+        names, name = Names.of(self.crawler), name_of(host)
+        if self._paces.is_of_a_run:
+            with suppress(CannotResolveHostError, OwnTrouble):  # the handler will meet that too, and report it
+                addresses = names.known(name) or await names.resolve(name)
+                return self._paces.memory.server_at(min(addresses.listed.split(",")))
         return None
 
     async def _take_place(self, slot: _Slot) -> None:

@@ -1,4 +1,4 @@
-"""A host that asks for a rest gets it: Retry-After, or else a doubling wait after 429 and 503."""
+"""A host that asks for a rest gets it: by Retry-After or RateLimit, or else as a doubling wait after 429 and 503."""
 
 import logging
 
@@ -11,7 +11,7 @@ from sitecrawler.download.headers import header, header_values
 from sitecrawler.download.paces import HostPaces
 from sitecrawler.download.state import RequestState, web_host
 from sitecrawler.middlewares import Middleware
-from sitecrawler.policy.pace import MAX_RETRY_AFTER, RETRY_AFTER, retry_after
+from sitecrawler.policy.pace import MAX_RETRY_AFTER, RATE_LIMIT, RETRY_AFTER, rate_limit_rest, retry_after
 from sitecrawler.units import format_duration
 
 logger = logging.getLogger(__name__)
@@ -21,6 +21,16 @@ def _asked_rest(response: Response, now: float) -> float:
     """Return the seconds that Retry-After asks for: the longest, if a server and its gateway each sent one."""
     date, values = header(response.headers, b"Date") or "", header_values(response.headers, b"Retry-After")
     return max((retry_after(value.decode("latin-1"), date, now) or 0 for value in values), default=0)
+
+
+def _rest_for_quota(response: Response, now: float) -> float:
+    def value(name: bytes) -> str:
+        return header(response.headers, name) or header(response.headers, b"X-" + name) or ""
+
+    field, remaining = b",".join(header_values(response.headers, b"Ratelimit")), value(b"Ratelimit-Remaining")
+    if not (field or remaining):
+        return 0
+    return rate_limit_rest(field.decode("latin-1"), remaining, value(b"Ratelimit-Reset"), now)
 
 
 class RetryAfterMiddleware(Middleware):
@@ -42,8 +52,8 @@ class RetryAfterMiddleware(Middleware):
         pace, now, status = self._paces.get(host), clock.now(), response.status
         started_at = RequestState.of(request).started_at or now - request.meta.get("download_latency", 0)
         seconds = _asked_rest(response, now) if status >= 300 else 0
-        if seconds:
-            reason = f"{RETRY_AFTER} on HTTP {status}"
+        reason = f"{RETRY_AFTER} on HTTP {status}" if seconds else f"{RATE_LIMIT} with nothing left"
+        if seconds := seconds or _rest_for_quota(response, now):
             if seconds > MAX_RETRY_AFTER:
                 seconds, reason = MAX_RETRY_AFTER, f"{reason}, cut to {format_duration(MAX_RETRY_AFTER)}"
                 logger.warning("%s sent an absurd %s", host, reason)

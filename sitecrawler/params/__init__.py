@@ -65,6 +65,9 @@ class Params:
     agent: str = _argument(types.token, "sitecrawler", "NAME", "The crawler's name; robots rules go by it.")
     delay: float = _argument(parse_duration, "1", "SECONDS", "Least time between two requests to a host.")
     concurrency: int = _argument(types.whole_number(1), "1", "N", "Most requests in flight per host.")
+    per_address: int = _argument(
+        types.whole_number(1), "4", "N", "The sites on one IP address share this many times one site's rate."
+    )
     max_pages: int | None = _argument(types.whole_number(1), None, "N", "This run's budget of page requests.")
     max_time: float | None = _argument(types.positive_duration, None, "TIME", "This run's budget of time.")
     max_wait: float = _argument(parse_duration, "5m", "TIME", "End the run if all work is further off.")

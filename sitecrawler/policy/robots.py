@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from protego import Protego
 
-from sitecrawler.units import DAY, KB
+from sitecrawler.units import DAY, HOUR, KB, MINUTE
 
 MAX_ROBOTS_BYTES = 500 * KB  # section 2.5
 MAX_ROBOTS_AGE = DAY  # section 2.4
@@ -21,6 +21,7 @@ _FIELDS = {
     "disallow": r"dis?sall?ow|diasllow|disallaw",
     "noindex": r"noindex",
     "delay": r"crawl[- ]?delay",
+    "rate": r"request[- ]?rate",
     "sitemap": r"site-?maps?",
 }
 _LINE = re.compile(
@@ -28,6 +29,9 @@ _LINE = re.compile(
 )
 _TOKEN = re.compile(r"\*(?=\s|$)|[A-Za-z0-9_-]*")
 _NUMBER = re.compile(r"(?:\d++\.?\d*+|\.\d+)(?:e\+?\d+)?", re.IGNORECASE)
+# Requests in a time. Hours of the day may follow, which we leave aside, and keep to the slowest rate all day.
+_RATE = re.compile(r"0*([1-9]\d{0,8}) ?/ ?(?=[\dsmhd])(\d{1,9}(?:\.\d{1,9})?)? ?([smhd]?)", re.IGNORECASE)
+_UNITS = {"": 1, "s": 1, "m": MINUTE, "h": HOUR, "d": DAY}
 _HIGH_BYTE = re.compile(rb"[\x80-\xff]")
 _HIGH_ESCAPE = re.compile(r"%([89A-Fa-f])([0-9A-Fa-f])")
 
@@ -56,14 +60,16 @@ class Robots:
     def __init__(self, body: bytes, agent: str) -> None:
         lines = list(_lines(body))
         agent = agent.lower()
-        self._rules = _group([line for line in lines if line.field not in ("delay", "sitemap")], agent)
+        self._rules = _group([line for line in lines if line.field not in ("delay", "rate", "sitemap")], agent)
         self._noindex = [line for line in self._rules if line.field == "noindex"]
         self._access = _matcher([line for line in self._rules if line.field != "noindex"])
         self._unindexed = _matcher(self._noindex)
         # A Crawl-delay ends a run of User-agent lines only for the purpose of Crawl-delay.
         ours = _group([line for line in lines if line.field != "sitemap"], agent)
         delays = [_NUMBER.match(line.value) for line in ours if line.field == "delay"]
-        self.asked_delay = max((float(delay[0]) for delay in delays if delay), default=0.0)
+        rates = [_RATE.match(line.value) for line in ours if line.field == "rate"]
+        gaps = [float(rate[2] or 1) * _UNITS[rate[3].lower()] / int(rate[1]) for rate in rates if rate]
+        self.asked_delay = max([*(float(delay[0]) for delay in delays if delay), *gaps], default=0.0)
         self.crawl_delay = min(self.asked_delay, MAX_CRAWL_DELAY)
         self.sitemaps = [line.value for line in lines if line.field == "sitemap" and line.value]
 

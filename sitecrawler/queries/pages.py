@@ -7,6 +7,7 @@ from typing import Any
 
 from sitecrawler.store.database import Database
 from sitecrawler.urls import Normalizer
+from sitecrawler.urls.secrets import without_session
 
 
 @dataclass(frozen=True)
@@ -38,4 +39,4 @@ def pages(db: Database) -> Iterator[Page]:
 
 def address_to_show(normalizer: Normalizer, url: str, fetch_url: str) -> str:
     """The spelling that worked, unless that would hand a visitor the crawler's session or tracking id."""
-    return url if normalizer.has_noise(fetch_url) else fetch_url
+    return without_session(url if normalizer.has_noise(fetch_url) else fetch_url)

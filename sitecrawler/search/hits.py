@@ -9,6 +9,7 @@ from sitecrawler.queries.pages import address_to_show
 from sitecrawler.search.snippets import SNIPPET, Finder
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer
+from sitecrawler.urls.secrets import without_session
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def hit_for(db: Database, id: int, score: float, finder: Finder, shows_private: 
         snippet, line = _snippet(page, sections, finder)
         address = address_to_show(stored_normalizer(db), page["url"], page["fetch_url"])
         section = section_url(address, sections, -1 if line is None else line)
-        return Hit(page["url"], address, section, page["title"], snippet, score)
+        return Hit(without_session(page["url"]), address, section, page["title"], snippet, score)
     return None
 
 

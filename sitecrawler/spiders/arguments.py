@@ -1,6 +1,7 @@
 """From -a arguments, a subclass's attributes and Scrapy's settings to one run's parameters."""
 
 import inspect
+import re
 from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
@@ -20,7 +21,7 @@ from sitecrawler.params.seeds import parse_seed
 from sitecrawler.policy.credentials import headers_by_origin
 
 _FROM_SCRAPYD = ("_job", "_version")
-_CREDENTIALS = ("Cookie", "Authorization")
+_CREDENTIALS = re.compile(r"^(?!Proxy-).*(?:Cookie|Auth|Key|Token|Secret|Session|Passw)", re.IGNORECASE)
 
 
 def split(cls: type[Spider], base: type[Spider], given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -76,7 +77,7 @@ def take_credentials(settings: BaseSettings, params: Params) -> dict[str, dict[s
     """Return the secret headers by origin, and take them out of DEFAULT_REQUEST_HEADERS, which go to every host."""
     defaults, headers = settings.getdict("DEFAULT_REQUEST_HEADERS"), {}
     for key in list(defaults):
-        if (name := to_unicode(key).title()) in _CREDENTIALS and (value := defaults.pop(key)):
+        if _CREDENTIALS.search(name := to_unicode(key).title()) and (value := defaults.pop(key)):
             headers[name] = "; ".join(map(to_unicode, value if isinstance(value, list) else [value]))
     settings.set("DEFAULT_REQUEST_HEADERS", defaults, "cmdline")
     return headers_by_origin(((seed.url, seed.authorization) for seed in params.all_seeds), headers | params.headers)

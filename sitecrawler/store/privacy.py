@@ -1,6 +1,7 @@
 """Which sites hold pages that were fetched with a password or another secret."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from sitecrawler.store.database import Database
 from sitecrawler.store.rights import make_private
@@ -13,9 +14,11 @@ def holds_a_secret(header_names: Iterable[str]) -> bool:
 
 def close_to_others(db: Database) -> None:
     """Make the database private when it is first given a secret. Its owner may open it to others after that."""
-    if not db.meta("was_made_private"):
-        make_private(db.path)
-        db.set_meta("was_made_private", 1)
+    file = str(db.path.stat().st_ino)  # a restored backup is another file
+    if db.meta("made_private") != file:
+        for suffix in ("", ".search", ".ledger"):
+            make_private(Path(f"{db.path.resolve()}{suffix}"))
+        db.set_meta("made_private", file)
 
 
 def note_crawl(db: Database, site: int, run: int, has_secret: bool) -> None:

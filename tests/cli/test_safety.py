@@ -67,8 +67,9 @@ def test_a_crawl_with_a_secret_makes_private_files(serve, crawl, usual_umask):
     assert crawl.db.stat().st_mode & 0o077 == 0o040
 
 
-def test_search_hands_out_no_session_id(serve, crawl):
-    crawl(serve({"/": page("/a?PHPSESSID=5ec12e7")}, page(text="salaries")))
+@pytest.mark.parametrize("link", ["/a?PHPSESSID=5ec12e7", "/a?session_id=5ec12e7aaaaaaa", "/(S(5ec12e7))/a"])
+def test_search_hands_out_no_session_id(serve, crawl, link):
+    crawl(serve({"/": page(link)}, page(text="salaries")))
     assert found(crawl, "salaries") == ["/a"]
     assert "5ec12e7" not in crawl.ask("search", "salaries", "--json")
 
@@ -115,6 +116,19 @@ def test_forget_takes_the_copies_but_not_a_neighbours_placeholder(sim):
     sim.ask("forget", "--undo", site.url + "/taro")
     sim(site)
     assert set(sim.pages()) == {"/", "/hana", *copies}
+
+
+def test_forget_goes_by_the_text_and_not_by_a_shared_canonical(sim):
+    head, text = '<link rel="canonical" href="/staff">', prose("ann")
+    staff = {
+        f"/staff/{name}": page(f"/print/{name}", title=name, text=prose(name), head=head) for name in ("ann", "bob")
+    }
+    others = {"/staff": page(*staff), "/print/ann": page(title="Print: ann", text=f"{text}<p>Printed today")}
+    old = dict.fromkeys(("/a", "/old/a"), page(text=prose("a")))
+    site = sim.site({"/": page("/staff", *old), **staff, **others, **old})
+    sim(site)
+    sim.ask("forget", site.url + "/staff/ann", site.url + "/old/*")
+    assert set(sim.pages()) == {"/", "/a", "/staff", "/staff/bob"}
 
 
 def test_a_restored_backup_undoes_no_takedown_and_reuses_no_run(sim):

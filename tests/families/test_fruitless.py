@@ -167,12 +167,12 @@ def test_an_index_and_a_feed_that_robots_txt_names_on_another_host(sim):
     assert not other.hits("/theirs")
 
 
-def test_a_sitemap_of_the_other_spelling_of_the_host_is_reported(proxy, crawl):
+def test_a_sitemap_of_another_host_is_reported(proxy, crawl):
     proxy.pages["http://www.shop.test/"] = page()
-    proxy.pages["http://www.shop.test/sitemap.xml"] = sitemap("http://shop.test/a", "http://shop.test/b")
+    proxy.pages["http://www.shop.test/sitemap.xml"] = sitemap("http://store.test/a", "http://store.test/b")
     log = crawl("http://www.shop.test/")
-    assert "All 2 URLs of http://www.shop.test/sitemap.xml are on shop.test" in log
-    assert "seed=http://shop.test" in log
+    assert "All 2 URLs of http://www.shop.test/sitemap.xml are on store.test" in log
+    assert "seed=http://store.test" in log
 
 
 def test_each_item_of_a_list_is_fetched_once_and_the_poor_ones_last(sim):
@@ -201,3 +201,20 @@ def test_a_language_whose_pages_are_mostly_untranslated_is_crawled_whole(sim):
     site = sim.site({"/": page(*pages), **pages})
     sim(site)
     assert len(sim.pages()) == 121
+
+
+def test_one_new_reply_does_not_reopen_the_permalinks(sim):
+    def topic(number, posts):
+        return page(
+            title=number,
+            text="".join(f'<p><a href="?post={n}">#</a>{prose((number, n).__repr__())}' for n in range(posts)),
+        )
+
+    site = sim.site({"/": page(*(f"/topic/{n}" for n in range(30)))})
+    site.fallback = lambda hit: topic(int(hit.path.split("?")[0][7:]), 4) if "topic" in hit.path else None
+    sim(site)
+    assert len(site.paths) < 60
+    site.fallback = lambda hit: topic(int(hit.path.split("?")[0][7:]), 5) if "topic" in hit.path else None
+    sim.age(DAY)
+    sim(site, refresh="all")
+    assert list(sim.changes().values()).count("added") <= 6

@@ -164,3 +164,14 @@ def test_a_family_that_proves_slow_goes_behind_the_rest(sim):
     site = sim.site({"/": page(*slow, *quick), **dict.fromkeys(slow, Reply(page(), wait=0.6))}, page())
     sim(site, sitemaps="off")
     assert site.paths == ["/", *slow[:3], *quick, *slow[3:]]
+
+
+def test_a_chain_of_daily_measurements_is_no_trap(sim):
+    def table(n):
+        chance = random.Random(n)
+        return "<table>" + "".join(f"<tr><td>{hour}:00<td>{chance.randrange(100, 200) / 10}" for hour in range(24))
+
+    paths = [f"/weather/{date(2020, 1, 1) + timedelta(n)}" for n in range(400)]
+    pages = {path: page(*paths[n + 1 : n + 2], text=table(n) + "</table>") for n, path in enumerate(paths)}
+    sim(sim.site({"/": page(paths[0]), **pages}))
+    assert len(sim.pages()) == 401

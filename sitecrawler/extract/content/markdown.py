@@ -7,6 +7,7 @@ from turbohtml import Element, Markdown
 from sitecrawler.extract.links import Resolver
 from sitecrawler.extract.text import HEADINGS
 from sitecrawler.urls import MAX_URL_LENGTH, WEB_SCHEMES
+from sitecrawler.urls.secrets import without_session
 
 _OPTIONS = Markdown(
     inline=Markdown.Inline(quote_open="", quote_close=""),
@@ -50,7 +51,7 @@ def markdown_of(root: Element, resolver: Resolver) -> str:
 
 def _absolute(address: str, resolver: Resolver) -> str | None:
     url = resolver.resolve(address)
-    return url if url and url.startswith(_SCHEMES) else None
+    return without_session(url) if url and url.startswith(_SCHEMES) else None
 
 
 def _name_language(code: Element) -> None:

@@ -82,3 +82,7 @@ UPDATE resources SET provenance = provenance + 1 WHERE provenance > 1;
 UPDATE resources SET link_provenance = link_provenance + 1 WHERE link_provenance > 1;
 UPDATE resources SET provenance = 2
 WHERE provenance = 1 AND fetched_run IS NULL AND id NOT IN (SELECT target FROM edges WHERE in_main);
+UPDATE families SET record = json_set(record, '$.patience', 30, '$.repeat_their_sources', json('true'))
+WHERE json_extract(record, '$.left_at') IS NOT NULL AND key LIKE '%?%';
+
+ALTER TABLE sites ADD COLUMN real_origin TEXT;  -- its www twin, if its seed's canonical or its sitemap names that

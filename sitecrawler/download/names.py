@@ -5,9 +5,11 @@ import socket
 from typing import NamedTuple
 
 from cachetools import TTLCache
+from scrapy.crawler import Crawler
 from scrapy.exceptions import CannotResolveHostError
 
 from sitecrawler.download.faults import check_open_files
+from sitecrawler.download.state import PerCrawler
 from sitecrawler.policy.scope import is_private
 from sitecrawler.units import MINUTE
 
@@ -17,8 +19,9 @@ class Addresses(NamedTuple):
     any_private: bool
 
 
-class Names:
-    def __init__(self) -> None:
+class Names(PerCrawler):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
         self._known: TTLCache[str, Addresses] = TTLCache(10_000, 5 * MINUTE)
 
     def known(self, name: str) -> Addresses | None:
