@@ -33,7 +33,8 @@ class RealNames:
 
     def note_canonical(self, seed: Row, canonical: str) -> None:
         host = host_of(seed.url)
-        if host_of(canonical) == host and self._origins.pop(host, None):
+        if host_of(canonical) == host and host in self._origins:
+            del self._origins[host]
             self.db.execute("UPDATE sites SET real_origin = NULL WHERE host = ?", (host,))
         self._adopt(host, origin_of(canonical))
 

@@ -29,7 +29,10 @@ class Seedings:
     is_refetch: bool
 
     def record(self, site: Site) -> None:
-        """Keep how this run crawls a site, unless it only repeats a part of an earlier one."""
+        """Keep how this run crawls a site, unless it only repeats a part of an earlier one.
+
+        A visit by URL leaves a site on the seeds file that lists it.
+        """
         names = {name for scheme in WEB_SCHEMES for name in self.header_names.get(scheme + site.host, ())}
         privacy.note_crawl(self.db, site.id, self.run.id, privacy.holds_a_secret(names))
         if self.is_refetch:
@@ -39,7 +42,7 @@ class Seedings:
         self.db.execute(
             "INSERT INTO seedings (site, seed_host, seeds_file, is_dropped, recipe, run) VALUES (?1, ?2, ?3, 0, ?4, ?5)"
             " ON CONFLICT (site) DO UPDATE SET seed_host = ?2, recipe = ?4, run = ?5, is_dropped = 0,"
-            " seeds_file = CASE WHEN is_dropped THEN ?3 ELSE coalesce(?3, seeds_file) END",  # one visit by URL unlists nothing
+            " seeds_file = CASE WHEN is_dropped THEN ?3 ELSE coalesce(?3, seeds_file) END",
             (site.id, site.seed_host, self._seeds_file, json.dumps(recipe._asdict()), self.run.id),
         )
 

@@ -207,7 +207,9 @@ def test_one_new_reply_does_not_reopen_the_permalinks(sim):
     def topic(number, posts):
         return page(
             title=number,
-            text="".join(f'<p><a href="?post={n}">#</a>{prose((number, n).__repr__())}' for n in range(posts)),
+            text="".join(
+                f'<p><a href="?post={number * 9 + n}">#</a>{prose((number, n).__repr__())}' for n in range(posts)
+            ),
         )
 
     site = sim.site({"/": page(*(f"/topic/{n}" for n in range(30)))})

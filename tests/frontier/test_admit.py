@@ -29,11 +29,11 @@ DOCS, BLOG, JAPANESE = re.compile("/docs/"), re.compile("/blog/"), re.compile("è
         ({"depth": 2}, {"max_depth": 2}, "queued", None),
         ({"depth": 3}, {"max_depth": 2}, "skipped", "max_depth"),
         ({"followed": False}, {}, "skipped", "nofollow"),
-        ({"objection": Reason.TRAP}, {}, "skipped", "trap"),
+        ({"objection": "trap"}, {}, "skipped", "trap"),
         ({"robots_allow": False, "depth": 0, "is_seed": True}, {}, "blocked", "robots_txt"),
         # The first rule that refuses decides.
         ({"depth": 3, "followed": False}, {"max_depth": 2, "exclude": DOCS}, "skipped", "excluded"),
-        ({"followed": False, "objection": Reason.TRAP, "robots_allow": False}, {}, "skipped", "nofollow"),
+        ({"followed": False, "objection": "trap", "robots_allow": False}, {}, "skipped", "nofollow"),
     ],
 )
 def test_admit(facts, rules, state, reason):
