@@ -125,6 +125,7 @@ class Visit(NamedTuple):
     detail: str | None = None
     content_type: str | None = None
     size: int | None = None
+    length: int | None = None  # of the whole body, as Content-Length states it
     truncated: bool = False
     is_challenge: bool = False  # a header says that this is a test for bots
     etag: str | None = None

@@ -35,6 +35,11 @@ def _as_address(value: bytes) -> str:
         return "".join(chr(byte) if byte < 0x80 else f"%{byte:02X}" for byte in value)
 
 
+def stated_length(headers: Headers) -> int | None:
+    text = (header(headers, b"Content-Length") or "").strip()
+    return int(text) if text.isascii() and text.isdigit() and len(text) < 18 else None
+
+
 def is_challenge(headers: Headers) -> bool:
     """Whether Cloudflare, AWS WAF or Vercel marks the response as its test for bots."""
     return any(header(headers, name) in ("challenge", "captcha") for name in _CHALLENGE_MARKS)

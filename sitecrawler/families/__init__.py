@@ -107,7 +107,7 @@ class Families:
         if row.kind != Kind.PAGE or row.state != State.OK or not is_first or not visit.document:
             return Weighing()
         has_families = bool(self._learning.families_of(row.site, row.url))
-        return self._worth.weigh(row, visit.document, visit.compared_page, has_families)
+        return self._worth.weigh(row, visit.document, visit.compared_page, has_families, visit.obeyed.noindex)
 
     def learn(self, row: Row, before: Row, visit: Visit, weighing: Weighing) -> Affected:
         """Count a stored answer for the row's families. Return the rows that must be judged again because of it."""

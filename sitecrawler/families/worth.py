@@ -13,7 +13,7 @@ from sitecrawler.families.loops import grows_from, most_repeats
 from sitecrawler.families.novelty import Entry, Novelty, may_be_past
 from sitecrawler.families.paging import is_later_page
 from sitecrawler.families.templates import template_of
-from sitecrawler.families.views import LINKS_OF_A_LIST, is_filtered, viewed_page
+from sitecrawler.families.views import LINKS_OF_A_LIST, is_a_step, is_filtered, viewed_page
 from sitecrawler.pages.contents import Contents
 from sitecrawler.pages.copies import text_digest
 from sitecrawler.store.database import Database
@@ -40,7 +40,7 @@ class Worth:
         self._novelty = Novelty()
         self._read_lately: LRUCache[int, bool] = LRUCache(5000)  # the rows that _novelty has seen: all of it?
 
-    def weigh(self, row: Row, document: Document, page: Page, has_families: bool) -> Weighing:
+    def weigh(self, row: Row, document: Document, page: Page, has_families: bool, is_noindex: bool) -> Weighing:
         """Weigh a page before it is stored, and set the provenance that its links inherit."""
         row.link_provenance = 0
         may_be_endless = _MAY_BE_ENDLESS.search("".join(split(row.url)[2:])) or most_repeats(row.url) > 1
@@ -49,10 +49,12 @@ class Worth:
         parent = self._rows.get(row.found_on) if row.found_on and row.provenance else None
         viewed = viewed_page(row.url, self._rows)
         is_novel = self._is_novel(row, document, parent, viewed) or self._is_an_entry(row, document, parent, viewed)
-        leads_on = not is_novel and self._leads_on(row, document, viewed)
+        leads_on = not is_novel and self._leads_on(row, document, parent, viewed, is_noindex)
         if not (is_novel or leads_on or row.depth == 0):
             row.link_provenance = self._provenance_of_links(row, parent, page)
-        is_a_list = is_novel and viewed is not None and len(set(document.main_links)) >= LINKS_OF_A_LIST
+        is_a_list = (
+            is_novel and not is_noindex and viewed is not None and len(set(document.main_links)) >= LINKS_OF_A_LIST
+        )
         return Weighing(is_novel, leads_on or is_a_list, is_unweighed=False)
 
     def _provenance_of_links(self, row: Row, parent: Row | None, page: Page) -> Provenance:
@@ -90,8 +92,10 @@ class Worth:
         earlier = Entry(parent.url, before)
         return self._novelty.is_another_entry(host_of(row.url), entry, earlier, is_in_a_chain, self._db.now)
 
-    def _leads_on(self, row: Row, document: Document, viewed: Row | None) -> bool:
-        if (viewed and not is_later_page(row.url)) or is_filtered(row.url, (link.target for link in document.links)):
+    def _leads_on(self, row: Row, document: Document, parent: Row | None, viewed: Row | None, is_noindex: bool) -> bool:
+        """Whether it names real pages that its kind has not. A view or a noindex page must be the next of a list."""
+        is_next = is_later_page(row.url) or (not viewed and parent is not None and is_a_step(row.url, parent.url))
+        if ((viewed or is_noindex) and not is_next) or is_filtered(row.url, (link.target for link in document.links)):
             return False
         real_pages = (page.url for page in self._real_pages_among(row, document.main_links))
         return self._novelty.leads_to_others(host_of(row.url), row.url, real_pages)
@@ -112,17 +116,18 @@ class Worth:
             return Yield.ERROR if row.status and row.status >= 400 and not is_overloaded(row.status) else None, None
         if row.kind == Kind.FEED:
             return Yield.OLD_NEWS, None  # until one of its entries proves otherwise
+        if weighing.is_novel and row.is_stored and self._is_a_later_state(row):
+            return None, None
         if weighing.leads_on:
             return Yield.LISTING, None
         if not row.is_stored:
             return Yield.NOINDEX if row.noindex else None, None
         if original := self._rows.value("SELECT copy_of FROM stored_pages WHERE id = ?", row.id):
             # The pages of a gallery or a long article often all name the first as their canonical.
-            has_its_own = weighing.is_novel and not self._is_a_later_state(row)
-            return Yield.LISTING if has_its_own or _is_untranslated(row.url, original) else Yield.COPY, original
+            return Yield.LISTING if weighing.is_novel or _is_untranslated(row.url, original) else Yield.COPY, original
         if not (weighing.is_novel or weighing.is_unweighed):
             return Yield.OLD_NEWS, None
-        return None if self._is_a_later_state(row) else Yield.LISTING if row.is_listing else Yield.CONTENT, None
+        return Yield.LISTING if row.is_listing else Yield.CONTENT, None
 
     def _is_a_later_state(self, row: Row) -> bool:
         """Whether a view is new only because the page itself has grown since we saw it, as by a reply."""

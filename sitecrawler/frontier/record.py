@@ -180,7 +180,10 @@ class Recorder:
             return Change(differs=False)
         self.pages.facts.save_measurements(row, visit)
         if not self.pages.is_too_poor(row, row.reason, before.reason, visit):
-            return self.pages.store(row, visit, self.discovery.follow_page(row, visit))
+            site = self.discovery.sites.crawled.get(row.site)
+            return self.pages.store(
+                row, visit, self.discovery.follow_page(row, visit), site.params.ignore if site else ()
+            )
         self.pages.keep(row, visit)
         if visit.document and row.reason in WITHHELD:  # other code kept only the text from us
             self.pages.links.replace(row, self.discovery.follow_page(row, visit))

@@ -1,15 +1,25 @@
 """Stored pages: their copies, links, changes and versions, and the facts that the audit needs."""
 
+import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sitecrawler.codes import CHECK_KINDS, NOT_RENDERED, WITHHELD, Reason, Removal
 from sitecrawler.extract.media import Media, declared_media
 from sitecrawler.extract.values import Document, Page, Section
-from sitecrawler.pages import copies
-from sitecrawler.pages.changes import Version, content_digest, what_changed, what_changed_across_readings
+from sitecrawler.pages import copies, details
+from sitecrawler.pages.changes import (
+    Version,
+    as_compared,
+    content_digest,
+    links_that_differ,
+    what_changed,
+    what_changed_across_readings,
+)
 from sitecrawler.pages.contents import Contents, Copy
 from sitecrawler.pages.facts import Facts
 from sitecrawler.pages.links import Links, References
+from sitecrawler.pages.ticks import without_ticks
 from sitecrawler.policy.directives import Directives
 from sitecrawler.store.database import Database
 from sitecrawler.store.rows import Row, Rows
@@ -59,22 +69,27 @@ class Pages:
         if visit.status != 304 or visit.directives != Directives():  # only a whole answer can show them lifted
             row.drop_validators()
 
-    def store(self, row: Row, visit: Visit, references: References) -> Change:
-        """Replace the page's copy, links and facts with those of this visit."""
+    def store(self, row: Row, visit: Visit, references: References, ignored: Sequence[re.Pattern[str]]) -> Change:
+        """Replace the page's copy, links and facts with those of this visit. What `ignored` matches is no change."""
         directives, had_copy = visit.directives, row.is_stored
         row.noindex, row.nofollow, row.noarchive = directives.noindex, directives.nofollow, directives.noarchive
         old_links = self.links.targets(row) if row.needs_rereading else []
+        old_main_links = self.links.main_targets(row, ignored) if had_copy else {}
         altered_links = self.links.replace(row, references)
         self.facts.save_markup(row, visit, references.fragment_targets)
         if visit.obeyed.noarchive or row.reason == Reason.DROPPED:
             self.contents.erase_versions(row)
         if visit.page is None:
             self.contents.remove(row, _why_removed(row, visit))
-            return Change(True if had_copy else None)
+            if had_copy or visit.document or visit.obeyed.noindex or row.reason == Reason.DROPPED:
+                return Change(True if had_copy else None)
+            return Change(self.contents.compare_file(row, visit.etag, visit.last_modified, visit.length))
 
         document, addresses = visit.document or Document(Page()), visit.addresses or {}
         main_links = frozenset(addresses[link].url for link in document.main_links if link in addresses)
-        copy = _copy_of(row, visit, visit.page, document, main_links)
+        compared_links = {url for url in main_links if not any(pattern.search(url) for pattern in ignored)}
+        digest = content_digest(without_ticks(visit.compared_page.judged_text, ignored), compared_links)
+        copy = _copy_of(row, visit, visit.page, document, digest)
         row.is_listing, row.dated_at = document.is_listing, _dated_at(visit)
         is_the_same_file = _is_the_same_file(row, visit)
         row.etag, row.last_modified = visit.etag, visit.last_modified
@@ -82,13 +97,18 @@ class Pages:
             self.contents.add(row, copy)
             return Change(None, altered_links, main_links)
         stored = self.contents.get(row.id)
+        came, went = links_that_differ(old_main_links, compared_links - {row.url})
         if row.needs_rereading and is_the_same_file:
             parts = []
         elif row.needs_rereading:
-            parts = what_changed_across_readings(stored, copy.page, [row.url, *old_links], main_links)
+            old, new = as_compared(stored, ignored), as_compared(copy.page, ignored)
+            parts = what_changed_across_readings(old, new, [row.url, *old_links], compared_links)
+            came, went = [url for url in came if url not in old_links], []
         else:
-            parts = what_changed(Version.of(stored, row.digest or b""), Version.of(copy.page, copy.digest))
-        self.contents.replace(row, copy, stored, parts)
+            parts = what_changed(Version.of(stored, row.digest or b"", ignored), Version.of(copy.page, digest, ignored))
+            parts += ["links"] if any(old_main_links[url] for url in went) and "links" not in parts else []
+        links = {"links_added": came[: details.MOST_LINKS], "links_removed": went[: details.MOST_LINKS]}
+        self.contents.replace(row, copy, stored, parts, {name: urls for name, urls in links.items() if urls})
         return Change(bool(parts), altered_links, main_links)
 
     def store_redirect(self, row: Row, target: Row, has_fragment: bool) -> None:
@@ -116,11 +136,11 @@ class Pages:
         self.contents.remove(row, why)
 
 
-def _copy_of(row: Row, visit: Visit, page: Page, document: Document, main_links: frozenset[str]) -> Copy:
+def _copy_of(row: Row, visit: Visit, page: Page, document: Document, digest: bytes) -> Copy:
     unquotable = tuple(piece for piece in document.unquotable if piece in (page.main_text or ""))
     return Copy(
         page,
-        digest=content_digest(visit.compared_page.judged_text, main_links),
+        digest=digest,
         text_digest=copies.text_digest(row.url, visit.compared_page),
         sections=_sections_in(page.main_text, document),
         expires_at=visit.obeyed.expires_at,

@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import replace
 from hashlib import sha1
 from typing import NamedTuple
 
 from sitecrawler.extract.values import Page
+from sitecrawler.pages.ticks import without_ticks
 
 PARTS = ("title", "description", "canonical", "text", "links")
 _SIZE = 8
@@ -44,12 +46,20 @@ class Version(NamedTuple):
     digest: bytes  # from content_digest()
 
     @classmethod
-    def of(cls, page: Page, digest: bytes) -> "Version":
-        return cls(page.title, page.description, page.canonical, digest)
+    def of(cls, page: Page, digest: bytes, ignored: Sequence[re.Pattern[str]] = ()) -> "Version":
+        title, description = (text and without_ticks(text, ignored) for text in (page.title, page.description))
+        return cls(title, description, page.canonical, digest)
 
     @property
     def parts(self) -> tuple[object, ...]:
         return self.title, self.description, self.canonical, self.digest[:_SIZE], self.digest[_SIZE:]
+
+
+def as_compared(page: Page, ignored: Sequence[re.Pattern[str]]) -> Page:
+    """Blank in each of a page's texts what is no change."""
+    texts = page.title, page.description, page.main_text, page.text
+    title, description, main_text, text = (one and without_ticks(one, ignored) for one in texts)
+    return replace(page, title=title, description=description, main_text=main_text, text=text)
 
 
 def digest_of(text: str, size: int = 12) -> bytes:
@@ -67,6 +77,29 @@ def without_tokens(urls: str) -> str:
 
 def _targets(links: Iterable[str]) -> set[str]:
     return set(without_tokens("\n".join(links)).split("\n"))
+
+
+def links_that_differ(old: Mapping[str, bool], new: Set[str]) -> tuple[list[str], list[str]]:
+    """Return the links that came and those that went. `old` says of each whether it has stood on two visits.
+
+    Such a link holds no token, whatever its shape, unless a parameter's name says so.
+    """
+    came, went = sorted(new - old.keys()), sorted(old.keys() - new)
+    if not (came or went):
+        return [], []
+    named_tokens = {_without_named_tokens(url) for url in came}
+    shapes = _targets(new) if new else set()
+    went = [
+        url
+        for url in went
+        if without_tokens(url) not in shapes or (old[url] and _without_named_tokens(url) not in named_tokens)
+    ]
+    kept_shapes = {without_tokens(url) for url in old} - {without_tokens(url) for url in went}
+    return [url for url in came if without_tokens(url) not in kept_shapes], went
+
+
+def _without_named_tokens(url: str) -> str:
+    return _SESSION_IN_PATH.sub("", _NAMED_TOKEN.sub(r"\1", url))
 
 
 def content_digest(main_text: str, links: Iterable[str]) -> bytes:

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 from sitecrawler.codes import Reason, Removal
 from sitecrawler.extract.values import KEPT_UNDER_NOARCHIVE, PAGE_FIELDS, Page, Section
-from sitecrawler.pages import copies, versions
-from sitecrawler.pages.changes import PARTS
+from sitecrawler.pages import copies, details, versions
+from sitecrawler.pages.changes import PARTS, digest_of
 from sitecrawler.store.database import Database
 from sitecrawler.store.rows import Row, Rows
 from sitecrawler.store.runs import RunLog
 
 _MOST_FIRST_LINES = 4  # a title and a subtitle, which a menu or a byline often parts from the text
+_FIELDS = ("title", "description", "canonical")
 _OF_THE_TEXT = ("main_start", "main_length", "sections", "max_snippet", "unquotable")
 _FACTS = ("text_digest", "expires_at", "is_rendered", "says_not_found", "original", "preference")
 _NAMES = (*_FACTS, *_OF_THE_TEXT, *PAGE_FIELDS)
@@ -57,14 +58,19 @@ class Contents:
         self._write(_INSERT, row, copy)
         self._log(row, "added")
 
-    def replace(self, row: Row, copy: Copy, before: Page, changed: list[str]) -> None:
+    def replace(self, row: Row, copy: Copy, before: Page, changed: list[str], links: dict[str, list[str]]) -> None:
         """Store a new copy, and keep the earlier text as a version. `changed` are the parts that differ."""
         if copy.page.main_text is None:
             versions.erase(self._db, row.id)
         elif before.main_text not in (None, copy.page.main_text):
-            versions.save(self._db, row.id, self._run.id, before.main_text or "", copy.page.main_text)
+            if "text" in changed or row.needs_rereading:
+                versions.save(self._db, row.id, self._run.id, before.main_text or "", copy.page.main_text)
+            else:
+                versions.follow(self._db, row.id, before.main_text or "", copy.page.main_text)
+        fields = {name: [getattr(before, name), getattr(copy.page, name)] for name in changed if name in _FIELDS}
+        details.save(self._db, row.id, self._run.id, fields | (links if "links" in changed else {}))
         has_new_text = "title" in changed or "text" in changed
-        news = {f"has_new_{part}": part in changed for part in ("title", "description", "canonical")}
+        news = {f"has_new_{part}": part in changed for part in _FIELDS}
         self._write(_UPDATE, row, copy, has_new_text=has_new_text, **news)
         if (before.text is None) != (copy.page.text is None):  # noarchive came or went
             changed = [*changed, "text"]
@@ -111,6 +117,12 @@ class Contents:
             return
         if versions.exist(self._db, row.id):  # they can only be read from the text that followed them
             versions.save(self._db, row.id, self._run.id, self.get(row.id).main_text or "", None)
+        if why not in (Removal.NOINDEX, Removal.ROBOTS_TXT) and row.reason != Reason.DROPPED:
+            title, original = self._db.execute(
+                "SELECT title, copy_of FROM stored_pages WHERE id = ?", (row.id,)
+            ).fetchone()
+            role = "copy" if original else "listing" if row.is_listing else "content"
+            details.save(self._db, row.id, self._run.id, {"left_as": [title, role]})
         row.digest, row.is_listing, row.needs_rereading = None, False, False
         self._db.execute("DELETE FROM contents WHERE id = ?", (row.id,))
         self._revision += 1
@@ -118,6 +130,18 @@ class Contents:
             self._log(row, "moved")
         else:
             self._log(row, "removed", why)
+
+    def compare_file(self, row: Row, etag: str | None, last_modified: str | None, length: int | None) -> bool | None:
+        """Log a change of a file that is not read, if its headers show one. None if there are none to compare with."""
+        now = etag and etag.removeprefix("W/"), last_modified, length
+        before = self._db.execute("SELECT etag, last_modified, length FROM files WHERE id = ?", (row.id,)).fetchone()
+        self._db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", (row.id, *now))
+        if before is None:
+            return None
+        differ = [old != new if None not in (old, new) else None for old, new in zip(before, now, strict=True)]
+        if has_changed := any(differ) and False not in differ[:2]:  # servers in a cluster each have their own ETag
+            self._log(row, "changed", "file", outcome=repr(now))
+        return has_changed
 
     def erase_versions(self, row: Row) -> None:
         if row.changed_at is not None:
@@ -171,12 +195,16 @@ class Contents:
         if change == "changed":
             self._log(row, change, ",".join(part for part in PARTS if part in parts or part in earlier.split(",")))
 
-    def _log(self, row: Row, change: str, what: str | None = None) -> None:
+    def _log(self, row: Row, change: str, what: str | None = None, outcome: str | None = None) -> None:
+        sql = "SELECT title, description, canonical, text IS NULL FROM contents WHERE id = ?"
+        outcome = outcome or repr(
+            (row.digest, self._db.execute(sql, (row.id,)).fetchone(), what if not row.digest else "")
+        )
         row.changed_at = self._db.now
         self._run.count(f"change/{change}")
         self._db.execute(
-            "INSERT OR REPLACE INTO change_log (run, resource, change, what, at) VALUES (?, ?, ?, ?, ?)",
-            (self._run.id, row.id, change, what, self._db.now),
+            "INSERT OR REPLACE INTO change_log (run, resource, change, what, at, outcome) VALUES (?, ?, ?, ?, ?, ?)",
+            (self._run.id, row.id, change, what, self._db.now, digest_of(outcome, 8)),
         )
 
 

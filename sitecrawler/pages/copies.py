@@ -4,6 +4,7 @@ import re
 
 from sitecrawler.extract.values import Page
 from sitecrawler.pages.changes import digest_of
+from sitecrawler.pages.ticks import without_ticks
 from sitecrawler.urls import host_of, split
 
 _HOME = re.compile(r"/?(?:(?:index|default|home|top)(?:\.\w+)?)?", re.IGNORECASE)
@@ -11,7 +12,7 @@ _HOME = re.compile(r"/?(?:(?:index|default|home|top)(?:\.\w+)?)?", re.IGNORECASE
 
 def text_digest(url: str, page: Page) -> bytes:
     """Return a digest that is the same for two pages of one site with the same title and main text."""
-    return digest_of(f"{host_of(url).removeprefix('www.')}\n{page.title}\n{page.judged_text}")
+    return digest_of(f"{host_of(url).removeprefix('www.')}\n{page.title}\n{without_ticks(page.judged_text)}")
 
 
 def claimed_original(url: str, canonical: str | None) -> str | None:

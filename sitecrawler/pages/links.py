@@ -1,6 +1,7 @@
 """What each page links to, and its feeds and assets."""
 
-from collections.abc import Mapping, Set
+import re
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -29,6 +30,16 @@ class Links:
 
     def targets(self, page: Row) -> list[str]:
         return self.db.column("SELECT r.url FROM edges e JOIN resources r ON r.id = e.target WHERE source = ?", page.id)
+
+    def main_targets(self, page: Row, ignored: Sequence[re.Pattern[str]]) -> dict[str, bool]:
+        """Return the links of a page's main content, each with whether its last two visits both found it."""
+        sql = (
+            "SELECT r.url, e.first_run < ? FROM edges e JOIN resources r ON r.id = target WHERE source = ? AND in_main"
+        )
+        found = self.db.execute(sql, (page.fetched_run or 0, page.id))
+        return {
+            url: is_steady for url, is_steady in found if url != page.url and not any(p.search(url) for p in ignored)
+        }
 
     def replace(self, page: Row, references: References) -> tuple[int, ...]:
         """Replace a page's links and attachments. Return the targets that it has dropped, gained or renamed."""

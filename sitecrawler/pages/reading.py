@@ -19,14 +19,18 @@ class Reading(NamedTuple):
     components: str | None = None  # a digest of the user's own spider and pipelines
     content: str | None = None
     furniture: str | None = None
+    ignore: list[str] | None = None
 
     def for_site(self, site: Params) -> "Reading":
         extract = [f"{name}={css}" for name, css in site.extract] or None
-        return self._replace(render=site.render, extract=extract, content=site.content, furniture=site.furniture)
+        ignore = [pattern.pattern for pattern in site.ignore] or None
+        return self._replace(
+            render=site.render, extract=extract, content=site.content, furniture=site.furniture, ignore=ignore
+        )
 
     def finds_other_content(self, before: "Reading") -> bool:
-        """Whether a page's main text may differ from the stored one without an edit."""
-        return (self.content, self.furniture) != (before.content, before.furniture)
+        """Whether a page's compared text may differ from the stored one without an edit."""
+        return (self.content, self.furniture, self.ignore) != (before.content, before.furniture, before.ignore)
 
     @property
     def may_differ_unseen(self) -> bool:

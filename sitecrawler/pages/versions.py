@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 
+from sitecrawler.pages import details
 from sitecrawler.store.database import Database
 
 if sys.version_info >= (3, 14):
@@ -23,12 +24,23 @@ def save(db: Database, resource: int, run: int, text: str, replaced_by: str | No
     db.execute(sql, (resource, run, replaced_by is None, packed))
 
 
+def follow(db: Database, resource: int, text: str, replaced_by: str) -> None:
+    """Pack the newest version against a text that has taken its successor's place, without being a change."""
+    sql = "SELECT id, is_last, packed FROM versions WHERE resource = ? ORDER BY id DESC LIMIT 1"
+    for id, is_last, packed in db.execute(sql, (resource,)).fetchall():
+        if not is_last:
+            earlier = zstd.decompress(packed, zstd_dict=_prefix(text))
+            packed = zstd.compress(earlier, options=_OPTIONS, zstd_dict=_prefix(replaced_by))
+            db.execute("UPDATE versions SET packed = ? WHERE id = ?", (packed, id))
+
+
 def exist(db: Database, resource: int) -> bool:
     return bool(db.value("SELECT 1 FROM versions WHERE resource = ?", resource))
 
 
 def erase(db: Database, resource: int) -> None:
     db.execute("DELETE FROM versions WHERE resource = ?", (resource,))
+    details.erase(db, resource)
 
 
 def edits(db: Database, resource: int, first_run: int) -> Iterator[tuple[int, str, str]]:

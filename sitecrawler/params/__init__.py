@@ -20,7 +20,7 @@ from sitecrawler.urls import host_of, without_passwords
 #: A seeds table may give these for one site.
 SITE_ARGUMENTS = (
     *("scope", "include", "exclude", "allow_trap", "max_depth", "max_pages", "delay"),
-    *("render", "extract", "content", "furniture"),
+    *("render", "extract", "content", "furniture", "ignore"),
 )
 # A later visit must not repeat these. Some hold secrets.
 _FOR_ONE_RUN = ("seed", "seeds", "db", "header", "max_pages", "max_time", "refresh", "sitewide")
@@ -105,6 +105,9 @@ class Params:
     )
     content: str | None = _argument(types.selector, None, "SELECTOR", "Its matches are a page's main content.")
     furniture: str | None = _argument(types.selector, None, "SELECTOR", "Its matches are never main content.")
+    ignore: tuple[re.Pattern[str], ...] = _argument(
+        types.patterns, "", "REGEX", "What it matches is stored, but is no change.", is_repeated=True
+    )
     given: Mapping[str, str] = field(default_factory=dict, repr=False)  # as typed
     least_delay: float = 0.0  # DOWNLOAD_DELAY, which no site's own delay undercuts
 

@@ -39,6 +39,10 @@ def pattern(text: str) -> re.Pattern[str]:
         raise ValueError(f"not a regular expression: {error}") from None
 
 
+def patterns(text: str) -> tuple[re.Pattern[str], ...]:
+    return tuple(map(pattern, lines(text)))
+
+
 def token(text: str) -> str:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", text):
         raise ValueError("expected a name of letters, digits, - and _")

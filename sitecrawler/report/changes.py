@@ -65,7 +65,15 @@ class Changes:
         if one.change != "changed":
             return ()
         if not _has_new_text(one):
-            return one.what, None, "The main text is the same." if one.what else "How it changed was not recorded."
+            return (
+                one.what,
+                None,
+                "Its headers have changed."
+                if one.what == "file"
+                else "The main text is the same."
+                if one.what
+                else "How it changed was not recorded.",
+            )
         if (one.run, one.url) not in self._diffs:
             return one.what, None, "This diff is left out. The command sitecrawler changes --diff gives it."
         if (diff := self._diffs[one.run, one.url]) is None:

@@ -22,7 +22,7 @@ from sitecrawler.codes import (
 )
 from sitecrawler.download.documents import Documents, is_html, is_read_as_sitemap
 from sitecrawler.download.faults import Postponed, Refused, describe, log_if_unexpected
-from sitecrawler.download.headers import header, is_challenge, tags_to_match, validator
+from sitecrawler.download.headers import header, is_challenge, stated_length, tags_to_match, validator
 from sitecrawler.download.options import Purpose, RequestOptions
 from sitecrawler.download.redirects import redirect_target
 from sitecrawler.download.state import RequestState
@@ -208,6 +208,7 @@ class SiteSpider(Spider):
             status=response.status,
             content_type=media_type(header(headers, b"Content-Type"))[:100] or None,
             size=len(response.body),
+            length=stated_length(headers),
             truncated="truncated" in response.flags,
             is_challenge=is_challenge(headers),
             etag=validator(headers, b"ETag") if can_revalidate else None,

@@ -29,7 +29,7 @@ def prune(db: Database, now: float, keep: float) -> None:
         db.set_meta("pruned_run", old)
         first_kept = db.value("SELECT id FROM fetch_log WHERE run > ? ORDER BY id LIMIT 1", old)
         db.execute("DELETE FROM fetch_log WHERE id < ?", (first_kept or 2**63 - 1,))
-        for table in (*HISTORY, "versions"):
+        for table in (*HISTORY, "versions", "details"):
             db.execute(f"DELETE FROM {table} WHERE run <= ?", (old,))
         delete_unreferenced(db, old)
     if (recent := _last_run_before(db, now - _KEEP_UNFETCHED)) > old:

@@ -15,6 +15,8 @@ OF_A_URL = {
     "renderings": "id",
     "markups": "id",
     "symptoms": "id",
+    "details": "resource",
+    "files": "id",
 }
 #: These say only that a page has changed, so they outlast `forget`. They keep its row from being pruned.
 HISTORY = {"change_log": "resource", "touches": "resource"}

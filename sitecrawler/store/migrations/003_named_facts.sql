@@ -86,3 +86,11 @@ UPDATE families SET record = json_set(record, '$.patience', 30, '$.repeat_their_
 WHERE json_extract(record, '$.left_at') IS NOT NULL AND key LIKE '%?%';
 
 ALTER TABLE sites ADD COLUMN real_origin TEXT;  -- its www twin, if its seed's canonical or its sitemap names that
+
+ALTER TABLE change_log ADD COLUMN outcome BLOB;  -- a digest of what the page became, by which a cursor knows a repeat
+
+-- Private. See pages/details.py.
+CREATE TABLE details (resource INTEGER, run INTEGER, record TEXT NOT NULL, PRIMARY KEY (resource, run)) WITHOUT ROWID;
+
+-- Private. What the headers last said of each file of a type that is not read.
+CREATE TABLE files (id INTEGER PRIMARY KEY, etag TEXT, last_modified TEXT, length INTEGER);

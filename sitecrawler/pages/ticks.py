@@ -1,0 +1,55 @@
+"""The parts of a text that change by themselves: ages, counts of views, and what the user says to ignore."""
+
+import re
+from collections.abc import Iterable
+
+_BLANK = "\ufffc"
+_UNIT = r"(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|w(?:ee)?k|mo(?:nth)?|y(?:ea)?r|[smhdwy])s?\.?"
+_SOME = r"(?:\d{1,4}(?:\.\d)?|an?|one|a few|a couple of|few|several)"
+_AGE = re.compile(
+    rf"\b(?:(?:about|almost|around|nearly|over|less than|more than) )?{_SOME} ?{_UNIT}"
+    rf"(?:,? (?:and )?\d\d? ?{_UNIT}){{0,2}} ago\b"
+    r"|\b(?:just now|(?:seconds|moments|a moment) ago)\b|\b(?:today|yesterday)(?=,? (?:at )?\d\d?:\d\d)",
+    re.IGNORECASE,
+)
+# "開始10分前に集合" and "3日前までに予約" are deadlines.
+_JAPANESE_AGE = re.compile(
+    r"(?<![の\d])(?<!開始|開演|出発|開場|終了|閉館|閉店)(?:約|ほぼ|およそ)?"
+    r"(?:(?:\d{1,4}|数) ?(?:秒|分|時間|日|週間?|[ヶかカケヵ]月|年)){1,2}"
+    r"(?:以上|以内|未満|弱|強|ほど|近く)? ?前"
+    r"(?!まで|迄|から|より|[のをではも後]|以[降前]|に(?:は|予約|連絡|集合|お|ご))"
+    r"|たった今|(?:今日|昨日)(?= ?\d\d?:\d\d)"
+)
+_NUMBER = r"(?<![\d,.])\d[\d,.]{0,14} ?[kKmM万千]?"
+_COUNT = re.compile(
+    rf"(?<!up to )(?<!max )(?<!first )(?:(?<=viewed )|(?<=read )|(?<=downloaded )){_NUMBER} times?\b"
+    rf"|(?<!up to )(?<!max )(?<!first ){_NUMBER} ?(?:(?:page ?)?views?|downloads?|hits?|reads|visits|pv)\b"
+    r"(?! (?:per|a|an|each|of) |/)"
+    rf"|\b(?:(?:page ?)?views|downloads|hits|pv)(?: count)? ?[:：] ?{_NUMBER}"
+    rf"|(?:閲覧|アクセス|ダウンロード|DL|再生|表示|参照|視聴)(?:回?数|数合計)[ :：]{{0,3}}"
+    rf"{_NUMBER}(?![\d,.]*[回件]?まで)"
+    rf"|{_NUMBER} ?(?:回 ?(?:閲覧|視聴|再生|表示|ダウンロード)(?!でき|可能|まで)|ビュー|アクセス(?!まで))",
+    re.IGNORECASE,
+)
+_DIGIT = re.compile(r"\d")
+# Most lines have none of these, and looking for them is far quicker than the patterns.
+_SIGNS = re.compile(
+    r"ago|[Jj]ust now|oday|esterday|前|[今昨]|iew|ownload|[Hh]it|ead|isits|PV|pv|DL"
+    r"|閲覧|アクセス|ダウンロード|再生|表示|参照|視聴|ビュー"
+)
+
+
+def without_ticks(text: str, ignored: Iterable[re.Pattern[str]] = ()) -> str:
+    """Blank what is no change. A line that holds nothing else goes."""
+    for pattern in ignored:
+        text = "\n".join(filter(None, (" ".join(line.split()) for line in pattern.sub("", text).split("\n"))))
+    lines = (_blanked(line) if _SIGNS.search(line) else line for line in text.split("\n"))
+    return "\n".join(line for line in lines if line != _BLANK)
+
+
+def _blanked(line: str) -> str:
+    if "ago" in line or "day" in line or "ust now" in line:
+        line = _AGE.sub(_BLANK, line)
+    if not line.isascii():
+        line = _JAPANESE_AGE.sub(_BLANK, line)
+    return _COUNT.sub(_BLANK, line) if _DIGIT.search(line) else line
