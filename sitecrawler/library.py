@@ -42,11 +42,19 @@ class Crawl:
             reader.close()
         self._copies.clear()
 
-    def search(self, query: str, limit: int = 10, offset: int = 0, host: str | None = None) -> SearchResults:
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        offset: int = 0,
+        host: str | None = None,
+        lang: str | None = None,
+        sort: str | None = None,
+    ) -> SearchResults:
         searcher = Searcher([self.path], self._copies)
         for error in searcher.refresh():
             raise error
-        return searcher.search(query, limit, offset, host)
+        return searcher.search(query, limit, offset, host, lang, sort)
 
     def pages(self) -> Iterator[Page]:
         return self._streamed(pages)

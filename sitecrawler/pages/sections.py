@@ -1,6 +1,7 @@
 """A stored page's sections, for search and export."""
 
 import json
+from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -26,6 +27,20 @@ def without_contents(text: str, sections: list[StoredSection]) -> str:
         "" if last_places.get(line, 0) > number and number not in headings else line
         for number, line in enumerate(lines)
     )
+
+
+def section_lines(sections: list[StoredSection], number: int) -> slice:
+    """Return the lines of a section. Number 0 is what stands before the first."""
+    return slice(sections[number - 1].line if number else 0, sections[number].line if number < len(sections) else None)
+
+
+def section_texts(text: str, sections: list[StoredSection]) -> Iterator[tuple[str, str]]:
+    """Yield each section's heading and the rest of it, from number 0 on."""
+    lines = text.split("\n")
+    for number in range(len(sections) + 1):
+        own = lines[section_lines(sections, number)]
+        has_heading = bool(number and own and sections[number - 1].level)
+        yield own[0] if has_heading else "", "\n".join(own[has_heading:])
 
 
 def section_url(address: str, sections: list[StoredSection], line: int) -> str:

@@ -2,8 +2,12 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from sitecrawler.exceptions import BadArgument, DatabaseError
 from sitecrawler.params.seeds import parse_seed
@@ -11,8 +15,9 @@ from sitecrawler.search import index as index_file
 from sitecrawler.search.hits import Hit, SearchResults, hit_for
 from sitecrawler.search.index import Index, rows
 from sitecrawler.search.indexing import catch_up, host_mark, is_up_to_date, remove_source, site_mark, source_mark
-from sitecrawler.search.query import Query
-from sitecrawler.search.ranking import Match, Ranker
+from sitecrawler.search.mending import mended
+from sitecrawler.search.query import Query, Synonyms
+from sitecrawler.search.ranking import Choices, Match, Narrowing, Ranker
 from sitecrawler.search.snippets import Finder
 from sitecrawler.store.database import Database, databases_in
 from sitecrawler.store.readers import Copies, CopyFailed, in_current_format, open_as_stored, open_for_reading
@@ -30,10 +35,31 @@ class _Unreadable(Exception):
         self.source = source
 
 
+class Answer(NamedTuple):
+    found: SearchResults
+    choices: Choices
+    files_left_out: int = 0  # though the last refresh could read them
+
+
+def narrowing_of(host: str | None, lang: str | None, sort: str | None, visitors: str | None = None) -> Narrowing:
+    if lang and not re.fullmatch("[A-Za-z]{2,3}(?:[-_][A-Za-z0-9-]{1,20})?", lang):
+        raise BadArgument(f"bad lang {lang[:50]!r}: expected a language such as ja or en")
+    if sort not in (None, "", "score", "date"):
+        raise BadArgument(f"bad sort {str(sort)[:50]!r}: expected score or date")
+    return Narrowing(host and _host(host), lang and re.split("[-_]", lang.lower())[0], sort == "date", visitors)
+
+
 class Searcher:
     """Each path is a database or a folder of them. Any thread may search while one refreshes."""
 
-    def __init__(self, paths: Sequence[Path], copies: Copies | None = None, shows_private: bool = True) -> None:
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        copies: Copies | None = None,
+        shows_private: bool = True,
+        synonyms: Synonyms | None = None,
+    ) -> None:
+        self._synonyms = synonyms
         self._shows_private = shows_private
         self._copies = copies or Copies()
         self._paths = list(paths)
@@ -72,34 +98,71 @@ class Searcher:
                 errors.append(error)
         return databases_in(files)
 
-    def search(self, query: str, limit: int = 10, offset: int = 0, host: str | None = None) -> SearchResults:
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        offset: int = 0,
+        host: str | None = None,
+        lang: str | None = None,
+        sort: str | None = None,
+    ) -> SearchResults:
         """In what has been indexed so far."""
-        return self.search_and_tell(query, limit, offset, host)[0]
+        return self.answer(query, limit, offset, narrowing_of(host, lang, sort)).found
 
-    def search_and_tell(self, query: str, limit: int, offset: int, host: str | None) -> tuple[SearchResults, int]:
-        """Search, and also count the files that had to be left out, though the last refresh could read them."""
+    def answer(self, query: str, limit: int, offset: int, narrowing: Narrowing) -> Answer:
         if limit < 1 or offset < 0:
             raise BadArgument("limit must be 1 or more, and offset 0 or more")
-        left_out: list[int] = []
+        asked, left_out = Query(query, self._synonyms), list[int]()
         while True:
             try:
-                return self._search(query, limit, offset, host and _host(host), left_out), len(left_out)
+                return self._answer(asked, offset, offset + limit, narrowing, left_out)
             except _Unreadable as unreadable:
                 left_out.append(unreadable.source)
 
-    def _search(self, query: str, limit: int, offset: int, host: str | None, left_out: list[int]) -> SearchResults:
-        asked, end = Query(query), min(offset + limit, 2**31)
+    def _answer(self, asked: Query, start: int, end: int, narrowing: Narrowing, left_out: list[int]) -> Answer:
         terms = tuple(dict.fromkeys(term.text for term in asked.terms))
         with index_file.reading(self.index_path) as index:
             if index is None:
-                return SearchResults(terms, 0, (), ())
-            total, matches, related = Ranker(index, asked, host, self._hidden(index, left_out), end).rank()
-            matches, related = matches[offset:end], related[max(offset - total, 0) : max(end - total, 0)]
+                return Answer(SearchResults(terms, 0, (), ()), Choices.among([]))
+            hidden = self._hidden(index, left_out)
+            ranker = Ranker(index, narrowing, hidden)
+            total, matches, related = ranker.rank(asked, end)
+            # A word that only another site or language has is no slip.
+            corrected = mended(asked, Ranker(index, Narrowing(), hidden), partial(self._texts, index))
+            if corrected:
+                better, shown = ranker.rank(Query(corrected, self._synonyms), end), {one.original for one in matches}
+                more = {one.original: one for one in (*better.matches, *better.related) if one.original not in shown}
+                related = [*more.values(), *(one for one in related if one.original not in more)]
+            choices = Choices.among(matches or related)
+            matches, related = matches[start:end], related[max(start - total, 0) : max(end - total, 0)]
             files = {match.source: _file_of(index, match.source) for match in matches + related}
-        finders = dict.fromkeys(matches, Finder(asked.shown())) | dict.fromkeys(related, marker(query))
+        finders = dict.fromkeys(matches, Finder(asked.shown()))
+        finders |= dict.fromkeys(related, marker(corrected or asked.text, self._synonyms))
         hits = dict(self._hits(finders, files))
         found, near = (tuple(hits[match] for match in some if match in hits) for some in (matches, related))
-        return SearchResults(terms, total - (len(matches) - len(found)), found, near)
+        results = SearchResults(terms, total - (len(matches) - len(found)), found, near, corrected)
+        return Answer(results, choices, len(left_out))
+
+    def _texts(self, index: Index, matches: list[Match]) -> list[tuple[str, str]]:
+        sql = "SELECT coalesce(title, ''), coalesce(main_text, text, '') FROM stored_pages WHERE id = ?"
+        texts = []
+        for source in {match.source for match in matches}:
+            with self._opened(source, *_file_of(index, source)) as db:
+                texts += [row for one in matches if one.source == source for row in db.execute(sql, (one.page,))]
+        return texts
+
+    @contextmanager
+    def _opened(self, source: int, path: Path, file_id: str) -> Iterator[Database]:
+        try:
+            with open_for_reading(path, self._copies) as db:
+                if db.meta("id") != file_id:
+                    raise _Unreadable(source)
+                yield db
+        except CopyFailed:
+            raise  # a refresh that has nothing to index makes no copy
+        except DatabaseError:
+            raise _Unreadable(source) from None  # the next refresh reports it
 
     def _hidden(self, index: Index, left_out: list[int]) -> list[str]:
         marks = []
@@ -111,18 +174,11 @@ class Searcher:
         return marks
 
     def _hits(self, finders: dict[Match, Finder], files: dict[int, tuple[Path, str]]) -> Iterator[tuple[Match, Hit]]:
-        for source, (path, file_id) in files.items():
-            try:
-                with open_for_reading(path, self._copies) as db:
-                    if db.meta("id") != file_id:
-                        raise _Unreadable(source)
-                    for match in (match for match in finders if match.source == source):
-                        if hit := hit_for(db, match.page, match.score, finders[match], self._shows_private):
-                            yield match, hit
-            except CopyFailed:
-                raise  # a refresh that has nothing to index makes no copy
-            except DatabaseError:
-                raise _Unreadable(source) from None  # the next refresh reports it
+        for source, file in files.items():
+            with self._opened(source, *file) as db:
+                for match in (match for match in finders if match.source == source):
+                    if hit := hit_for(db, match, finders[match], self._shows_private):
+                        yield match, hit
 
     def hidden_hosts(self) -> list[str]:
         """List the private sites that are being left out."""
@@ -132,13 +188,13 @@ class Searcher:
 
     def has_pages_of(self, host: str) -> bool:
         with index_file.reading(self.index_path) as index:
-            sql = "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1"
-            return index is not None and bool(rows(index, sql, f"marks: {host_mark(_host(host))}"))
+            ranker = Ranker(index, Narrowing(), self._hidden(index, [])) if index is not None else None
+            return ranker is not None and ranker.about_how_many(f"marks: {host_mark(_host(host))}") > 0
 
 
-def marker(query: str) -> Finder:
+def marker(query: str, synonyms: Synonyms | None = None) -> Finder:
     """For marking a query's words in a snippet or a title."""
-    return Finder(Query(query).shown_in_related())
+    return Finder(Query(query, synonyms).shown_in_related())
 
 
 def _host(text: str) -> str:

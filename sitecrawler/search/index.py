@@ -20,7 +20,7 @@ from sitecrawler.store.rights import make_no_more_open, make_private
 Index = apsw.Connection
 #: FTS5 writes the first column's positions most compactly. `marks` holds words of our own, to filter by.
 COLUMNS = ("text", "title", "headings", "anchors", "description", "marks")
-_FORMAT = 4
+_FORMAT = 5
 _SCHEMA = f"""
 CREATE TABLE sources (
     id INTEGER PRIMARY KEY,
@@ -39,7 +39,10 @@ CREATE TABLE documents (
     original INTEGER NOT NULL,  -- a hash of its URL, or of the one that it is a copy of
     is_copy INTEGER NOT NULL,
     is_listing INTEGER NOT NULL,
-    title_length INTEGER NOT NULL,
+    host TEXT NOT NULL,
+    language TEXT NOT NULL,  -- or ''
+    published_at TEXT,
+    names TEXT NOT NULL,  -- JSON: hashes of its title and address
     has_text INTEGER NOT NULL,
     anchors INTEGER NOT NULL,  -- a hash
     expires_at REAL
@@ -47,6 +50,7 @@ CREATE TABLE documents (
 CREATE UNIQUE INDEX pages ON documents (source, page);
 CREATE TABLE withdrawn (any);  -- it has a row while words of a removed page may be in the file
 CREATE VIRTUAL TABLE words USING fts5({", ".join(COLUMNS)}, content='', contentless_delete=1, tokenize="{TOKENIZER}");
+CREATE VIRTUAL TABLE terms USING fts5vocab(words, row);
 INSERT INTO words (words, rank) VALUES ('hashsize', 33554432);
 PRAGMA user_version = {_FORMAT};
 """

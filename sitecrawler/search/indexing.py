@@ -1,15 +1,16 @@
 """Bringing the index up to date with one crawl's database, a batch at a time."""
 
 import json
+import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from hashlib import blake2b
 from itertools import islice
 from typing import Any, NamedTuple
 
-from sitecrawler.pages.sections import stored_sections
+from sitecrawler.pages.sections import section_texts, stored_sections, without_contents
 from sitecrawler.search.index import COLUMNS, Index, rows
-from sitecrawler.search.words import tokens
+from sitecrawler.search.words import BODY, SECTION, cleaned, in_one_piece, tokens
 from sitecrawler.store.database import Database
 from sitecrawler.store.privacy import private_sites
 from sitecrawler.urls import host_of
@@ -21,6 +22,10 @@ _MAYBE_COPIES = (
     "SELECT id FROM contents WHERE original IS NOT NULL UNION SELECT id FROM contents WHERE preference IS NOT NULL"
     " AND text_digest IN (SELECT text_digest FROM contents WHERE preference IS NOT NULL GROUP BY 1 HAVING count(*) > 1)"
 )
+_LETTERS = re.compile(r"[^\W_]+")
+_CHAPTER = re.compile(r"^(?:(?:Chapter|Appendix|Part) \w+\.|第?\d+章|[A-Z]?[\d.]+\.) ")
+_TITLE_PARTS = re.compile(r" [-|–—:·»] |[|｜]")
+_KANA = re.compile("[ぁ-ヿ]")
 _INSERT_WORDS = f"INSERT INTO words (rowid, {', '.join(COLUMNS)}) VALUES (?{', ?' * len(COLUMNS)})"
 
 
@@ -49,6 +54,15 @@ def hash_of(text: str) -> int:
 
 def host_mark(host: str) -> str:
     return f"h{hash_of(host)}"
+
+
+def language_mark(language: str) -> str:
+    return f"l{hash_of(language)}"
+
+
+def name_hash(text: str) -> str:
+    """Hash a title or a query, less its case, punctuation and a chapter's number."""
+    return f"{hash_of(''.join(_LETTERS.findall(_CHAPTER.sub('', cleaned(text)).casefold()))):x}."
 
 
 def source_mark(source: int) -> str:
@@ -185,18 +199,51 @@ def _replace(index: Index, source: int, pages: list[dict[str, Any]], anchors: di
     for id, page in enumerate(pages, last + 1):
         inbound = anchors.get(page["id"], "")
         roles = hash_of(page["copy_of"] or page["url"]), bool(page["copy_of"]), page["is_listing"]
-        facts = len(page["title"] or ""), page["text"] is not None, hash_of(inbound), page["expires_at"]
+        host, language = host_of(page["url"]), _language_of(page)
+        facts = (
+            host,
+            language,
+            page["published_at"],
+            _names_of(page),
+            page["text"] is not None,
+            hash_of(inbound),
+            page["expires_at"],
+        )
         documents.append((id, source, page["id"], page["revision"], *roles, *facts))
-        marks = f"{host_mark(host_of(page['url']))} {source_mark(source)} {site_mark(source, page['site'])}"
-        words.append((id, *map(tokens, _texts(page, inbound)), marks))
+        marks = f"{host_mark(host)} {language_mark(language)} {source_mark(source)} {site_mark(source, page['site'])}"
+        words.append((id, *_columns(page, inbound), marks))
     # FTS5 writes a segment at each statement on another table, so the two must not take turns.
-    index.executemany("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", documents)
+    index.executemany("INSERT INTO documents VALUES (?" + ", ?" * 13 + ")", documents)
     index.executemany(_INSERT_WORDS, words)
 
 
-def _texts(page: dict[str, Any], inbound: str) -> tuple[str, ...]:
+def _language_of(page: dict[str, Any]) -> str:
+    """Many Japanese sites keep their template's lang="en"."""
+    start = f"{page['title']} {(page['main_text'] or '')[:1000]}"
+    if len(_KANA.findall(start)) * 10 > len(start):
+        return "ja"
+    return re.split("[-_]", (page["lang"] or "").lower())[0]
+
+
+def _names_of(page: dict[str, Any]) -> str:
+    """Hash the title with and without the site's name, the address, and the addresses that it lies under."""
+    title, (place, mark, _) = page["title"] or "", page["url"].partition("?")
+    parts = _TITLE_PARTS.split(title)
+    titles = dict.fromkeys(map(name_hash, filter(None, (parts[0], title, *parts[1:-1][:2]))))
+    above = [place] * bool(mark) + [place.rsplit("/", steps)[0] for steps in (1, 2) if place.count("/") > steps + 2]
+    names = {"titles": list(titles), "address": hash_of(page["url"]), "above": list(map(hash_of, above))}
+    return json.dumps(names, separators=(",", ":"))
+
+
+def _columns(page: dict[str, Any], inbound: str) -> Iterator[str]:
     """A page stored by an earlier release has no main text until its next visit."""
     text = (page["text"] if page["main_text"] is None else page["main_text"]) or ""
-    lines = text.split("\n") if page["sections"] else []
-    headings = (lines[one.line] for one in stored_sections(page["sections"]) if one.level and one.line < len(lines))
-    return text, page["title"] or "", " | ".join(headings), inbound, page["description"] or ""
+    sections = stored_sections(page["sections"])
+    pieces = list(section_texts(without_contents(text, sections), sections))
+    yield " ".join(f"{SECTION} {_all_forms(heading)} {BODY} {_all_forms(body)}" for heading, body in pieces)
+    yield _all_forms(page["title"] or "")
+    yield from map(tokens, (" | ".join(heading for heading, _ in pieces), inbound, page["description"] or ""))
+
+
+def _all_forms(text: str) -> str:
+    return " ".join([tokens(text), *dict.fromkeys(in_one_piece(text))])

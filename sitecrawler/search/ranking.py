@@ -1,23 +1,39 @@
-"""Which documents match a query, and in what order."""
+"""Which documents match a query, and in what order.
 
+FTS5 orders all the matches by their whole text. The best of them are then scored by their sections.
+"""
+
+import json
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from apsw import FTS5ExtensionApi
+
 from sitecrawler.search.index import COLUMNS, Index, rows
-from sitecrawler.search.indexing import host_mark
-from sitecrawler.search.query import Query
+from sitecrawler.search.indexing import host_mark, language_mark, name_hash
+from sitecrawler.search.query import Part, Query
+from sitecrawler.search.scoring import Found, Places, rarities, score
 from sitecrawler.search.snippets import folded
-from sitecrawler.search.words import phrase
+from sitecrawler.search.words import BODY, SECTION, phrase
 
 _WEIGHTS = {"text": 1, "title": 8, "headings": 2, "anchors": 2, "description": 1, "marks": 0}
 _SCORE = f"-bm25(words, {', '.join(str(_WEIGHTS[column]) for column in COLUMNS)})"
-_LISTING, _COPY = 0.3, 0.9  # of the score that content would get
-#: FTS5 scores every match, at some microseconds each. Of more than these, only the likeliest are scored.
-_MOST_SCORED = 3000
+# Shares of the score that another page would get.
+_LISTING, _COPY, _SUB_VIEW, _OTHER_LANGUAGE, _NOT_ENGLISH = 0.3, 0.9, 0.9, 0.5, 0.85
+_NAMED = 1.5  # its title is the query
+_POOL = 60  # matches that are scored by their sections
+#: The most matches that are listed, and the most that a question's commoner words may add.
+_MOST_LISTED = 3000
 _SAMPLE = 500  # matches, from whose spread a common word's count is estimated
-_LIVE_MATCHES = (
-    "words CROSS JOIN documents ON id = words.rowid WHERE words MATCH ? AND coalesce(expires_at > unixepoch(), 1)"
-)
+_ANSWERS = 0.6  # the share of a question's subject that an answer has
+
+
+class Narrowing(NamedTuple):
+    host: str | None = None
+    language: str | None = None
+    by_date: bool = False
+    visitors_language: str | None = None  # which only ranks
 
 
 class Match(NamedTuple):
@@ -27,13 +43,18 @@ class Match(NamedTuple):
     original: int
     is_copy: bool
     is_listing: bool
-    title_length: int
+    host: str
+    language: str
+    published_at: str | None
+    names: str  # JSON: see indexing.py
     score: float
+    section: int | None = None
+    coverage: float = 0.0
 
 
 class Ranking(NamedTuple):
     total: int
-    matches: list[Match]  # best first, and at least as many as were wanted
+    matches: list[Match]  # best first
     related: list[Match]
 
 
@@ -51,107 +72,156 @@ def _any(expressions: Iterable[str]) -> str:
 
 
 class Ranker:
-    def __init__(self, index: Index, query: Query, host: str | None, hidden: list[str], wanted: int) -> None:
+    def __init__(self, index: Index, narrowing: Narrowing, hidden: list[str]) -> None:
         """`hidden` are the marks of the documents to leave out."""
-        self._index, self._query, self._wanted = index, query, wanted
-        self._filter = f"marks: {host_mark(host)} AND " if host else ""
+        self.index, self._narrowing = index, narrowing
+        marks = [host_mark(narrowing.host)] if narrowing.host else []
+        marks += [language_mark(narrowing.language)] if narrowing.language else []
+        self._filter = "".join(f"marks: {mark} AND " for mark in marks)
         self._hidden = f" NOT marks: {_any(hidden)}" if hidden else ""
-        self._most = max(_MOST_SCORED, 2 * wanted)
+        ((self._last,),) = rows(index, "SELECT coalesce(max(id), 0) FROM documents")
+        self._counts: dict[str, int] = {}
 
-    def rank(self) -> Ranking:
-        query = self._query
-        spellings = {
-            word: [one for one in others if self._sample(phrase(one), 1)] for word, others in query.words.items()
-        }
-        groups = [[text] for text in query.phrases] + [[word, *others] for word, others in spellings.items()]
-        expression = _all(_any(map(phrase, group)) for group in groups)
-        count = self._count(expression)
-        narrowings = [""] if count else []
-        if count > self._most:
-            any_word = _any(phrase(text) for group in groups for text in group)
-            narrowings = [f" AND title: {any_word}", f" AND {{headings anchors}}: {any_word}", ""]
-        found: dict[int, Match] = {}
-        matches: list[Match] = []
-        for narrower in narrowings:  # each only adds to the end, so that a later offset goes on where the last ended
-            if len(matches) < self._wanted:
-                more = [match for match in self._scored(expression + narrower) if match.id not in found]
-                found |= {match.id: match for match in more}
-                shown = {match.original for match in matches}
-                more = [match for match in more if match.original not in shown]
-                matches += _one_of_each(self._typed_first(self._by_title(more, expression), spellings))
-        total = len(matches) if count <= self._most else count - (len(found) - len(matches))
-        related = self._related({match.original for match in matches}) if total < self._wanted else []
-        return Ranking(total, matches, related)
+    def rank(self, query: Query, wanted: int) -> Ranking:
+        """Find the matches, and related pages if there are fewer than wanted."""
+        parts = [self._as_the_site_spells_it(part) for part in query.parts()]
+        if query.is_question:
+            found = _one_of_each(self._related(query, parts))
+            matches = [match for match in found if match.coverage >= _ANSWERS]
+            return Ranking(len(matches), self._in_order(matches), [one for one in found if one.coverage < _ANSWERS])
+        spelt = {word: [word, *filter(self.has, others)] for word, others in query.words.items()}
+        expression = _all(_any(map(phrase, group)) for group in (*zip(query.phrases), *spelt.values()))
+        found = self._rescored(self.best(expression, _MOST_LISTED, self._narrowing.by_date), query, parts)
+        matches = _one_of_each(self._typed_first(found, query, spelt))
+        total = len(matches)
+        if len(found) == _MOST_LISTED:
+            total += self._count(expression) - len(found)
+        shown = {match.original for match in matches}
+        related = [one for one in self._related(query, parts) if one.original not in shown] if total < wanted else []
+        return Ranking(total, self._in_order(matches), _one_of_each(related))
+
+    def _in_order(self, matches: list[Match]) -> list[Match]:
+        if not self._narrowing.by_date:
+            return matches
+        return sorted(matches, key=lambda match: match.published_at or "", reverse=True)
 
     def _shown(self, expression: str) -> str:
         return f"({self._filter}{expression}){self._hidden}"
 
     def _count(self, expression: str) -> int:
-        return int(rows(self._index, "SELECT count(*) FROM words WHERE words MATCH ?", self._shown(expression))[0][0])
+        return int(rows(self.index, "SELECT count(*) FROM words WHERE words MATCH ?", self._shown(expression))[0][0])
 
-    def _sample(self, expression: str, limit: int) -> list[int]:
-        return [
-            id for (id,) in rows(self._index, "SELECT rowid FROM words WHERE words MATCH ? LIMIT ?", expression, limit)
-        ]
+    def has(self, text: str) -> bool:
+        return self.about_how_many(phrase(text)) > 0
 
-    def _scored(self, expression: str, best: int = -1) -> list[Match]:
+    def about_how_many(self, expression: str) -> int:
+        if expression not in self._counts:
+            sql = "SELECT count(*), min(rowid), max(rowid) FROM (SELECT rowid FROM words WHERE words MATCH ? LIMIT ?)"
+            ((count, first, last),) = rows(self.index, sql, self._shown(expression), _SAMPLE)
+            self._counts[expression] = count if count < _SAMPLE else _SAMPLE * (self._last - first) // (last - first)
+        return self._counts[expression]
+
+    def _as_the_site_spells_it(self, part: Part) -> Part:
+        return part._replace(spellings=(part.spellings[0], *filter(self.has, part.spellings[1:])))
+
+    def best(self, expression: str, limit: int, by_date: bool = False) -> list[Match]:
+        columns = ", ".join(Match._fields[: Match._fields.index("score")])
+        scored = f"SELECT rowid AS id, {_SCORE} AS score FROM words WHERE words MATCH ?1"
         found = rows(
-            self._index,
-            f"SELECT * FROM (SELECT id, source, page, original, is_copy, is_listing, title_length,"
-            f" {_SCORE} * iif(is_listing, {_LISTING}, iif(is_copy, {_COPY}, 1)) AS score"
-            f" FROM {_LIVE_MATCHES} LIMIT ?) ORDER BY score DESC, id LIMIT ?",
-            *(self._shown(expression), self._most, best),
+            self.index,
+            f"SELECT {columns}, score * iif(is_listing, {_LISTING}, iif(is_copy, {_COPY}, 1)) AS weighed"
+            f" FROM ({scored}{'' if by_date else ' ORDER BY score DESC, id LIMIT ?2'}) CROSS JOIN documents USING (id)"
+            f" WHERE coalesce(expires_at > unixepoch(), 1) ORDER BY {'published_at DESC,' * by_date} weighed DESC, id"
+            " LIMIT ?2",
+            *(self._shown(expression), limit),
         )
-        return list(map(Match._make, found))
+        return [Match(*row) for row in found]
 
-    def _among(self, found: list[Match], expression: str) -> set[int]:
-        sql = "SELECT rowid FROM words WHERE words MATCH ? AND rowid <= ?"
-        return {id for (id,) in rows(self._index, sql, expression, max((match.id for match in found), default=0))}
-
-    def _by_title(self, found: list[Match], expression: str) -> list[Match]:
-        """BM25 saturates, so it hardly tells a page about a thing from one that names it often. A title does."""
-        titled, length = self._among(found, f"title: {expression}"), sum(len(term.text) for term in self._query.terms)
-        for place, match in enumerate(found):
-            if match.id in titled:
-                found[place] = match._replace(score=match.score * (1 + length / max(match.title_length, length)))
-        return sorted(found, key=lambda match: -match.score)
-
-    def _typed_first(self, found: list[Match], spellings: dict[str, list[str]]) -> list[Match]:
-        typed = _all(phrase(term.text) for term in self._query.terms)
-        # サーバ is found inside サーバー too.
-        if longer := [other for word, others in spellings.items() for other in others if word in other]:
-            typed += f" NOT {_any(map(phrase, longer))}"
-        is_as_typed = not any(spellings.values()) and {term.text for term in self._query.terms} >= spellings.keys()
-        if is_as_typed or not found:
-            return found
-        exact = self._among(found, typed)
-        return sorted(found, key=lambda match: match.is_listing or match.id not in exact)
-
-    def _related(self, shown: set[int]) -> list[Match]:
-        phrases, parts = list(map(phrase, self._query.phrases)), self._telling(map(phrase, self._query.parts()))
-        if not (phrases or parts):
-            return []
-        for best in (10 * self._wanted, -1):  # all of them, if the best are nearly all copies
-            found = self._scored(_all([*phrases, _any(parts + phrases[:1])]), best)
-            related = _one_of_each([match for match in found if match.original not in shown])
-            if len(found) != best or len(shown) + len(related) >= self._wanted:
-                break
-        return related
-
-    def _telling(self, parts: Iterable[str]) -> list[str]:
-        """The rarest, for as long as all the pages that hold one can be scored. The others weigh little anyway."""
-        ((last,),) = rows(self._index, "SELECT coalesce(max(id), 0) FROM documents")
-        counts = {}
-        for part in dict.fromkeys(parts):
-            if ids := self._sample(self._shown(part), _SAMPLE):
-                counts[part] = len(ids) if len(ids) < _SAMPLE else _SAMPLE * (last - ids[0]) // (ids[-1] - ids[0])
+    def _related(self, query: Query, parts: list[Part]) -> list[Match]:
+        """Find the pages that have the rarest parts, for as long as all of those can be scored."""
+        phrases = list(map(phrase, query.phrases))
+        finding = {_any(map(phrase, part.spellings)) for part in parts if part.finds}
         chosen: list[str] = []
         matches = 0
-        for part in sorted(counts, key=lambda part: counts[part]):
-            matches += counts[part]
-            if not chosen or min(matches, last) <= self._most:
-                chosen.append(part)
-        return chosen
+        for count, expression in sorted((self.about_how_many(one), one) for one in finding):
+            matches += count
+            if count and (not chosen or min(matches, self._last) <= _MOST_LISTED):
+                chosen.append(expression)
+        if not chosen:
+            return []
+        return self._rescored(self.best(_all([*phrases, _any(chosen + phrases[:1])]), _MOST_LISTED), query, parts)
+
+    def _rescored(self, found: list[Match], query: Query, parts: list[Part]) -> list[Match]:
+        """Score the first by their sections. The others follow as they are."""
+        language, other = query.language or self._narrowing.visitors_language, _OTHER_LANGUAGE
+        if language is None:
+            language, other = "en" if query.text.isascii() else "ja", _NOT_ENGLISH
+        name = name_hash(query.text)
+        weighed = [
+            match._replace(score=match.score * (1 if match.language in ("", language) else other)) for match in found
+        ]
+        weighed.sort(key=lambda match: (name not in match.names, -match.score))
+        pool = weighed[:_POOL]
+        places = self._places(parts, [match.id for match in pool])
+        counts = [self.about_how_many(_any(map(phrase, part.spellings))) for part in parts]
+        weights = rarities(parts, counts, self._last, list(places.values()))
+        scored = []
+        for match in pool:
+            value, section, coverage = score(places[match.id], parts, weights)
+            value *= _LISTING if match.is_listing else _COPY if match.is_copy else 1
+            value *= (1 if match.language in ("", language) else other) * (_NAMED if name in match.names else 1)
+            scored.append(match._replace(score=value, section=section, coverage=coverage))
+        scored = sorted(_below_their_pages(scored), key=lambda match: -match.score)
+        least = scored[-1].score if scored else 0
+        return scored + [one._replace(score=least * one.score / weighed[_POOL].score) for one in weighed[_POOL:]]
+
+    def _places(self, parts: list[Part], ids: list[int]) -> dict[int, Places]:
+        spellings = [(number, phrase(text)) for number, part in enumerate(parts) for text in part.spellings]
+        spellings = [(number, text) for number, text in spellings if self.about_how_many(text)]
+        typed = {phrase(part.spellings[0]) for part in parts}
+        places: dict[int, Places] = {}
+
+        def note(api: FTS5ExtensionApi, /, *_: object) -> None:
+            found: list[Found | None] = [None] * len(parts)
+            for position, (number, text) in enumerate(spellings, 2):
+                body, title, _headings, anchors, description, _marks = api.phrase_locations(position)
+                if found[number] is None and (body or title or anchors or description):
+                    counts = len(title), len(anchors), len(description)
+                    found[number] = Found(body, *counts, text.count(" ") + 1, text in typed)
+            starts, bodies = api.phrase_locations(0)[0], api.phrase_locations(1)[0]
+            places[api.rowid] = Places(found, starts, bodies, api.column_size(0), api.column_size(1))
+
+        if ids:
+            self.index.register_fts5_function("note", note)
+            expression = f'"{SECTION}" AND "{BODY}" AND ({" OR ".join(text for _, text in spellings)})'
+            rowid = "+rowid" if '"*' in expression else "rowid"  # a prefix is gathered anew for each look-up
+            sql = f"SELECT note(words) FROM words WHERE words MATCH ? AND {rowid} IN (SELECT value FROM json_each(?))"
+            rows(self.index, sql, expression, json.dumps(ids))
+        return {id: places.get(id) or Places([None] * len(parts), [0], [0], 1, 0) for id in ids}
+
+    def _typed_first(self, found: list[Match], query: Query, spelt: dict[str, list[str]]) -> list[Match]:
+        typed = _all(phrase(term.text) for term in query.terms)
+        # サーバ is found inside サーバー too.
+        if longer := [other for word, others in spelt.items() for other in others[1:] if word in other]:
+            typed += f" NOT {_any(map(phrase, longer))}"
+        if not found or (
+            all(len(one) == 1 for one in spelt.values()) and {one.text for one in query.terms} >= set(spelt)
+        ):
+            return found
+        exact = {id for (id,) in rows(self.index, "SELECT rowid FROM words WHERE words MATCH ?", typed)}
+        return sorted(found, key=lambda match: match.is_listing or match.id not in exact)
+
+
+def _below_their_pages(matches: list[Match]) -> list[Match]:
+    """Put a page's sub-views, which lie under its address and bear its title, behind it."""
+    names = {match.id: json.loads(match.names) for match in matches}
+    scores = {(names[one.id]["address"], title): one.score for one in matches for title in names[one.id]["titles"][:1]}
+    lowered = []
+    for match in matches:
+        own = names[match.id]
+        above = [scores[key] for url in own["above"] for title in own["titles"] if (key := (url, title)) in scores]
+        lowered.append(match._replace(score=min([match.score, *(_SUB_VIEW * one for one in above)])))
+    return lowered
 
 
 def _one_of_each(matches: list[Match]) -> list[Match]:
@@ -162,3 +232,19 @@ def _one_of_each(matches: list[Match]) -> list[Match]:
         if earlier.is_copy and not match.is_copy:
             chosen[match.original] = match._replace(score=earlier.score)
     return list(chosen.values())
+
+
+class Choices(NamedTuple):
+    """The ways to narrow or order the matches that would change something."""
+
+    hosts: list[str]
+    languages: list[str]
+    has_dates: bool
+
+    @classmethod
+    def among(cls, matches: list[Match]) -> "Choices":
+        hosts, languages = Counter(one.host for one in matches), Counter(one.language for one in matches)
+        commonest = (
+            [name for name, _ in counts.most_common(8) if name and len(counts) > 1] for counts in (hosts, languages)
+        )
+        return cls(next(commonest), next(commonest), len({one.published_at for one in matches}) > 1)

@@ -1,19 +1,24 @@
 """Finding a query's words in a page, and the stretch that shows them best."""
 
 import re
-from collections.abc import Iterable, Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from math import inf
 from string import ascii_lowercase, digits
 from typing import NamedTuple
 from unicodedata import normalize
 
-from sitecrawler.search.words import RUN, cleaned
+from sitecrawler.search.kanji import TO_USUAL_KANJI
+from sitecrawler.search.words import INVISIBLE, RUN, cleaned
 
 SNIPPET = 140
 _BEFORE = 30
 _MOST_MATCHES, _MOST_WORDS = 400, 60
 _CUT_WORD = re.compile(r" [!-~]{0,20}$")
 _ACCENTED = re.compile("[À-ſ]")
+_UNUSUAL = re.compile("(?s).[\u0300-\u036f\u3099\u309a\uff9e\uff9f]{1,8}|[^\0-\x7fぁ-ゖァ-ー一-鿿、。]")
+_JOINTS = re.compile(r"[-‐,]")
 _IN_A_WORD = frozenset(ascii_lowercase + digits)
 _NO_ENDING, _ANY_ENDING = re.compile("(?![a-z0-9])"), re.compile("[a-z]{0,5}(?![a-z])")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s|y)$")
@@ -26,7 +31,24 @@ class Passage(NamedTuple):
 
 def folded(text: str) -> str:
     """Lower case and without accents, letter for letter."""
-    return _ACCENTED.sub(lambda letter: normalize("NFD", letter[0])[0], text).lower()
+    return _ACCENTED.sub(lambda letter: normalize("NFD", letter[0])[0], text).replace("İ", "i").lower()
+
+
+def _as_searched(text: str) -> tuple[str, Callable[[int], int]]:
+    """Fold a text as the index does, and give the way from a place in the result back to the page's own letters."""
+    if text.isascii():
+        return text.lower(), int
+    shifts = [(0, 0)]  # from each of these places on, so much must be added
+
+    def fold(found: re.Match[str]) -> str:
+        letters = cleaned(found[0])
+        if len(letters) != len(found[0]):
+            shift = shifts[-1][1] + len(found[0]) - len(letters)
+            shifts.append((found.end() - shift, shift))
+        return letters
+
+    plain = folded(_UNUSUAL.sub(fold, text)).translate(TO_USUAL_KANJI)
+    return plain, lambda place: place + shifts[bisect_right(shifts, (place, inf)) - 1][1]
 
 
 def _places(text: str, word: str) -> Iterator[int]:
@@ -50,22 +72,32 @@ def _spaced_matches(text: str, word: str) -> Iterator[tuple[int, int]]:
             yield at, found.end()
 
 
+def _loose_matches(text: str, word: str) -> Iterator[tuple[int, int]]:
+    """Find abc100 in ABC-100, and 1980円 in 1,980円."""
+    pattern = "[-‐, ]?".join(map(re.escape, _JOINTS.sub("", word)))
+    return (found.span() for found in re.finditer(f"(?<![a-z0-9]){pattern}", text))
+
+
 class Finder:
-    """Finds words in cleaned text, with other endings of English ones."""
+    """Finds words in a text, with other endings of English ones."""
 
     def __init__(self, words: Iterable[str]) -> None:
-        plain = dict.fromkeys(map(folded, words))
+        plain = dict.fromkeys(folded(word).translate(TO_USUAL_KANJI) for word in words)
         self._unspaced = ["".join(word.split()) for word in plain if RUN.search(word)]
         self._spaced = [word for word in plain if not RUN.search(word)]
+        self._codes = [word for word in plain if 3 < len(word) < 20 and (len(word) < 6 or re.search(r"\d", word))]
 
     def _matches(self, text: str) -> list[tuple[int, int, int]]:
         """Each one's start and end, and which word it is."""
-        text = folded(text)
+        text, back = _as_searched(text)
         squeezed = "".join(text.split()) if self._unspaced else text
         found = [_unspaced_matches(text, squeezed, word) for word in self._unspaced if word in squeezed]
         found += [_spaced_matches(text, word) for word in self._spaced]
+        found += [_loose_matches(text, word) for word in self._codes if word not in text]
         return sorted(
-            (*span, number) for number, spans in enumerate(found[:_MOST_WORDS]) for span in islice(spans, _MOST_MATCHES)
+            (back(start), back(end), number)
+            for number, spans in enumerate(found[:_MOST_WORDS])
+            for start, end in islice(spans, _MOST_MATCHES)
         )
 
     def split(self, text: str) -> list[tuple[str, bool]]:
@@ -82,7 +114,7 @@ class Finder:
 
     def passage(self, text: str, length: int = SNIPPET) -> Passage:
         """The stretch that shows the most of the different words, in a sentence rather than in a bare heading."""
-        text = cleaned(text)
+        text = INVISIBLE.sub("", text)
         matches, before = self._matches(text), min(_BEFORE, length // 4)
         if not matches:
             return Passage(_cut(text, 0, 0, length), None)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import combinations, islice
 
-from sitecrawler.search.words import HIRAGANA, KANJI, KATAKANA
+from sitecrawler.search.words import HIRAGANA, JOINABLE, KANJI, KATAKANA, in_one_piece
 
 _LONGEST_WORD, _MOST_GUESSES = 24, 40
 _TO_KATAKANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
@@ -44,7 +44,7 @@ def nouns_of(word: str) -> list[str]:
 def other_spellings(word: str) -> list[str]:
     """Of the same word, likeliest first."""
     if word.isascii() or len(word) > _LONGEST_WORD:
-        return []
+        return in_one_piece(word) if JOINABLE.fullmatch(word.casefold()) else []
     edits = [(found.start(), found.end(), "" if found[0] else "ー") for found in _LONG_VOWEL.finditer(word)]
     edits += [(found.start(), found.end(), "の") for found in _BETWEEN_NOUNS.finditer(word)]
     edits += [(found.start(), found.end(), _in_other_kana(found[0])) for found in _KANA_WORD.finditer(word)]

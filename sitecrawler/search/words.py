@@ -1,22 +1,35 @@
 """Text as the search index sees it. A script without spaces is indexed as overlapping pairs of letters."""
 
 import re
+from functools import lru_cache
 from operator import add
 from unicodedata import normalize
+
+from sitecrawler.search.kanji import TO_USUAL_KANJI
 
 HIRAGANA, KATAKANA, KANJI = "ぁ-ゖゝゞ", "ァ-ヺー-ヾ", "々-〇㐀-䶿一-鿿豈-﫿\U00020000-\U000323af"
 _THAI_AND_LAO = "\u0e01-\u0e2e\u0e30-\u0e3a\u0e40-\u0e4e\u0e81-\u0ecd"
 _OTHERS = "가-힣\u0f40-\u0fbc\u1000-\u103f\u1780-\u17d3"  # Hangul, whose particles cling, Tibetan, Myanmar and Khmer
 UNSPACED = HIRAGANA + KATAKANA + KANJI + _THAI_AND_LAO + _OTHERS
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
+#: In the index, these tokens stand before each section, and after its heading.
+SECTION, BODY = "\U0010fffc", "\U0010fffd"
 
 RUN = re.compile(f"([{UNSPACED}]+)")
 _WRAPPED = re.compile(rf"[ \n](?<=[{UNSPACED}][ \n])[ \n]{{0,40}}+(?=[{UNSPACED}])")  # a line break inside a word
 _HYPHENATED = re.compile(r"\b([^\W\d_]{2,30}+)[-‐]\n([^\W\d_]{2,30})")
+_RAISED = re.compile("[¼-¾⅐-⅞]|[⁰¹²³⁴-⁹]+")  # which would join the digits before them
+_THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
+_DIGITS_EDGE = re.compile(r"(?<=[a-z])(?=[0-9])|(?<=[0-9])(?=[a-z])")
+#: Wi-Fi, or a phone number. Each is also written in one piece.
+JOINABLE = re.compile(
+    r"\b[a-z]{1,4}[-‐][a-z]{2,8}\b(?![-‐])|(?<![\d-])\d{2,5}[-‐−ー]\d{1,4}[-‐−ー]\d{3,4}(?![\d-])", re.ASCII
+)
 _LANGUAGE = re.compile(r"\+\+(?<=[a-z]\+\+)|#(?<=\b[a-z]#)")
 # Soft hyphens, zero-width and direction marks, and variation selectors.
-_INVISIBLE = re.compile(
-    "[\xad\u034f\u180b-\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\U000e0100-\U000e01ef]"
+INVISIBLE = re.compile(
+    "[\xad\u034f\u180b-\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\U000e0100-\U000e01ef"
+    f"{SECTION}{BODY}]"
 )
 # PDFs often hold a radical in place of a kanji. NFKC mends the Kangxi block.
 # These are the other radicals that are words by themselves, by Unicode's EquivalentUnifiedIdeograph.txt.
@@ -36,7 +49,7 @@ def cleaned(text: str) -> str:
     """One form for each letter. It keeps the case and the lines, so it can be shown."""
     if text.isascii():
         return text
-    text = _INVISIBLE.sub("", text.replace("\xad\n", "-\n").replace("™", " "))
+    text = INVISIBLE.sub("", text.replace("\xad\n", "-\n").replace("™", " "))
     # In pieces, since sorting a run of combining marks takes quadratic time.
     text = "".join([normalize("NFKC", piece) for piece in _PIECE.findall(text)])
     return _RADICAL.sub(lambda radical: _RADICALS[radical[0]], text)
@@ -44,7 +57,9 @@ def cleaned(text: str) -> str:
 
 def tokens(text: str) -> str:
     """Each run without spaces becomes its pairs and then its last letter, so that every letter starts a token."""
-    text = cleaned(text).casefold()
+    if not text.isascii():
+        text = cleaned(_RAISED.sub(r" \g<0>", text)).translate(TO_USUAL_KANJI)
+    text = _DIGITS_EDGE.sub(" ", _THOUSANDS.sub("", text.casefold()))
     if "-\n" in text or "‐\n" in text:  # the hyphen may or may not belong to the word
         text += " " + " ".join(start + end for start, end in _HYPHENATED.findall(text))
     if not text.isascii():
@@ -54,6 +69,11 @@ def tokens(text: str) -> str:
     return _LANGUAGE.sub(lambda mark: "sharp " if mark[0] == "#" else "plusplus ", text)
 
 
+def in_one_piece(text: str) -> list[str]:
+    return [re.sub(r"[\Wー]", "", found) for found in JOINABLE.findall(cleaned(text).casefold())]
+
+
+@lru_cache(maxsize=1024)
 def phrase(term: str) -> str:
     """For FTS5: this text, exactly. It must hold a letter or a digit."""
     words = re.findall(r"[^\x00-/:-@\[-`{-\x7f、。「」『』・]+", tokens(term))

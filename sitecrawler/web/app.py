@@ -3,15 +3,16 @@
 import re
 from dataclasses import asdict
 
-from flask import Flask, Response, request
+from flask import Flask, Response, current_app, request
 from werkzeug.exceptions import HTTPException
 
 from sitecrawler.escaping import to_json
 from sitecrawler.exceptions import BadArgument
-from sitecrawler.search import marker
+from sitecrawler.search import marker, narrowing_of
 from sitecrawler.search.query import MAX_QUERY
+from sitecrawler.search.ranking import Narrowing
 from sitecrawler.web.live import IndexState, LiveSearch, Unavailable
-from sitecrawler.web.page import CONTENT_SECURITY_POLICY, MAX_OFFSET, PAGE_SIZE, Page
+from sitecrawler.web.page import CONTENT_SECURITY_POLICY, MAX_OFFSET, PAGE_SIZE, Owner, Page
 from sitecrawler.web.wording import WORDING
 
 MAX_LIMIT = 100
@@ -22,13 +23,14 @@ _ALWAYS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "strict-origin",  # a site that is found does not learn the query
     "X-Robots-Tag": "noindex, nofollow",
-    "Cache-Control": "no-cache",
+    "Cache-Control": "no-store",  # or after Back the box would hold the later query
     "Vary": "Accept-Language",
 }
 
 
-def create_app(live: LiveSearch) -> Flask:
+def create_app(live: LiveSearch, owner: Owner) -> Flask:
     app = Flask(__name__, static_folder=None, template_folder=None)
+    app.config["OWNER"] = owner
     app.url_map.merge_slashes = False  # its redirect would lead out of a proxy's sub-path
 
     @app.get("/")
@@ -39,16 +41,21 @@ def create_app(live: LiveSearch) -> Flask:
         if fault := _fault_of(page.query):
             return Response(page.message(fault), 400)
         offset = _number("offset", 0, 0, MAX_OFFSET)
-        found, state = live.search(page.query, PAGE_SIZE + 1, offset, page.host)  # one more tells of a next page
-        return Response(page.results(found, offset, state), headers={_STATE_HEADER: state.value})
+        narrowing = _narrowing()
+        answer, state = live.search(page.query, PAGE_SIZE + 1, offset, narrowing)  # one more tells of a next page
+        if page.host and state is IndexState.READY and not answer.found.total and not live.has_pages_of(page.host):
+            return Response(page.message("unknown_host"))
+        return Response(page.results(answer, offset, state, live.synonyms), headers={_STATE_HEADER: state.value})
 
     @app.get("/api/search")
     def search_api() -> Response:
         if not (query := request.args.get("q")):
             raise BadArgument("q is missing: give the words to search for")
         limit, offset = _number("limit", PAGE_SIZE, 1, MAX_LIMIT), _number("offset", 0, 0, MAX_OFFSET)
-        found, state = live.search(query, limit, offset, request.args.get("host") or None)
-        return Response(to_json(asdict(found)), headers={_STATE_HEADER: state.value}, mimetype="application/json")
+        answer, state = live.search(query, limit, offset, _narrowing())
+        return Response(
+            to_json(asdict(answer.found)), headers={_STATE_HEADER: state.value}, mimetype="application/json"
+        )
 
     @app.errorhandler(BadArgument)
     def bad_argument(error: BadArgument) -> Response:
@@ -75,10 +82,20 @@ def create_app(live: LiveSearch) -> Flask:
     return app
 
 
+def _languages() -> list[str]:
+    return [tag.replace("_", "-").partition("-")[0].lower() for tag, quality in request.accept_languages if quality]
+
+
+def _narrowing() -> Narrowing:
+    asked = request.args.get
+    return narrowing_of(asked("host"), asked("lang"), asked("sort"), next(filter(str.isalpha, _languages()), None))
+
+
 def _page() -> Page:
-    asked = (tag.replace("_", "-").partition("-")[0].lower() for tag, quality in request.accept_languages if quality)
-    language = next((language for language in asked if language in WORDING), "en")
-    return Page(language, request.args.get("q", "").strip(), request.args.get("host") or None)
+    language = next((language for language in _languages() if language in WORDING), "en")
+    host, lang, sort = (request.args.get(name) or None for name in ("host", "lang", "sort"))
+    top = "../" * (request.path.count("/") - 1) or "./"
+    return Page(language, request.args.get("q", "").strip(), host, lang, sort, current_app.config["OWNER"], top)
 
 
 def _fault_of(query: str) -> str | None:

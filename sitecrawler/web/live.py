@@ -10,9 +10,10 @@ from pathlib import Path
 from threading import Event, Thread
 
 from sitecrawler.exceptions import DatabaseError
-from sitecrawler.search import Searcher
-from sitecrawler.search.hits import SearchResults
+from sitecrawler.search import Answer, Searcher
 from sitecrawler.search.index import DamagedIndex
+from sitecrawler.search.query import Synonyms
+from sitecrawler.search.ranking import Narrowing
 from sitecrawler.store.database import databases_in
 from sitecrawler.store.lock import is_held
 from sitecrawler.store.readers import Copies, Stamp, stamp_of, stamps_of
@@ -36,7 +37,8 @@ class Unavailable(Exception):
 
 
 class LiveSearch:
-    def __init__(self, paths: Sequence[Path], shows_private: bool = False) -> None:
+    def __init__(self, paths: Sequence[Path], shows_private: bool = False, synonyms: Synonyms | None = None) -> None:
+        self.synonyms = synonyms
         self._shows_private = shows_private
         self._hidden_hosts: set[str] = set()
         self.state = IndexState.BUILDING
@@ -56,16 +58,17 @@ class LiveSearch:
         Thread(target=self._watch, daemon=True).start()
         self._has_refreshed.wait(patience)
 
-    def search(self, query: str, limit: int, offset: int, host: str | None) -> tuple[SearchResults, IndexState]:
+    def search(self, query: str, limit: int, offset: int, narrowing: Narrowing) -> tuple[Answer, IndexState]:
         searcher, state = self._searcher, self.state
         if searcher is None or state is IndexState.UNAVAILABLE:
             raise Unavailable
         if not stamp_of(searcher.index_path):
             state = IndexState.BUILDING  # the watcher is about to notice
         try:
-            found, left_out = searcher.search_and_tell(query, limit, offset, host)
+            answer = searcher.answer(query, limit, offset, narrowing)
+            left_out = answer.files_left_out
             if not left_out or left_out < len(self._files_seen or ()):  # the watcher is about to notice
-                return found, IndexState.PARTIAL if left_out else state
+                return answer, IndexState.PARTIAL if left_out else state
         except DamagedIndex:
             self._is_damaged = True  # a refresh reads too little of the index to find all damage
         except DatabaseError as error:
@@ -73,6 +76,11 @@ class LiveSearch:
                 self._search_problem = str(error)
                 logger.warning("%s", error)
         raise Unavailable
+
+    def has_pages_of(self, host: str) -> bool:
+        with suppress(DatabaseError):
+            return self._searcher is None or self._searcher.has_pages_of(host)
+        return True
 
     def _watch(self) -> None:
         while True:
@@ -121,9 +129,7 @@ class LiveSearch:
             files = databases_in(self._paths) if len(self._paths) == 1 else self._paths
             if not any(map(stamp_of, files)):
                 return [f"{file} does not exist" for file in files]
-            self._searcher = Searcher(
-                self._paths, self._copies, self._shows_private
-            )  # a new file may have another index
+            self._searcher = Searcher(self._paths, self._copies, self._shows_private, self.synonyms)  # anew
         except (DatabaseError, OSError) as error:
             return [str(error)]
         if self.state is IndexState.UNAVAILABLE or not self._index_stamp():

@@ -10,16 +10,18 @@ from urllib.parse import urlencode, urlsplit
 
 from jinja2 import Environment, StrictUndefined
 
-from sitecrawler.search import marker
-from sitecrawler.search.hits import Hit, SearchResults
-from sitecrawler.search.query import MAX_QUERY
+from sitecrawler.search import Answer, marker
+from sitecrawler.search.hits import Hit
+from sitecrawler.search.query import Synonyms
+from sitecrawler.search.ranking import Choices
 from sitecrawler.search.snippets import Finder
 from sitecrawler.urls import readable
 from sitecrawler.web.live import IndexState
-from sitecrawler.web.wording import WORDING
+from sitecrawler.web.wording import LANGUAGES, WORDING
 
 PAGE_SIZE, MAX_OFFSET = 10, 1000
 _LONGEST_TITLE = 160
+_LONGEST_TYPED = 800  # a Japanese letter takes 9 bytes in an address, and nginx allows 8 KB
 _KANA = re.compile("[ぁ-ヿ]")
 _JAPANESE_LABEL = re.compile("[-a-z0-9々ぁ-ヿ一-鿿]+")
 _QUOTES = re.compile('["＂“”„]')
@@ -27,7 +29,7 @@ _QUOTES = re.compile('["＂“”„]')
 _FILES = resources.files("sitecrawler.web")
 _STYLE = _FILES.joinpath("page.css").read_text("utf-8")
 _TEMPLATE = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True).from_string(
-    _FILES.joinpath("page.html").read_text("utf-8"), {"style": _STYLE, "max_query": MAX_QUERY}
+    _FILES.joinpath("page.html").read_text("utf-8"), {"style": _STYLE, "max_query": _LONGEST_TYPED}
 )
 CONTENT_SECURITY_POLICY = (
     f"default-src 'none'; style-src 'sha256-{b64encode(sha256(_STYLE.encode()).digest()).decode()}'; img-src data:;"
@@ -43,11 +45,27 @@ class ShownHit(NamedTuple):
     is_japanese: bool  # or a browser in another language may draw its kanji in Chinese forms
 
 
+class Owner(NamedTuple):
+    name: str | None = None
+    home: str | None = None
+    contact: str | None = None
+
+    @property
+    def contact_link(self) -> str | None:
+        if self.contact and re.fullmatch(r"https?://\S+", self.contact):
+            return self.contact
+        return f"mailto:{self.contact}" if re.fullmatch(r"[\w.+-]+@[\w.-]+", self.contact or "") else None
+
+
 @dataclass(frozen=True)
 class Page:
     language: str
     query: str
     host: str | None
+    lang: str | None
+    sort: str | None
+    owner: Owner
+    top: str  # the way from this address to the search page
 
     def start(self, state: IndexState) -> str:
         return self._render("start", state)
@@ -55,9 +73,10 @@ class Page:
     def message(self, name: str, cause: str | None = None) -> str:
         return self._render("message", name, cause)
 
-    def results(self, found: SearchResults, offset: int, state: IndexState) -> str:
-        """`found` may hold one hit more than is shown."""
-        finder, end = marker(self.query), offset + PAGE_SIZE
+    def results(self, answer: Answer, offset: int, state: IndexState, synonyms: Synonyms | None) -> str:
+        """The answer may hold one hit more than is shown."""
+        found, end = answer.found, offset + PAGE_SIZE
+        finder = marker(found.corrected or self.query, synonyms)
         matches = [_shown(hit, finder) for hit in found.results[:PAGE_SIZE]]
         related = [_shown(hit, finder) for hit in found.related[: PAGE_SIZE - len(matches)]]
         has_more = found.total > end or len(found.results) + len(found.related) > PAGE_SIZE
@@ -70,21 +89,44 @@ class Page:
             related=related,
             offset=offset,
             number=-(-offset // PAGE_SIZE) + 1,
-            first=_link(self.query, self.host),
-            previous=offset and _link(self.query, self.host, max(offset - PAGE_SIZE, 0)),
-            next=has_more and end <= MAX_OFFSET and _link(self.query, self.host, end),
-            unquoted=_QUOTES.search(self.query) and _link(unquoted, self.host),
+            corrected=found.corrected,
+            corrected_link=self._link(q=found.corrected),
+            choices=self._choices(answer.choices),
+            first=self._link(),
+            previous=offset and self._link(offset=max(offset - PAGE_SIZE, 0)),
+            next=has_more and end <= MAX_OFFSET and self._link(offset=end),
+            unquoted=_QUOTES.search(self.query) and self._link(q=unquoted),
         )
+
+    def _choices(self, choices: Choices) -> list[tuple[str, list[tuple[str, str | None]]]]:
+        """List each way to narrow, with its labels and links. What is chosen has no link."""
+        say = WORDING[self.language]
+        groups: list[tuple[str, list[tuple[str, str | None]]]] = []
+        if choices.hosts:
+            groups.append(("site", [(_address(f"//{host}"), self._link(host=host)) for host in choices.hosts]))
+        if self.lang:
+            groups.append(("language", [(str(say["any"]), self._link(lang=None)), (_language(self.lang), None)]))
+        elif choices.languages:
+            groups.append(("language", [(_language(one), self._link(lang=one)) for one in choices.languages]))
+        if self.sort == "date":
+            groups.append(("order", [(str(say["best"]), self._link(sort=None)), (str(say["newest"]), None)]))
+        elif choices.has_dates:
+            groups.append(("order", [(str(say["best"]), None), (str(say["newest"]), self._link(sort="date"))]))
+        return groups
 
     def _render(self, view: str, notice: str, cause: str | None = None, **more: object) -> str:
-        say = WORDING[self.language]
+        say, everywhere = WORDING[self.language], self._link(host=None)
         return _TEMPLATE.render(
-            page=self, view=view, say=say, notice=say.get(notice), cause=cause, everywhere=_link(self.query), **more
+            page=self, view=view, say=say, notice=say.get(notice), cause=cause, everywhere=everywhere, **more
         )
 
+    def _link(self, **changes: object) -> str:
+        values = {"q": self.query, "host": self.host, "lang": self.lang, "sort": self.sort} | changes
+        return self.top.removeprefix("./") + "?" + urlencode({name: value for name, value in values.items() if value})
 
-def _link(query: str, host: str | None = None, offset: int = 0) -> str:
-    return "?" + urlencode({name: value for name, value in (("q", query), ("host", host), ("offset", offset)) if value})
+
+def _language(code: str) -> str:
+    return LANGUAGES.get(code, code)
 
 
 def _shown(hit: Hit, finder: Finder) -> ShownHit:

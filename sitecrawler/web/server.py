@@ -2,33 +2,36 @@
 
 import logging
 import socket
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from waitress.server import create_server
 
 from sitecrawler.exceptions import CrawlError
 from sitecrawler.web.app import create_app
 from sitecrawler.web.live import LiveSearch
+from sitecrawler.web.page import Owner
 
 logger = logging.getLogger(__name__)
 
 _FIRST_REFRESH = 5.0  # seconds that the port stays closed for it, at most
 
 
-def run(paths: Sequence[Path], host: str, port: int, shows_private: bool) -> None:
+def run(live: LiveSearch, owner: Owner, host: str, port: int) -> None:
     """Until a signal ends it."""
     with _explained(host, port):
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         listener = socket.socket(family)
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         listener.bind(address)
-    live = LiveSearch(paths, shows_private)
     live.start(_FIRST_REFRESH)
     with _explained(host, port):
         server = create_server(
-            create_app(live), sockets=[listener], ident="sitecrawler", max_request_body_size=4096, channel_timeout=30
+            create_app(live, owner),
+            sockets=[listener],
+            ident="sitecrawler",
+            max_request_body_size=4096,
+            channel_timeout=30,
         )
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns at each request that waits for a thread
     logger.info("serving http://%s:%d/", f"[{host}]" if ":" in host else host, listener.getsockname()[1])

@@ -2,6 +2,16 @@
 
 from sitecrawler.search.query import MAX_QUERY
 
+LANGUAGES = {
+    "en": "English",
+    "ja": "日本語",
+    "zh": "中文",
+    "ko": "한국어",
+    "de": "Deutsch",
+    "fr": "Français",
+    "es": "Español",
+    "pt": "Português",
+}
 WORDING: dict[str, dict[str, str | tuple[str, ...]]] = {
     "en": {
         "search": "Search",
@@ -15,6 +25,16 @@ WORDING: dict[str, dict[str, str | tuple[str, ...]]] = {
         "no_full_match": "No page has all of your words.",
         "related": "Related pages",
         "related_means": "These have only some of your words.",
+        "corrected": "Showing pages for",
+        "site": "Site",
+        "language": "Language",
+        "any": "Any",
+        "order": "Order",
+        "best": "Best match",
+        "newest": "Newest",
+        "home": "Back to the site",
+        "contact": "Contact",
+        "unknown_host": "This search has no pages of that site.",
         "nothing": "Nothing was found for “{}”",
         "no_more": "There are no more results",
         "advice": ("Check the spelling.", "Try other words, or more general ones."),
@@ -45,6 +65,16 @@ WORDING: dict[str, dict[str, str | tuple[str, ...]]] = {
         "no_full_match": "すべての語を含むページはありません。",
         "related": "関連するページ",
         "related_means": "入力した語の一部を含むページです。",
+        "corrected": "次の語で検索しました:",
+        "site": "サイト",
+        "language": "言語",
+        "any": "すべて",
+        "order": "並び順",
+        "best": "関連度順",
+        "newest": "新しい順",
+        "home": "サイトに戻る",
+        "contact": "お問い合わせ",
+        "unknown_host": "そのサイトのページは検索対象にありません。",
         "nothing": "「{}」に一致するページは見つかりませんでした",
         "no_more": "これ以上の検索結果はありません",
         "advice": ("誤字や脱字がないか確認してください。", "別の言葉や、より一般的な言葉をお試しください。"),

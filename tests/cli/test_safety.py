@@ -8,6 +8,7 @@ import time
 import pytest
 
 from sitecrawler.search import Searcher
+from sitecrawler.search.ranking import Narrowing
 from sitecrawler.units import DAY, format_time
 from sitecrawler.web.live import IndexState, LiveSearch, Unavailable
 from tests.server import page, prose
@@ -184,7 +185,7 @@ def test_a_file_that_has_just_gone_is_not_called_ready(sim):
     sim(sim.site({"/": page(*(f"/{n}" for n in range(20)))}, lambda hit: page(text=f"tea {prose(hit.path)}")))
     live = LiveSearch([sim.db])
     live._refresh_if_due()
-    assert live.search("tea", 10, 0, None)[1] is IndexState.READY
+    assert live.search("tea", 10, 0, Narrowing())[1] is IndexState.READY
     sim.db.unlink()
     with pytest.raises(Unavailable):
-        live.search("tea", 10, 0, None)
+        live.search("tea", 10, 0, Narrowing())
