@@ -14,6 +14,9 @@ from sitecrawler.cli.formats import EXCEL_CELL, SITEMAP_URLS, sitemap_parts, wri
 from sitecrawler.cli.output import database_argument, note, written_whole
 from sitecrawler.escaping import to_json
 from sitecrawler.exceptions import BadArgument
+from sitecrawler.models.folder import export_folder
+from sitecrawler.pages.refusals import count_barred
+from sitecrawler.policy.uses import USES
 from sitecrawler.queries.documents import Deletion, Document, documents, documents_after, documents_since, json_fields
 from sitecrawler.queries.positions import run_in_progress
 from sitecrawler.queries.tables import VIEWS, sitemap_entries, view_rows, with_json_parsed
@@ -25,7 +28,7 @@ from sitecrawler.units import counted
 _BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".jl": "jsonl", ".xml": "sitemap"}
 
 
-@click.command(epilog=f"Views: {', '.join(VIEWS)}, and documents for another search engine.")
+@click.command(epilog=f"Views: {', '.join(VIEWS)}, documents for another search engine, and markdown for a folder.")
 @database_argument
 @click.argument("view", default="pages")
 @click.option(
@@ -40,6 +43,7 @@ _BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".jl": "jsonl", ".xml": "sitemap
     type=click.Path(path_type=Path),
     help="Only the documents that are new since the position in this file, which is then moved.",
 )
+@click.option("--use", type=click.Choice(USES), help="[default: search for documents, ai-input for markdown]")
 @click.option("--json", "as_json", is_flag=True, help="The same as --format jsonl.")
 def export(
     path: Path,
@@ -49,9 +53,17 @@ def export(
     host: str | None,
     since: str | None,
     cursor: Path | None,
+    use: str | None,
     as_json: bool,
 ) -> None:
     """Write a view as CSV, JSON lines or a sitemap. VIEW is pages by default."""
+    if view == "markdown":
+        if output is None or any((form, host, since, cursor, as_json)):
+            raise BadArgument("markdown takes -o FOLDER, and no other option but --use")
+        _markdown(path, output, use or "ai-input")
+        return
+    if use and view != "documents":
+        raise BadArgument("--use goes with documents and markdown")
     usual = "jsonl" if view == "documents" else "csv"
     form = form or ("jsonl" if as_json else _BY_SUFFIX.get(output.suffix if output else "", usual))
     if view == "documents" and form != "jsonl":
@@ -69,7 +81,7 @@ def export(
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
     if view == "documents":
-        _documents(path, output, since, cursor)
+        _documents(path, output, since, cursor, use or "search")
         return
     with open_for_reading(path) as db, _destination(output, path) as file:
         if form == "sitemap":
@@ -85,18 +97,31 @@ def _destination(output: Path | None, database: Path) -> AbstractContextManager[
     return written_whole(output, database) if output else nullcontext(sys.stdout)
 
 
-def _documents(path: Path, output: Path | None, since: str | None, cursor_file: Path | None) -> None:
+def _documents(path: Path, output: Path | None, since: str | None, cursor_file: Path | None, use: str) -> None:
     with ExitStack() as cursor_open:
         with open_for_reading(path) as db, _destination(output, path) as file:
             cursor = cursor_open.enter_context(open_cursor(cursor_file, db)) if cursor_file else None
             if cursor:
-                _write_documents(file, documents_after(db, cursor))
+                _write_documents(file, documents_after(db, cursor, use))
             else:
                 if running := run_in_progress(db):
                     note(f"run {running} is still going, so go on from --since {running - 1} next time")
-                _write_documents(file, documents(db) if since is None else documents_since(db, since))
+                _write_documents(file, documents(db, use) if since is None else documents_since(db, since, use))
+            _note_refusals(db, use)
         if cursor:  # only now, since closing the output or the database can fail too
             cursor.move()
+
+
+def _markdown(path: Path, folder: Path, use: str) -> None:
+    with open_for_reading(path) as db:
+        counts = export_folder(db, folder, use)
+        note(f"{folder}: " + ", ".join(f"{counts[name]:,} {name}" for name in ("written", "unchanged", "deleted")))
+        _note_refusals(db, use)
+
+
+def _note_refusals(db: Database, use: str) -> None:
+    if barred := count_barred(db, use):
+        note(f"leaving out {counted(barred, 'page')} whose site refuses the use {use}")
 
 
 def _write_documents(file: TextIO, records: Iterable[Document | Deletion]) -> None:

@@ -53,6 +53,8 @@ def search(
     found = searcher.search(query, limit, offset, host, lang, sort)
     if host and not found.total and not searcher.has_pages_of(host):
         note(f"no page of {host} is stored. `sitecrawler status` lists the hosts, each with its port if it has one")
+    if barred := searcher.barred():
+        note(f"leaving out {counted(barred, 'page')} whose site refuses the use search")
     if as_json:
         say_json(asdict(found))
         return

@@ -47,6 +47,8 @@ def _facts(found: Why) -> Iterator[tuple[str, str | None]]:
         yield "Type", f"{found.content_type or 'unnamed'}: this file's type is not read. {_READ_TYPES}"
     yield "Rule", found.rule
     yield "Robots", found.robots_line
+    for position, (use, source) in enumerate(found.refuses.items()):
+        yield "" if position else "Refuses", f"{use}, by {source}"
     yield "Note", "; ".join(text for flag, text in _FLAGS.items() if getattr(found, flag))
     for position, step in enumerate(found.path):
         yield ("", f"→ {readable(step)}") if position else ("From seed", readable(step))

@@ -8,6 +8,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from sitecrawler.policy.directives import Directives
+from sitecrawler.policy.uses import Refusal
 from sitecrawler.urls import WEB_SCHEMES, host_of
 
 
@@ -32,6 +33,7 @@ class RequestState:
     started_at: float | None = None
     ended_at: float | None = None
     directives: Directives = Directives()  # noqa: RUF009 (it is frozen)
+    refused_by_robots: frozenset[Refusal] = frozenset()
     raw_headers: list[tuple[bytes, bytes]] | None = None  # of the response, in the server's order and spelling
 
     @staticmethod

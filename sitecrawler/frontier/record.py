@@ -32,6 +32,7 @@ from sitecrawler.revisits import Revisits
 from sitecrawler.store.rows import Row, Rows
 from sitecrawler.store.runs import RunLog
 from sitecrawler.units import HOUR, format_time
+from sitecrawler.urls import origin_of
 from sitecrawler.visits import Chain, Fetch, Visit
 
 _TO_THE_NEXT_CRAWL = 12 * HOUR
@@ -109,6 +110,8 @@ class Recorder:
             self._remove(row, transition.removal)
         weighing = self.families.weigh(row, visit)
         change = self._store(row, before, visit)
+        if row.is_stored and visit.fetch.is_success:
+            self._store_refusals(row, visit)
         self._note_answer(row, visit)
 
         lesson = self.revisits.learn(row, before, visit, change, transition.wait)
@@ -188,6 +191,13 @@ class Recorder:
         if visit.document and row.reason in WITHHELD:  # other code kept only the text from us
             self.pages.links.replace(row, self.discovery.follow_page(row, visit))
         return Change()
+
+    def _store_refusals(self, row: Row, visit: Visit) -> None:
+        own, rules = visit.directives.refusals, self.discovery.robots.by_origin.get(origin_of(row.url))
+        if visit.page is None:  # only a whole answer can show one lifted
+            own |= self.pages.contents.own_refusals(row)
+        by_robots = rules.refusals(row.fetch_url) if rules else None
+        self.pages.contents.refuse(row, own, by_robots, is_heeded=not visit.ignores_directives)
 
     def _note_answer(self, row: Row, visit: Visit) -> None:
         if row.reason and not is_guessed_sitemap(row):

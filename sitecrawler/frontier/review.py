@@ -125,6 +125,7 @@ class Review:
             is_waiting_seed = row.priority == Priority.FIRST and row.is_on_queue
             if not is_waiting_seed:  # the middleware refuses a seed, which gives the user a message
                 self.admission.apply(row)
+            self.pages.contents.refuse(row, None, rules.refusals(row.fetch_url), self.params.directives == "obey")
             if rules.noindex_line(row.fetch_url):
                 if row.is_stored and self.params.directives == "obey":
                     self.pages.contents.hide(row)

@@ -10,8 +10,10 @@ from sitecrawler.download.headers import header_values
 from sitecrawler.download.options import Purpose, RequestOptions
 from sitecrawler.download.state import RequestState
 from sitecrawler.middlewares import Middleware
-from sitecrawler.policy.directives import from_headers, from_meta
+from sitecrawler.policy import uses
+from sitecrawler.policy.directives import Directives, from_headers, from_meta
 
+_ABOUT_USE = {name: name.title().encode() for name in uses.HEADERS}
 _HAS_NO_DIRECTIVES = (Purpose.ROBOTS, Purpose.RESOURCE, Purpose.CHECK)
 
 
@@ -28,6 +30,10 @@ class RobotsMetaMiddleware(Middleware):
         directives = state.directives
         if values := header_values(response.headers, b"X-Robots-Tag"):
             directives |= from_headers((value.decode("latin-1") for value in values), agent)
+        for name, key in _ABOUT_USE.items():
+            for value in header_values(response.headers, key):
+                text = value.decode("latin-1")
+                directives |= Directives(refusals=uses.refusals_in(name, text, f"the header {name}: {text[:200]}"))
         if 200 <= response.status < 300 and is_html(response):
             document = await self._documents.read(response, options.reading)
             if document and document.meta:
@@ -37,4 +43,5 @@ class RobotsMetaMiddleware(Middleware):
             if getattr(directives, flag):
                 response.flags.append(flag)
                 self.count(flag)
+        response.flags += [f"no-{use}" for use in uses.uses_of(directives.refusals | state.refused_by_robots)]
         return response

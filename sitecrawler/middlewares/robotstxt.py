@@ -98,6 +98,7 @@ class RobotsTxtMiddleware(Middleware):
             if RequestOptions.of(request).purpose is Purpose.FOREIGN:
                 logger.debug("Forbidden by robots.txt: %s", request)
             raise Refused(Reason.ROBOTS_TXT)
+        RequestState.of(request).refused_by_robots = known.parsed.rules.refusals(request.url)
         if known.parsed.rules.noindex_line(request.url):
             RequestState.of(request).directives = Directives(noindex=True)
 

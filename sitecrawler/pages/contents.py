@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from sitecrawler.codes import Reason, Removal
 from sitecrawler.extract.values import KEPT_UNDER_NOARCHIVE, PAGE_FIELDS, Page, Section
-from sitecrawler.pages import copies, details, versions
+from sitecrawler.pages import copies, details, refusals, versions
 from sitecrawler.pages.changes import PARTS, digest_of
+from sitecrawler.policy.uses import Refusal
 from sitecrawler.store.database import Database
 from sitecrawler.store.rows import Row, Rows
 from sitecrawler.store.runs import RunLog
@@ -153,6 +154,22 @@ class Contents:
             self.hide(row)
         elif noarchive:
             self._drop_text(row)
+
+    def refuse(
+        self, row: Row, own: frozenset[Refusal] | None, by_robots: frozenset[Refusal] | None, is_heeded: bool
+    ) -> None:
+        """Store the uses that a page and its robots.txt refuse. For None, what is known of that one stays."""
+        if not row.is_stored:
+            return
+        known = refusals.stored_refusals(self._db, row.id) if own is None or by_robots is None else frozenset()
+        known_by_robots = frozenset(filter(refusals.is_of_robots, known))
+        found = (known - known_by_robots if own is None else own) | (
+            known_by_robots if by_robots is None else by_robots
+        )
+        self._revision += refusals.save(self._db, row.id, found, is_heeded, self._revision + 1)
+
+    def own_refusals(self, row: Row) -> frozenset[Refusal]:
+        return frozenset(one for one in refusals.stored_refusals(self._db, row.id) if not refusals.is_of_robots(one))
 
     def is_rendered(self, id: int) -> bool:
         return bool(self._db.value("SELECT is_rendered FROM contents WHERE id = ?", id))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from sitecrawler.policy.uses import NOAI, Refusal, refusals_in
 from sitecrawler.units import parse_date
 
 _WITH_VALUE = "unavailable_after|max-snippet|max-image-preview|max-video-preview"
@@ -21,6 +22,7 @@ class Directives:
     noarchive: bool = False
     expires_at: float | None = None
     max_snippet: int | None = None  # in characters; nosnippet is 0
+    refusals: frozenset[Refusal] = frozenset()
 
     def __or__(self, other: "Directives") -> "Directives":
         """Combine two sets of directives, taking the stricter of each."""
@@ -31,6 +33,7 @@ class Directives:
             self.noarchive or other.noarchive,
             min(expiries, default=None),
             min((length for length in (self.max_snippet, other.max_snippet) if length is not None), default=None),
+            self.refusals | other.refusals,
         )
 
     def at(self, now: float) -> "Directives":
@@ -48,6 +51,9 @@ def parse_directives(content: str) -> Directives:
         noarchive="noarchive" in words,
         expires_at=min((moment for moment in expiries if moment is not None), default=None),
         max_snippet=0 if "nosnippet" in words else min(map(int, _MAX_SNIPPET.findall(content)), default=None),
+        refusals=frozenset(
+            Refusal(use, "noai in a robots meta tag or X-Robots-Tag") for use in NOAI if "noai" in words
+        ),
     )
 
 
@@ -56,6 +62,8 @@ def from_meta(tags: Iterable[tuple[str, str]], agent: str) -> Directives:
     for name, content in tags:
         if name.strip().lower() in ("robots", agent.lower()):
             found |= parse_directives(content)
+        elif name.strip().lower() == "tdm-reservation":
+            found |= Directives(refusals=refusals_in("tdm-reservation", content, "the meta tag tdm-reservation"))
     return found
 
 

@@ -4,10 +4,12 @@ import codecs
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import NamedTuple
 
 from protego import Protego
 
+from sitecrawler.policy.uses import Refusal, preferences
 from sitecrawler.units import DAY, HOUR, KB, MINUTE
 
 MAX_ROBOTS_BYTES = 500 * KB  # section 2.5
@@ -22,11 +24,14 @@ _FIELDS = {
     "noindex": r"noindex",
     "delay": r"crawl[- ]?delay",
     "rate": r"request[- ]?rate",
+    "signal": r"content-signal",
+    "usage": r"content-usage",
     "sitemap": r"site-?maps?",
 }
 _LINE = re.compile(
     "(?:" + "|".join(f"(?P<{name}>{pattern})" for name, pattern in _FIELDS.items()) + r")(?:\s*:|\s|$)", re.IGNORECASE
 )
+_ABOUT_USE = ("signal", "usage")
 _TOKEN = re.compile(r"\*(?=\s|$)|[A-Za-z0-9_-]*")
 _NUMBER = re.compile(r"(?:\d++\.?\d*+|\.\d+)(?:e\+?\d+)?", re.IGNORECASE)
 # Requests in a time. Hours of the day may follow, which we leave aside, and keep to the slowest rate all day.
@@ -60,7 +65,10 @@ class Robots:
     def __init__(self, body: bytes, agent: str) -> None:
         lines = list(_lines(body))
         agent = agent.lower()
-        self._rules = _group([line for line in lines if line.field not in ("delay", "rate", "sitemap")], agent)
+        group = _group([line for line in lines if line.field not in ("delay", "rate", "sitemap")], agent)
+        self._rules = [line for line in group if line.field not in _ABOUT_USE]
+        before_any_group = takewhile(lambda line: line.field != "agent", lines)
+        self._about_use = [line for line in (*before_any_group, *group) if line.field in _ABOUT_USE]
         self._noindex = [line for line in self._rules if line.field == "noindex"]
         self._access = _matcher([line for line in self._rules if line.field != "noindex"])
         self._unindexed = _matcher(self._noindex)
@@ -80,6 +88,21 @@ class Robots:
         if not self._noindex or self._unindexed.can_fetch(_opaque(url), "*"):
             return None
         return _longest_match(self._noindex, url)
+
+    def refusals(self, url: str) -> frozenset[Refusal]:
+        """Find the uses that are refused. For each signal the longest path wins, and of equal ones a refusal."""
+        winners: dict[tuple[str, str], tuple[int, bool, Line]] = {}
+        for line in self._about_use:
+            path, value = [*line.value.split(None, 1), ""][:2] if line.value.startswith("/") else ("", line.value)
+            if not path or _longest_match([line._replace(value=path)], url):
+                for use, is_refused in preferences(f"content-{line.field}", value).items():
+                    claim = len(path), is_refused, line
+                    winners[line.field, use] = max(winners.get((line.field, use), claim), claim)
+        return frozenset(
+            Refusal(use, f"robots.txt line {line.number}: Content-{line.field.capitalize()}: {line.value[:200]}")
+            for (_, use), (_, is_refused, line) in winners.items()
+            if is_refused
+        )
 
     def deciding_line(self, url: str) -> Line | None:
         field = "allow" if self.allows(url) else "disallow"

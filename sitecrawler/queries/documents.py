@@ -15,12 +15,15 @@ from sitecrawler.store.cursor import Cursor
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer
 
-_IS_DOCUMENT = "copy_of IS NULL AND NOT is_listing AND NOT says_not_found AND coalesce(expires_at > :now, 1)"
+_IS_DOCUMENT = (
+    "copy_of IS NULL AND NOT is_listing AND NOT says_not_found AND coalesce(expires_at > :now, 1)"
+    " AND NOT instr(coalesce(barred, ''), :use)"
+)
 # A page that was last read by format 1 has only its whole text.
 _DOCUMENTS = f"""
 SELECT url, fetch_url, title, description, lang, coalesce(main_text, text), published_at,
     strftime('%Y-%m-%dT%H:%M:%SZ', changed_at, 'unixepoch'), strftime('%Y-%m-%dT%H:%M:%SZ', good_at, 'unixepoch'),
-    fields, sections, max_snippet, unquotable
+    fields, sections, max_snippet, unquotable, markdown
 FROM stored_pages WHERE {_IS_DOCUMENT}
 """
 # `related` are the pages whose role rests on a touched one, as it was or as it is. See the view stored_pages.
@@ -79,6 +82,7 @@ class Document:
     sections: tuple[Section, ...]
     max_snippet: int | None
     unquotable: tuple[str, ...]
+    markdown: str | None
 
 
 def document_id(url: str) -> str:
@@ -92,14 +96,19 @@ def json_fields(record: Document | Deletion) -> dict[str, Any]:
     return vars(record) | {"sections": [vars(section) for section in record.sections]}
 
 
-def documents(db: Database) -> Iterator[Document]:
-    return _read(db, _DOCUMENTS, {"now": clock.now()})
+def documents(db: Database, use: str = "search") -> Iterator[Document]:
+    return _read(db, _DOCUMENTS, {"now": db.now, "use": use})
 
 
-def documents_since(db: Database, since: str | int) -> Iterator[Document | Deletion]:
+def document_urls(db: Database, use: str) -> list[str]:
+    sql = f"SELECT url FROM stored_pages WHERE {_IS_DOCUMENT} ORDER BY length(url), url"
+    return [url for (url,) in db.execute(sql, {"now": db.now, "use": use})]
+
+
+def documents_since(db: Database, since: str | int, use: str = "search") -> Iterator[Document | Deletion]:
     """All that may differ from any moment since then. Some of it may turn out to be the same."""
     run = position(db, since, "empty your index and export without --since. A --cursor never gets too old").run
-    values = {"run": run, "now": clock.now()}
+    values = {"run": run, "now": clock.now(), "use": use}
     if run < db.meta("last_run_without_touches"):  # format 1 did not note every difference
         yield from _read(db, _DOCUMENTS, values)
     else:
@@ -110,9 +119,9 @@ def documents_since(db: Database, since: str | int) -> Iterator[Document | Delet
         yield Deletion(document_id(url), url)
 
 
-def documents_after(db: Database, cursor: Cursor) -> Iterator[Document | Deletion]:
+def documents_after(db: Database, cursor: Cursor, use: str = "search") -> Iterator[Document | Deletion]:
     """Exactly what differs from that which the cursor's reader was given. The caller then moves the cursor."""
-    for document in documents(db):
+    for document in documents(db, use):
         lasting = json_fields(document) | {"fetched_at": None}  # a visit alone is no reason to send a page again
         if cursor.is_new(document.url, digest_of(json.dumps(lasting))):
             yield document
@@ -122,7 +131,7 @@ def documents_after(db: Database, cursor: Cursor) -> Iterator[Document | Deletio
 
 def _read(db: Database, sql: str, values: dict[str, Any]) -> Iterator[Document]:
     normalizer = stored_normalizer(db)
-    for *row, max_snippet, unquotable in db.execute(sql, values):
+    for *row, max_snippet, unquotable, markdown in db.execute(sql, values):
         url, fetch_url, title, description, lang, text, published_at, changed_at, fetched_at, fields, sections = row
         address = address_to_show(normalizer, url, fetch_url)
         yield Document(
@@ -141,6 +150,7 @@ def _read(db: Database, sql: str, values: dict[str, Any]) -> Iterator[Document]:
             sections=tuple(_sections(address, text, stored_sections(sections))) if text else (),
             max_snippet=0 if text is None else max_snippet,  # noarchive
             unquotable=tuple(json.loads(unquotable or "[]")),
+            markdown=markdown,
         )
 
 

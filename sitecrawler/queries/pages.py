@@ -27,6 +27,7 @@ class Page:
     published_at: str | None
     fields: Mapping[str, Any] | None
     markdown: str | None
+    refuses: str | None
 
 
 def pages(db: Database) -> Iterator[Page]:

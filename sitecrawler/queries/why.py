@@ -10,6 +10,7 @@ from sitecrawler.extract.media import Media, declared_media
 from sitecrawler.families.explanations import family_and_evidence
 from sitecrawler.frontier.admit import Candidate, Decision, Rules, admit
 from sitecrawler.health.doubts import doubt_about
+from sitecrawler.pages.refusals import stored_refusals
 from sitecrawler.params.seeds import parse_seed
 from sitecrawler.policy.robots import Robots
 from sitecrawler.store import forgotten
@@ -54,6 +55,7 @@ class Why:
     path: tuple[str, ...]  # from the seed
     fetches: tuple[Fetch, ...]  # newest first
     due_at: str | None
+    refuses: dict[str, str]  # each use, with the line, header or tag that refuses it
 
 
 def why(db: Database, spelling: str) -> Why:
@@ -94,6 +96,7 @@ def why(db: Database, spelling: str) -> Why:
         path=tuple(_path_from_seed(db, row.get("id"))),
         fetches=tuple(Fetch(*values) for values in fetches),
         due_at=format_time(row["due_at"]) if row.get("due_at") else None,
+        refuses=dict(sorted(stored_refusals(db, row.get("id")))),
     )
 
 

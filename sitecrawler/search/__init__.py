@@ -58,12 +58,14 @@ class Searcher:
         copies: Copies | None = None,
         shows_private: bool = True,
         synonyms: Synonyms | None = None,
+        use: str = "search",
     ) -> None:
+        self._use = use
         self._synonyms = synonyms
         self._shows_private = shows_private
         self._copies = copies or Copies()
         self._paths = list(paths)
-        self.index_path = index_file.path_for(paths)
+        self.index_path = index_file.path_for(paths, use)
 
     def refresh(self, rebuild: bool = False, on_indexing: Callable[[int], None] = _no_report) -> list[DatabaseError]:
         """Bring the index up to date. Returns what is wrong with the files that are left out for now."""
@@ -177,8 +179,13 @@ class Searcher:
         for source, file in files.items():
             with self._opened(source, *file) as db:
                 for match in (match for match in finders if match.source == source):
-                    if hit := hit_for(db, match, finders[match], self._shows_private):
+                    if hit := hit_for(db, match, finders[match], self._shows_private, self._use):
                         yield match, hit
+
+    def barred(self) -> int:
+        """Count the pages that are left out because their sites refuse this use."""
+        with index_file.reading(self.index_path) as index:
+            return sum(count for (count,) in rows(index, "SELECT barred FROM sources")) if index else 0
 
     def hidden_hosts(self) -> list[str]:
         """List the private sites that are being left out."""

@@ -32,13 +32,14 @@ class SearchResults:
     corrected: str | None = None  # the query as it was mended or completed. What only that finds is related
 
 
-def hit_for(db: Database, match: Match, finder: Finder, shows_private: bool) -> Hit | None:
+def hit_for(db: Database, match: Match, finder: Finder, shows_private: bool, use: str) -> Hit | None:
     """None if it has left `pages`, or turned private, since it was indexed."""
     for page in db.records(
         "SELECT url, fetch_url, title, description, coalesce(main_text, text) AS text, sections, max_snippet,"
         " unquotable FROM stored_pages WHERE id = ? AND coalesce(expires_at > 0 + strftime('%s', 'now'), 1)"
-        " AND (? OR (SELECT private_run IS NULL FROM sites WHERE sites.id = site))",
-        *(match.page, shows_private),
+        " AND (? OR (SELECT private_run IS NULL FROM sites WHERE sites.id = site))"
+        " AND NOT instr(coalesce(barred, ''), ?)",
+        *(match.page, shows_private, use),
     ):
         sections = stored_sections(page["sections"])
         snippet, line = _snippet(page, sections, match.section, finder)

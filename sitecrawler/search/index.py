@@ -29,6 +29,7 @@ CREATE TABLE sources (
     path BLOB,
     state TEXT,
     is_readable INTEGER,
+    barred INTEGER NOT NULL DEFAULT 0,  -- its pages that refuse this index's use
     private_sites TEXT NOT NULL DEFAULT '{{}}'  -- JSON: their hosts, by id
 );
 CREATE TABLE documents (
@@ -72,7 +73,12 @@ def beside(database: Path) -> Path:
     return Path(f"{database.resolve()}.search")
 
 
-def path_for(paths: Sequence[Path]) -> Path:
+def use_of(index: Index) -> str:
+    """Each use has an index of its own, since a page that refuses the use is not in it."""
+    return "ai-input" if index.filename.endswith(".ai-input.search") else "search"
+
+
+def path_for(paths: Sequence[Path], use: str = "search") -> Path:
     """Several files share one index, since the scores of separate ones can't be compared."""
     name = sha256(b"\0".join(sorted(os.fsencode(path.absolute()) for path in paths))).hexdigest()[:32]
     if len(paths) == 1 and paths[0].is_file():
@@ -80,9 +86,10 @@ def path_for(paths: Sequence[Path]) -> Path:
             is_snapshot = db.value("PRAGMA journal_mode") != "wal"  # the next one has another name, but the same id
             name = db.meta("id")
         own = beside(paths[0])
-        if not is_snapshot and os.access(own.parent, os.W_OK) and (not own.exists() or os.access(own, os.W_OK)):
+        is_writable = os.access(own.parent, os.W_OK) and (not own.exists() or os.access(own, os.W_OK))
+        if use == "search" and not is_snapshot and is_writable:
             return own
-    return cache_folder() / f"{name}.search"
+    return cache_folder() / (f"{name}.search" if use == "search" else f"{name}.{use}.search")
 
 
 def delete(path: Path) -> None:

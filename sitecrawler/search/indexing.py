@@ -8,8 +8,9 @@ from hashlib import blake2b
 from itertools import islice
 from typing import Any, NamedTuple
 
+from sitecrawler.pages.refusals import count_barred
 from sitecrawler.pages.sections import section_texts, stored_sections, without_contents
-from sitecrawler.search.index import COLUMNS, Index, rows
+from sitecrawler.search.index import COLUMNS, Index, rows, use_of
 from sitecrawler.search.words import BODY, SECTION, cleaned, in_one_piece, tokens
 from sitecrawler.store.database import Database
 from sitecrawler.store.privacy import private_sites
@@ -94,7 +95,7 @@ def catch_up(index: Index, source: int, db: Database, on_indexing: Callable[[int
     if seen and not seen.leads_to(db):
         remove_source(index, source)
     held = dict(rows(index, "SELECT page, revision FROM documents WHERE source = ?", source))
-    current = dict(db.execute("SELECT id, revision FROM contents WHERE NOT says_not_found"))
+    current = dict(db.execute(f"SELECT id, revision FROM contents WHERE NOT says_not_found AND {_allows(index)}"))
     gone, changed = held.keys() - current.keys(), {id for id, at in current.items() if held.get(id) != at}
     copies = dict(db.execute(f"SELECT id, copy_of FROM stored_pages WHERE id IN ({_MAYBE_COPIES}) AND copy_of > ''"))
     changed |= _with_other_originals(index, source, copies) & current.keys()
@@ -102,12 +103,13 @@ def catch_up(index: Index, source: int, db: Database, on_indexing: Callable[[int
     touched = None
     if seen and is_complete:
         touched = _link_targets(db, changed | gone | _visited_between(db, seen, now), seen.run)
-    anchors = _anchors(db, None if touched is None else touched | changed)
+    anchors = _anchors(db, _allows(index), None if touched is None else touched | changed)
     changed |= _with_other_anchors(index, source, anchors, touched) & current.keys()
     with index:
         _remove(index, source, gone, are_withdrawn=True)
         _save_state(index, source, now, is_complete=False)
         index.execute("UPDATE sources SET private_sites = ? WHERE id = ?", (json.dumps(private_sites(db)), source))
+        index.execute("UPDATE sources SET barred = ? WHERE id = ?", (count_barred(db, use_of(index)), source))
     on_indexing(len(changed))
     waiting = iter(sorted(changed))
     while batch := list(islice(waiting, _BATCH)):
@@ -117,6 +119,10 @@ def catch_up(index: Index, source: int, db: Database, on_indexing: Callable[[int
             _replace(index, source, pages, anchors)
             _remove(index, source, set(batch) - {page["id"] for page in pages}, are_withdrawn=True)
     _save_state(index, source, now, is_complete=True)
+
+
+def _allows(index: Index) -> str:
+    return f"NOT instr(coalesce(barred, ''), '{use_of(index)}')"
 
 
 def _pages(index: Index, source: int) -> list[int]:
@@ -159,7 +165,7 @@ def _link_targets(db: Database, pages: Collection[int], since_run: int) -> set[i
     return {*db.column(sql), *db.column("SELECT id FROM resources WHERE unlinked_run >= ?", since_run)}
 
 
-def _anchors(db: Database, targets: set[int] | None) -> dict[int, str]:
+def _anchors(db: Database, is_allowed: str, targets: set[int] | None) -> dict[int, str]:
     """The texts of the links to each page from other pages' main content, commonest first."""
     chosen = "" if targets is None else f"AND +target IN ({', '.join(map(str, targets))})"
     if private := ", ".join(map(str, private_sites(db))):  # their words stay within them
@@ -168,7 +174,8 @@ def _anchors(db: Database, targets: set[int] | None) -> dict[int, str]:
     texts: dict[int, list[str]] = defaultdict(list)
     for target, anchor in db.execute(
         f"SELECT target, anchor FROM edges WHERE in_main {chosen} AND anchor > '' AND NOT nofollow AND source != target"
-        " AND EXISTS (SELECT 1 FROM contents WHERE id = source) GROUP BY 1, 2 ORDER BY 1, count(*) DESC, 2"
+        f" AND EXISTS (SELECT 1 FROM contents WHERE id = source AND {is_allowed})"
+        " GROUP BY 1, 2 ORDER BY 1, count(*) DESC, 2"
     ):
         if len(texts[target]) < _MOST_ANCHORS and "://" not in anchor:
             texts[target].append(anchor)

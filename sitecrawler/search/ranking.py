@@ -167,9 +167,10 @@ class Ranker:
         weights = rarities(parts, counts, self._last, list(places.values()))
         scored = []
         for match in pool:
-            value, section, coverage = score(places[match.id], parts, weights)
+            value, section, coverage = score(places[match.id], parts, weights, match.is_listing)
+            is_named = name in match.names and not match.is_listing  # as a tag page always is
             value *= _LISTING if match.is_listing else _COPY if match.is_copy else 1
-            value *= (1 if match.language in ("", language) else other) * (_NAMED if name in match.names else 1)
+            value *= (1 if match.language in ("", language) else other) * (_NAMED if is_named else 1)
             scored.append(match._replace(score=value, section=section, coverage=coverage))
         scored = sorted(_below_their_pages(scored), key=lambda match: -match.score)
         least = scored[-1].score if scored else 0

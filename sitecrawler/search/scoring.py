@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sitecrawler.search.query import Part
 
 _K, _B = 1.2, 0.6  # BM25's saturation, and how much length counts
-_TITLE, _HEADING, _ANCHORS, _DESCRIPTION = 3.0, 3.0, 1.0, 0.5  # each against one mention in the text
+_TITLE, _HEADING, _ANCHORS, _DESCRIPTION = 3.0, 3.0, 2.5, 0.5  # each against one mention in the text
 _SECTION_LENGTH, _PAGE_LENGTH = 200, 1000  # tokens, of a usual one
 _OF_THE_SECTION = 0.6  # its share in the page's score. The rest is the whole page's
 _OTHER_SPELLING = 0.8
@@ -55,7 +55,7 @@ def rarities(parts: Sequence[Part], counts: Sequence[int], pages: int, pool: Seq
     return weights
 
 
-def score(places: Places, parts: Sequence[Part], weights: Sequence[float]) -> Score:
+def score(places: Places, parts: Sequence[Part], weights: Sequence[float], is_listing: bool) -> Score:
     ends = [*places.starts[1:], places.length]
     by_section: Counter[int] = Counter()
     named: Counter[int] = Counter()  # the tokens of each heading that the subject takes
@@ -92,7 +92,7 @@ def score(places: Places, parts: Sequence[Part], weights: Sequence[float]) -> Sc
     best, gain = max(by_section.items(), key=lambda item: item[1], default=(None, 0))
     value = _OF_THE_SECTION * (base + gain) + (1 - _OF_THE_SECTION) * whole
     titled /= sum(part.is_subject for part in parts) or 1
-    value *= 1 + titled**2 * min(title_tokens / max(places.title_length, 1), 1)
+    value *= 1 + (not is_listing) * titled**2 * min(title_tokens / max(places.title_length, 1), 1)
     return Score(value, None if titled == 1 else best, covered / subject)
 
 

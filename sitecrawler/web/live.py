@@ -40,6 +40,7 @@ class LiveSearch:
     def __init__(self, paths: Sequence[Path], shows_private: bool = False, synonyms: Synonyms | None = None) -> None:
         self.synonyms = synonyms
         self._shows_private = shows_private
+        self._barred = 0
         self._hidden_hosts: set[str] = set()
         self.state = IndexState.BUILDING
         self._paths = paths
@@ -107,7 +108,7 @@ class LiveSearch:
         try:
             problems = self._refresh()
             has_pages = len(problems) < len(stamps)
-            self._log_hidden_hosts()
+            self._log_what_is_left_out()
         except DatabaseError as error:
             problems, has_pages, self._retry_at = [str(error)], bool(self._index_stamp()), time.monotonic() + _RETRY
         # A first build says nothing of what the next refresh will cost.
@@ -144,7 +145,10 @@ class LiveSearch:
     def _index_stamp(self) -> Stamp:
         return stamp_of(self._searcher.index_path) if self._searcher else None
 
-    def _log_hidden_hosts(self) -> None:
+    def _log_what_is_left_out(self) -> None:
+        if self._searcher and (barred := self._searcher.barred()) != self._barred:
+            self._barred = barred
+            logger.info("leaving out the pages that refuse search: %d", barred)
         for host in self._searcher.hidden_hosts() if self._searcher else ():
             if host not in self._hidden_hosts:
                 self._hidden_hosts.add(host)

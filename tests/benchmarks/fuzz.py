@@ -86,7 +86,7 @@ def targets():
     def fuzz_query(data, text):
         with suppress(BadArgument):
             query = Query(text)
-            for part in (*query.shown(), *query.parts()):
+            for part in (*query.shown(), *(text for one in query.parts() for text in one.spellings)):
                 index.execute("SELECT * FROM t WHERE t MATCH ?", (words.phrase(part),))
             marker(text).passage(text)
 

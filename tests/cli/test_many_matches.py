@@ -4,13 +4,13 @@ import pytest
 
 from sitecrawler.search import Searcher, index, ranking
 from sitecrawler.search.query import Query
-from sitecrawler.search.ranking import Ranker
+from sitecrawler.search.ranking import Narrowing, Ranker
 from tests.server import page, prose
 
 
 @pytest.fixture(autouse=True)
 def few_are_many(monkeypatch, tmp_path):
-    monkeypatch.setattr(ranking, "_MOST_SCORED", 12)
+    monkeypatch.setattr(ranking, "_MOST_LISTED", 12)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
 
 
@@ -34,7 +34,7 @@ def test_copies_do_not_use_up_the_limit(serve, crawl):
 
 
 def test_copies_do_not_use_up_the_related_pages(serve, crawl, monkeypatch):
-    monkeypatch.setattr(ranking, "_MOST_SCORED", 100)
+    monkeypatch.setattr(ranking, "_MOST_LISTED", 100)
     copies = [page(title="Tea", text=prose("same"))] * 21
     searcher = searcher_of(serve, crawl, copies + mentions(3))
     assert len(searcher.search("tea absent", limit=2).related) == 2
@@ -58,5 +58,5 @@ def test_a_file_that_is_left_out_hides_no_other(serve, crawl):
 
 def test_a_word_that_is_typed_again_is_scored_once(serve, crawl):
     with index.reading(searcher_of(serve, crawl, mentions(1)).index_path) as words:
-        once, often = (Ranker(words, Query(typed), None, [], 1).rank() for typed in ("tea", "tea tea, TEA! téa"))
-    assert often.matches == once.matches != []
+        once, often = (Ranker(words, Narrowing(), []).rank(Query(typed), 1) for typed in ("tea", "tea tea, TEA! téa"))
+    assert [one.id for one in often.matches] == [one.id for one in once.matches] != []

@@ -99,7 +99,6 @@ def test_the_pages_that_hold_every_word(db, query, expected):
     [
         ("引越し", "/locale"),
         ("申込", "/locale"),
-        ("ビールはどこで飲めますか", "/server-long"),
         ("how is gyokuro made", "/long"),
     ],
 )
@@ -115,8 +114,8 @@ def test_related_pages_fill_the_rest_and_keep_to_a_phrase(db):
     assert set(paths(db.search('"sencha" gyokuro').related)) == {"/title", "/heading", "/body"}
 
 
-def test_of_too_many_matches_the_likeliest_are_ranked(db, monkeypatch):
-    monkeypatch.setattr(ranking, "_MOST_SCORED", 1)
+def test_of_too_many_matches_the_best_comes_first(db, monkeypatch):
+    monkeypatch.setattr(ranking, "_MOST_LISTED", 1)
     found = db.search("sencha", limit=1)
     assert (found.total, paths(found.results)) == (3, ["/title"])
 
@@ -137,7 +136,7 @@ def test_snippet_directives(db):
     snippets = {path_of(hit.url): hit.snippet for hit in db.search("kukicha").results}
     assert (snippets["/nosnippet"], snippets["/header"]) == (None, None)
     assert "kukicha" in snippets["/short"] and len(snippets["/short"]) <= 20
-    assert snippets["/partly"] == "kukicha costs ... a bag"
+    assert snippets["/partly"] == "kukicha costs … a bag"
 
 
 def test_the_librarys_values_are_the_commands_json(db, crawled):
@@ -154,3 +153,64 @@ def test_the_librarys_values_are_the_commands_json(db, crawled):
         next(db.pages()).title = "other"
     program = "import sitecrawler, sys; sitecrawler.open('site.db').search('tea'); print('scrapy' in sys.modules)"
     assert crawled.finish(crawled.spawn([sys.executable, "-c", program])).stdout == "False\n"
+
+
+def searched(sim, **pages):
+    sim(sim.site({"/": page(*(f"/{name}" for name in pages))} | {f"/{name}": one for name, one in pages.items()}))
+    return sitecrawler.open(sim.db)
+
+
+def test_a_question_finds_its_subject_at_its_section(sim):
+    chat = "今日はどうすればいいですか。明日はいくらですか。宇宙の話はありますか。" * 4
+    fees = page(title="案内", text=f"{prose(1)}<h2 id=a>返品</h2><p>七日以内。<h2 id=b>送料</h2><p>全国一律五百円。")
+    with searched(sim, fees=fees, diary=page(title="日記", text=chat)) as db:
+        assert [hit.section_url[-7:] for hit in db.search("送料はいくらですか").results] == ["/fees#b"]
+        assert db.search("潜水艦はありますか").related == ()
+
+
+@pytest.mark.parametrize(
+    ("typed", "corrected"),
+    [
+        ("replicaton", "replication"),
+        ("repli", "replication"),
+        ("データペース", "データベース"),
+        ("copies", None),
+        ('"repli"', None),
+    ],
+)
+def test_a_slip_is_mended_from_the_sites_own_words(sim, typed, corrected):
+    with searched(sim, a=page(title="Replication", text="It copies the データベース.")) as db:
+        found = db.search(typed)
+    assert (found.corrected, len(found.related)) == (corrected, int(bool(corrected)))
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("iPhone15", "iPhone 15"),
+        ("ABC-100", "abc100"),
+        ("Wi-Fi", "wifi"),
+        ("1,980円", "1980円"),
+        ("03-1234-5678", "0312345678"),
+        ("廣澤", "広沢"),
+        ("髙木", "高木"),
+    ],
+)
+def test_spellings_that_find_each_other(sim, one, other):
+    with searched(sim, a=page(text=f"Ａ ½ {one} here"), b=page(text=f"See {other} there")) as db:
+        assert (db.search(one).total, db.search(other).total) == (2, 2)
+        assert f"Ａ ½ {one} here" in [hit.snippet for hit in db.search(other).results]
+
+
+def test_synonyms_language_and_date(sim):
+    def dated(lang, day, word):
+        return (
+            f'<html lang={lang}><meta property="article:published_time" content="2026-03-{day}"><p>{word} {prose(day)}'
+        )
+
+    searched(
+        sim, old=dated("fr", "01", "jab"), new=dated("fr-CA", "20", "flu shot"), mid=dated("en", "10", "jab")
+    ).close()
+    (sim.folder / "words").write_bytes("\ufeff# one group\r\nFlu shot, jab # British\r\n".encode())
+    found = sim.json("search", "flu", "shot", "--synonyms", "words", "--lang", "fr", "--sort", "date")["results"]
+    assert [hit["url"][-3:] for hit in found] == ["new", "old"]

@@ -128,7 +128,9 @@ def test_text_without_spaces_matches_exactly_where_it_occurs(text, query):
 def test_no_query_is_a_syntax_error(typed):
     with suppress(BadArgument):
         query = Query(typed)
-        assert not any(matches("", text) for text in (*query.shown(), *query.parts()))
+        assert not any(
+            matches("", text) for text in (*query.shown(), *(text for part in query.parts() for text in part.spellings))
+        )
         assert "".join(piece for piece, _ in marker(typed).split(typed)) == typed
 
 

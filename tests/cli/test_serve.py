@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 import socket
 import sys
@@ -197,3 +198,39 @@ def test_the_page_on_a_phone_by_keyboard(serve, crawl, browser):
 
 def test_both_languages_say_the_same_things():
     assert WORDING["ja"].keys() == WORDING["en"].keys()
+
+
+def test_a_visitor_behind_nginx(serve, crawl, browser, needs):
+    nginx, port = needs(shutil.which("nginx") or shutil.which("/usr/sbin/nginx"), "no nginx"), free_port()
+    one, two = (serve({"/": page(text=f"sencha gyokuro {prose(n)}")}) for n in range(2))
+    crawl(f"{one.url} {two.url}")
+    server = Server(crawl, crawl.db, "--name", "Tea <b>", "--home", "/", "--contact", "desk@tea.example")
+    server.wait_for("ready", "sencha", 2)
+    (crawl.folder / "nginx.conf").write_text(
+        "daemon off; master_process off; pid pid; events {} http { access_log off;"
+        + "".join(f"{kind}_temp_path temp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        + f"server {{ listen 127.0.0.1:{port};"
+        + f" location /search/ {{ proxy_pass http://127.0.0.1:{server.port}/; }} }} }}"
+    )
+    crawl.spawn([nginx, "-p", crawl.folder, "-c", "nginx.conf", "-e", "errors"])
+    wait_until(lambda: is_listening(port))
+    tab, top = browser.new_page(), f"http://127.0.0.1:{port}/search/"
+
+    def ask(words):
+        tab.fill("[name=q]", "")
+        tab.keyboard.insert_text(words)
+        with tab.expect_navigation() as navigation:
+            tab.keyboard.press("Enter")
+        return navigation.value.status
+
+    assert tab.goto(top + "no/such/page").status == 404
+    assert (ask("sencha"), ask("gyokuro")) == (200, 200)
+    tab.go_back()
+    assert tab.input_value("[name=q]") == "sencha"
+    assert ("Tea <b>" in tab.inner_text("header"), "desk@tea.example" in tab.inner_text("footer")) == (True, True)
+    tab.click(f".choices >> text={two.host}")
+    tab.wait_for_url("**host=**")
+    assert tab.locator(".hits li").count() == 1
+    assert ask("茶" * 920) == 200
+    tab.goto(top + "?q=sencha&host=other.example")
+    assert "no pages of that site" in tab.inner_text("main")

@@ -13,15 +13,26 @@ CREATE INDEX queue ON resources (site, priority, ready_at, rank) WHERE ready_at 
 DELETE FROM meta WHERE key = 'last_run_of_format_1';
 
 ALTER TABLE contents ADD COLUMN markdown TEXT;
+-- See pages/refusals.py for these three.
+ALTER TABLE contents ADD COLUMN refusals TEXT;
+ALTER TABLE contents ADD COLUMN refuses TEXT;
+ALTER TABLE contents ADD COLUMN barred TEXT;
+UPDATE robots_files SET applied_for = NULL;  -- so that the next crawl looks for refusals in them
 ALTER TABLE contents ADD COLUMN says_not_found INTEGER NOT NULL DEFAULT 0;  -- so it is no search result or document
 UPDATE contents SET says_not_found = 1 WHERE id IN (SELECT id FROM markups WHERE flaws LIKE '%["soft_404"%');
+
+CREATE TRIGGER use_or_form_altered AFTER UPDATE OF barred, markdown, says_not_found ON contents
+WHEN (OLD.barred, OLD.markdown, OLD.says_not_found) IS NOT (NEW.barred, NEW.markdown, NEW.says_not_found) BEGIN
+    INSERT INTO touches (run, resource, was_content)
+    SELECT (SELECT max(id) FROM run_log), id, NOT is_listing FROM resources WHERE id = OLD.id;
+END;
 
 DROP VIEW pages;
 DROP VIEW stored_pages;
 CREATE VIEW stored_pages AS
 SELECT c.id, c.revision, c.expires_at, c.sections, c.max_snippet, c.unquotable, c.says_not_found, r.is_listing,
     r.url, r.fetch_url, r.site, r.good_at, r.changed_at,
-    c.title, c.description, c.lang, c.canonical, c.text, c.fields, c.markdown,
+    c.title, c.description, c.lang, c.canonical, c.text, c.fields, c.markdown, c.refuses, c.barred,
     c.main_text || coalesce(substr(c.text, c.main_start, c.main_length), '') AS main_text,
     coalesce(c.published_at, strftime('%Y-%m-%dT%H:%M:%SZ', r.published_in_feed, 'unixepoch')) AS published_at,
     coalesce(
@@ -48,7 +59,7 @@ SELECT url, fetch_url, title, description, lang, canonical, text,
     strftime('%Y-%m-%dT%H:%M:%fZ', changed_at, 'unixepoch') AS changed_at,
     main_text,
     CASE WHEN copy_of IS NOT NULL THEN 'copy' WHEN is_listing THEN 'listing' ELSE 'content' END AS role,
-    copy_of, published_at, fields, markdown
+    copy_of, published_at, fields, markdown, refuses
 FROM stored_pages WHERE coalesce(expires_at > 0 + strftime('%s', 'now'), 1);
 
 -- Private. See health/doubts.py.
