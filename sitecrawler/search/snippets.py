@@ -47,8 +47,11 @@ def _as_searched(text: str) -> tuple[str, Callable[[int], int]]:
             shifts.append((found.end() - shift, shift))
         return letters
 
-    plain = folded(_UNUSUAL.sub(fold, text)).translate(TO_USUAL_KANJI)
-    return plain, lambda place: place + shifts[bisect_right(shifts, (place, inf)) - 1][1]
+    def back(place: int) -> int:
+        at = bisect_right(shifts, (place, inf))
+        return min(place + shifts[at - 1][1], sum(shifts[at]) if at < len(shifts) else len(text))
+
+    return folded(_UNUSUAL.sub(fold, text)).translate(TO_USUAL_KANJI), back
 
 
 def _places(text: str, word: str) -> Iterator[int]:
