@@ -6,6 +6,7 @@ FTS5 orders all the matches by their whole text. The best of them are then score
 import json
 from collections import Counter
 from collections.abc import Iterable
+from itertools import count
 from typing import NamedTuple
 
 from apsw import FTS5ExtensionApi
@@ -22,6 +23,7 @@ _SCORE = f"-bm25(words, {', '.join(str(_WEIGHTS[column]) for column in COLUMNS)}
 # Shares of the score that another page would get.
 _LISTING, _COPY, _SUB_VIEW, _OTHER_LANGUAGE, _NOT_ENGLISH = 0.3, 0.9, 0.9, 0.5, 0.85
 _NAMED = 1.5  # its title is the query
+_SERIALS = count()
 _POOL = 60  # matches that are scored by their sections
 #: The most matches that are listed, and the most that a question's commoner words may add.
 _MOST_LISTED = 3000
@@ -117,8 +119,8 @@ class Ranker:
     def about_how_many(self, expression: str) -> int:
         if expression not in self._counts:
             sql = "SELECT count(*), min(rowid), max(rowid) FROM (SELECT rowid FROM words WHERE words MATCH ? LIMIT ?)"
-            ((count, first, last),) = rows(self.index, sql, self._shown(expression), _SAMPLE)
-            self._counts[expression] = count if count < _SAMPLE else _SAMPLE * (self._last - first) // (last - first)
+            ((found, first, last),) = rows(self.index, sql, self._shown(expression), _SAMPLE)
+            self._counts[expression] = found if found < _SAMPLE else _SAMPLE * (self._last - first) // (last - first)
         return self._counts[expression]
 
     def _as_the_site_spells_it(self, part: Part) -> Part:
@@ -143,9 +145,9 @@ class Ranker:
         finding = {_any(map(phrase, part.spellings)) for part in parts if part.finds}
         chosen: list[str] = []
         matches = 0
-        for count, expression in sorted((self.about_how_many(one), one) for one in finding):
-            matches += count
-            if count and (not chosen or min(matches, self._last) <= _MOST_LISTED):
+        for pages, expression in sorted((self.about_how_many(one), one) for one in finding):
+            matches += pages
+            if pages and (not chosen or min(matches, self._last) <= _MOST_LISTED):
                 chosen.append(expression)
         if not chosen:
             return []
@@ -193,10 +195,11 @@ class Ranker:
             places[api.rowid] = Places(found, starts, bodies, api.column_size(0), api.column_size(1))
 
         if ids:
-            self.index.register_fts5_function("note", note)
+            name = f"note{next(_SERIALS)}"  # a prepared statement keeps the function that a name once had
+            self.index.register_fts5_function(name, note)
             expression = f'"{SECTION}" AND "{BODY}" AND ({" OR ".join(text for _, text in spellings)})'
             rowid = "+rowid" if '"*' in expression else "rowid"  # a prefix is gathered anew for each look-up
-            sql = f"SELECT note(words) FROM words WHERE words MATCH ? AND {rowid} IN (SELECT value FROM json_each(?))"
+            sql = f"SELECT {name}(words) FROM words WHERE words MATCH ? AND {rowid} IN (SELECT value FROM json_each(?))"
             rows(self.index, sql, expression, json.dumps(ids))
         return {id: places.get(id) or Places([None] * len(parts), [0], [0], 1, 0) for id in ids}
 

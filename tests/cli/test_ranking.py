@@ -214,3 +214,8 @@ def test_synonyms_language_and_date(sim):
     (sim.folder / "words").write_bytes("\ufeff# one group\r\nFlu shot, jab # British\r\n".encode())
     found = sim.json("search", "flu", "shot", "--synonyms", "words", "--lang", "fr", "--sort", "date")["results"]
     assert [hit["url"][-3:] for hit in found] == ["new", "old"]
+
+
+def test_a_mended_query_ranks_as_if_it_had_been_typed(sim):
+    with searched(sim, a=page(title="Drop view", text="Or create a replica."), b=page(title="Create replica")) as db:
+        assert db.search("create replika").related == (*db.search("create replica").results,)
