@@ -66,6 +66,11 @@ class Novelty:
         lines = self._unseen(text.split("\n"), salt)
         return self._says_more(lines, url, salt + 1, is_view) or bool(new_images)
 
+    def has_figures_of_its_own(self, host: str, url: str, text: str) -> bool:
+        """Whether a short page has a figure that none like it had, such as a branch's telephone number."""
+        figures = filter(_DIGIT.search, _tokens(text, _words_in(url)) if len(text) <= _SHORT_ENTRY else ())
+        return bool(self._unseen(figures, hash(host) + 4))
+
     def leads_to_others(self, host: str, url: str, real_pages: Iterable[str]) -> bool:
         """Whether it names a real page that no page like it has named. A list may say nothing else."""
         form = template_of(url).form

@@ -83,6 +83,8 @@ class Worth:
         """Whether a page without new words is still one of its own, as in a diary or a table of measurements."""
         if parent is None or document.is_listing:
             return False
+        if viewed and viewed.id == parent.id and not document.main_links:  # an item of that list, and no view of it
+            return self._novelty.has_figures_of_its_own(host_of(row.url), row.url, document.page.main_text or "")
         is_in_a_chain = template_of(parent.url).form == template_of(row.url).form
         is_a_list = viewed is not None and (not is_in_a_chain or any(self._real_pages_among(row, document.main_links)))
         if is_a_list or is_filtered(row.url, (link.target for link in document.links)):

@@ -73,11 +73,14 @@ class Tools:
         if (text := page["markdown"] or page["main_text"] or page["text"]) is None:
             raise BadArgument(f"the text of {address} is not kept, since the page says noarchive")
         headings, anchor = list(_headings(text)), unquote(url.partition("#")[2])
+        note = {}
         if section:
             text = _section(text, headings, section)
         elif anchor and (heading := _heading_at(page, anchor)):
             with suppress(BadArgument):  # then the whole page will do
                 text, address = _section(text, headings, heading), f"{address}#{url.partition('#')[2]}"
+        elif anchor:
+            note = {"note": f"#{anchor[:100]} names no heading, so this is the whole page. Search to find its section"}
         _check("offset", offset, 0, len(text))
         has_more = offset + max_characters < len(text)
         return {
@@ -86,6 +89,7 @@ class Tools:
             "published_at": page["published_at"],
             "fetched_at": format_time(page["good_at"]),
             "markdown": text[offset : offset + max_characters],
+            **note,
             **({"sections": _titles(headings)} if has_more and not offset else {}),
             **_more(has_more, offset + max_characters),
         }

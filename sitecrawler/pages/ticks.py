@@ -14,16 +14,17 @@ _AGE = re.compile(
 )
 # "開始10分前に集合" and "3日前までに予約" are deadlines.
 _JAPANESE_AGE = re.compile(
-    r"(?<![の\d])(?<!開始|開演|出発|開場|終了|閉館|閉店)(?:約|ほぼ|およそ)?"
+    r"(?<![の\d])(?:約|ほぼ|およそ)?"
     r"(?:(?:\d{1,4}|数) ?(?:秒|分|時間|日|週間?|[ヶかカケヵ]月|年)){1,2}"
     r"(?:以上|以内|未満|弱|強|ほど|近く)? ?前"
-    r"(?!まで|迄|から|より|[のをではも後]|以[降前]|に(?:は|予約|連絡|集合|お|ご))"
+    r"(?!まで|迄|から|より|[のをではも後]|以[降前]|に(?:は|予約|連絡|集合|お|ご|\w{1,8}ます))"
     r"|たった今|(?:今日|昨日)(?= ?\d\d?:\d\d)"
 )
-_NUMBER = r"(?<![\d,.])\d[\d,.]{0,14} ?[kKmM万千]?"
+# A price or a version is no count.
+_NUMBER = r"(?<![\d,.$€£¥￥])(?:\d{1,4}(?:\.\d\d?)? ?[kKmM万千]|\d{1,12}(?:[,.]\d{3}){0,4}(?![,.]?\d))"
 _COUNT = re.compile(
-    rf"(?<!up to )(?<!max )(?<!first )(?:(?<=viewed )|(?<=read )|(?<=downloaded )){_NUMBER} times?\b"
-    rf"|(?<!up to )(?<!max )(?<!first ){_NUMBER} ?(?:(?:page ?)?views?|downloads?|hits?|reads|visits|pv)\b"
+    rf"(?:(?<=viewed )|(?<=read )|(?<=downloaded )){_NUMBER} times?\b"
+    rf"|{_NUMBER} ?(?:(?:page ?)?views?|downloads?|hits?|reads|visits|pv)\b"
     r"(?! (?:per|a|an|each|of) |/)"
     rf"|\b(?:(?:page ?)?views|downloads|hits|pv)(?: count)? ?[:：] ?{_NUMBER}"
     rf"|(?:閲覧|アクセス|ダウンロード|DL|再生|表示|参照|視聴)(?:回?数|数合計)[ :：]{{0,3}}"
@@ -31,6 +32,14 @@ _COUNT = re.compile(
     rf"|{_NUMBER} ?(?:回 ?(?:閲覧|視聴|再生|表示|ダウンロード)(?!でき|可能|まで)|ビュー|アクセス(?!まで))",
     re.IGNORECASE,
 )
+# What follows these words states terms, and only an editor changes it.
+_TERMS = re.compile(
+    r"(?:\b(?:up to|max|first|only|includes?|covers?|allows?|limit(?:ed to| of| is|:)?|closes?|ends?|due|until)"
+    r"|開始|開演|出発|開場|終了|閉館|閉店|(?:締め?切り?|期限|期日|受付|予約|申込|キャンセル|料金?)[はが：:])[ ]?$",
+    re.IGNORECASE,
+)
+_CONDITION = re.compile(r"\b(?:if|unless|must) [\w ]+ $", re.IGNORECASE)  # "if you bought it over 30 days ago"
+_LONGEST_TERMS = 60
 _DIGIT = re.compile(r"\d")
 # Most lines have none of these, and looking for them is far quicker than the patterns.
 _SIGNS = re.compile(
@@ -49,7 +58,13 @@ def without_ticks(text: str, ignored: Iterable[re.Pattern[str]] = ()) -> str:
 
 def _blanked(line: str) -> str:
     if "ago" in line or "day" in line or "ust now" in line:
-        line = _AGE.sub(_BLANK, line)
+        line = _AGE.sub(_blank_unless_terms, line)
     if not line.isascii():
-        line = _JAPANESE_AGE.sub(_BLANK, line)
-    return _COUNT.sub(_BLANK, line) if _DIGIT.search(line) else line
+        line = _JAPANESE_AGE.sub(_blank_unless_terms, line)
+    return _COUNT.sub(_blank_unless_terms, line) if _DIGIT.search(line) else line
+
+
+def _blank_unless_terms(found: re.Match[str]) -> str:
+    before = found.string[max(found.start() - _LONGEST_TERMS, 0) : found.start()]
+    is_a_bound = found[0].lower().startswith(("more than", "less than", "over")) and _CONDITION.search(before)
+    return found[0] if is_a_bound or _TERMS.search(before) else _BLANK

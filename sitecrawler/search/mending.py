@@ -39,6 +39,8 @@ def mended(query: Query, ranker: Ranker, texts_of: Texts) -> str | None:
             may_be_unfinished = is_last and word.endswith(piece)
             if not ranker.has(piece) and (guess := _best_guess(piece.lower(), may_be_unfinished, ranker, texts_of)):
                 better = better.replace(piece, guess)
+        if better == word and word.isascii() and word.isalpha():
+            return None  # its subject is not on the site, so its other words are no slips either
         unquoted = rf'(?<![A-Za-z]){re.escape(word)}(?![A-Za-z])(?=(?:[^"]*"[^"]*")*[^"]*$)'
         text = better.join(re.split(unquoted, text))
     return " ".join(text.split()) if text != query.text else None

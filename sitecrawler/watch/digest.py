@@ -11,6 +11,9 @@ from sitecrawler.urls import host_of
 from sitecrawler.watch.words import marked
 
 _WORD = re.compile(r"[^\W\d_\u2e80-\u9fff]{3,}|(?=([\u3041-\u9fff]{2}))")  # Japanese by pairs of letters
+_OFFER = re.compile(
+    r"[$€£¥￥] ?\d[\d,.]*\d|(?<![\d,])\d[\d,]* ?円|sold out|out of stock|売り?切れ|品切れ|在庫なし|完売", re.IGNORECASE
+)
 _OWN_WORDS = 3  # of one line, that no other page has. Fewer are a label, such as "updated by"
 _MOST_SOURCES = 200  # pages that are read to explain one list
 
@@ -53,9 +56,9 @@ class _Page:
         return self._db.value("SELECT copy_of FROM stored_pages WHERE url = ?", self.url) or None
 
     @cached_property
-    def words(self) -> set[str]:
+    def text(self) -> str:
         sql = "SELECT coalesce(title, '') || ' ' || coalesce(text, '') FROM stored_pages WHERE url = ?"
-        return _words(self._db.value(sql, self.url) or "")
+        return self._db.value(sql, self.url) or ""
 
     @cached_property
     def links(self) -> list[str]:
@@ -94,7 +97,8 @@ def _is_an_echo(db: Database, change: Change, page: _Page, sources: dict[str, _P
         return change.role == "listing" or not _says_more(db, _new_lines(db, change), [*named, *page.links], set())
     lines = (change.diff or "").split("\n")[2:]
     old = _words(" ".join(line for line in lines if not line.startswith("+")))
-    return not _says_more(db, [line for line in lines if line.startswith("+")], [*named, *came], old)
+    new = [line for line in lines if line.startswith("+") and f"-{line[1:]}" not in lines]
+    return not (_says_more(db, new, [*named, *came], old) or _offers_more(db, new, [*named, *came]))
 
 
 def _has_other_words(title: list[str | None] | None) -> bool:
@@ -112,9 +116,24 @@ def _says_more(db: Database, lines: list[str], explaining: list[str], known: set
         unexplained = [(left, all) for left, all in unexplained if len(left) >= _OWN_WORDS and 2 * len(left) > all]
         if not unexplained:
             break
-        theirs = _Page(db, url).words
+        theirs = _words(_Page(db, url).text)
         unexplained = [(left - theirs, all) for left, all in unexplained]
     return any(len(left) >= _OWN_WORDS and 2 * len(left) > all for left, all in unexplained)
+
+
+def _offers_more(db: Database, lines: list[str], explaining: list[str]) -> bool:
+    """Whether any line has a price, or says that a thing is sold out, as none of those pages does."""
+    unexplained = list(filter(None, map(_offers, lines)))
+    for url in list(dict.fromkeys(explaining))[:_MOST_SOURCES]:
+        if not unexplained:
+            break
+        theirs = _offers(_Page(db, url).text)
+        unexplained = [offers for offers in unexplained if not offers <= theirs]
+    return bool(unexplained)
+
+
+def _offers(text: str) -> set[str]:
+    return {re.sub(r"\D", "", offer) for offer in _OFFER.findall(text)}  # any way to say "sold out" is ""
 
 
 def _words(text: str) -> set[str]:

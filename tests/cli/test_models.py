@@ -49,7 +49,7 @@ def test_a_refusal_takes_effect_though_the_page_answers_304(serve, crawl):
     site.pages["/robots.txt"] = plain("User-agent: *\nContent-Usage: /a search=n")
     crawl(site, refresh="all")
     assert exported(crawl, "--cursor", "seen") == exported(crawl, "--since", "1") == {"a": True}
-    assert "leaving out 1 page" in crawl.ask("search", "sencha")
+    assert "leaving out 1 page" in crawl.run("sitecrawler", "search", crawl.db, "sencha").stderr
     assert "search, by robots.txt line 2" in crawl.ask("why", "/a")
     crawl(site, directives="ignore")
     assert (exported(crawl, "--cursor", "seen"), crawl.pages("refuses")["/a"]) == ({"a": False}, "search")

@@ -175,6 +175,7 @@ def test_a_question_finds_its_subject_at_its_section(sim):
         ("repli", "replication"),
         ("データペース", "データベース"),
         ("copies", None),
+        ("sourdough copes", None),
         ('"repli"', None),
     ],
 )

@@ -32,6 +32,15 @@ def post(name, more=""):
         ("Due in 3 days", "Due in 5 days", True),
         ("Up to 5 downloads", "Up to 3 downloads", True),
         ("5 downloads per month", "3 downloads per month", True),
+        ("Price: $49 Download now", "Price: $79 Download now", True),
+        ("Version 3.11 download", "Version 3.12 download", True),
+        ("The plan includes 100 downloads.", "The plan includes 20 downloads.", True),
+        ("No refund if you bought it over 30 days ago.", "No refund if you bought it over 14 days ago.", True),
+        ("Crash if empty 5 days ago", "Crash if empty 6 days ago", False),
+        ("Closed 5 days ago", "Closed 6 days ago", False),
+        ("申込締切：3日前", "申込締切：7日前", True),
+        ("扉は15分前に開きます。", "扉は30分前に開きます。", True),
+        ("キャンセル料は7日前 50%です。", "キャンセル料は3日前 50%です。", True),
         ("In stock: 5", "In stock: 3", True),
         ("900 yen, 2 days ago", "950 yen, 3 days ago", True),
     ],
@@ -107,6 +116,16 @@ def test_a_removed_page_keeps_its_title_unless_it_was_withdrawn(sim):
 def listing(*paths, more=""):
     items = "".join(f'<li><a href="{path}">The notice at {path}, in full</a>' for path in paths)
     return page(title="List", text=f"<main><h1>List</h1><ul>{items}</ul>{more}</main>")
+
+
+def test_a_listings_own_price_is_shown_beside_an_unrelated_edit(sim):
+    teas = [f"/p{n}" for n in range(8)]
+    site = sim.site({"/": page("/shop"), "/shop": listing(*teas).replace("</a>", "</a> ¥500")})
+    site.fallback = lambda hit: post(hit.path)
+    sim(site)
+    site.pages |= {"/p1": post("/p1", "A slip is mended."), "/shop": site.pages["/shop"].replace("¥500", "¥900", 1)}
+    sim(site, refresh="all")
+    assert "¥900" in sim.ask("changes", "--diff")
 
 
 def test_one_edit_is_one_entry(sim):

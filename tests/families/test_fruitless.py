@@ -220,3 +220,10 @@ def test_one_new_reply_does_not_reopen_the_permalinks(sim):
     sim.age(DAY)
     sim(site, refresh="all")
     assert list(sim.changes().values()).count("added") <= 6
+
+
+def test_items_that_look_like_views_and_differ_only_in_a_figure_are_all_fetched(sim):
+    branches = {f"/shops?branch={n}": page(title="Branch", text=f"Telephone 03-5501-{1000 + n * 7}") for n in range(60)}
+    site = sim.site({"/": page("/shops"), "/shops": page(*branches), **branches})
+    sim(site)
+    assert set(branches) < set(sim.pages())

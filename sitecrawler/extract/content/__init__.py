@@ -23,6 +23,7 @@ from sitecrawler.extract.content.visible import tidy
 from sitecrawler.extract.links import Resolver
 from sitecrawler.extract.values import ReadOptions, Section
 
+_SLOGAN_SIZE = 60
 _ROWS = ("tr", "thead", "tbody", "tfoot")
 
 
@@ -72,8 +73,13 @@ def _drop_furniture(page: Outline, text: str, clues: Clues) -> None:
     # What looks like furniture is the content of a page that has nothing else, such as a site map.
     if not page.root.text.strip():
         page.restore_all()
-    elif page.title and size(page.root) == size(page.title) and not clues.is_article:
+    elif page.title and _ends_at_its_title(page, page.title) and not clues.is_article:
         page.restore_links_under_title()
+
+
+def _ends_at_its_title(page: Outline, title: Element) -> bool:
+    """Whether nothing is left but the title, and perhaps a slogan above it."""
+    return size(page.root) - size(title) <= _SLOGAN_SIZE and page.root.text.rstrip().endswith(title.text.strip())
 
 
 def _gather(matches: list[Element], body: Element) -> Element | None:

@@ -55,6 +55,7 @@ class Outline:
 
     def restore_links_under_title(self) -> None:
         """Give back the lists of links that follow the title in the nearest box that had any."""
+        left = size(self.root)
         for around in self.title.ancestors if self.title else ():
             if isinstance(around, Element) and around.tag == "header":
                 return
@@ -62,7 +63,7 @@ class Outline:
                 is_list = isinstance(node, Element) and (is_links(node) or not size(node))
                 if is_list and around in gap.ancestors and self.follows_title(gap) and not _is_apart(node):
                     gap.replace_with(node)
-            if self.title and size(self.root) > size(self.title):
+            if size(self.root) > left:
                 return
 
 
