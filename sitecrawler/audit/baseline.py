@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote, unquote
 
-from sitecrawler.audit.causes import causes_of
+from sitecrawler.audit.causes import OF_DEAD_ADDRESSES, causes_of
 from sitecrawler.audit.findings import UNDER_ANOTHER_CANONICAL, Check, Finding
 from sitecrawler.policy.source import site_name
 from sitecrawler.urls import WEB_SCHEMES, readable
@@ -14,6 +14,7 @@ _ANY_PAGE = "*"
 _LINE = re.compile(r"[a-z][a-z0-9_]* \S+( \S+)?")
 _URL = re.compile(r"https?://([^/?#]*)(.*)", re.DOTALL)
 _OF_ASSETS = (Check.BROKEN_ASSET, Check.MIXED_CONTENT, Check.MISSING_ALT)
+_LAST_SLASH = re.compile(r"(?<! )/(?=[ ?#]|$)")
 _VERSIONED = re.compile(r"([^?]*\.(?:css|m?js|png|jpe?g|gif|webp|avif|svg|ico|woff2?|[ot]tf|eot))\?.*", re.I)
 
 
@@ -37,7 +38,8 @@ class Baseline:
     def text(self, findings: Iterable[Finding]) -> str:
         """A fault in the template is one line, which also covers the pages that are yet to be written."""
         lines: set[str] = set()
-        for cause in causes_of(findings):
+        by_target = (one._replace(subject=None) if one.check in OF_DEAD_ADDRESSES else one for one in findings)
+        for cause in causes_of(by_target):
             for finding in cause.findings:
                 is_shared = cause.in_template and finding.target and cause.subject in (finding.target, _target(finding))
                 is_anywhere = is_shared or _is_in_a_stylesheet(finding)
@@ -87,4 +89,5 @@ def _is_mutual(finding: Finding) -> bool:
 
 
 def _plain(line: str) -> str:
-    return unquote(line, errors="surrogateescape")
+    """A crawl takes /a/ for /a and `audit URL` does not, but one baseline serves both."""
+    return unquote(_LAST_SLASH.sub("", line), errors="surrogateescape")

@@ -6,12 +6,16 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from sitecrawler.audit.findings import UNDER_ANOTHER_CANONICAL, Check, Finding
+from sitecrawler.families.views import plain_address
+from sitecrawler.units import counted
 from sitecrawler.urls import readable
 
 SEVERITIES = ("error", "warning", "notice")
+OF_DEAD_ADDRESSES = (Check.BROKEN_LINK, Check.BROKEN_ASSET)  # their subject, if any, is a missing folder
 
 _OF_COPIES = (Check.DUPLICATE, Check.NEAR_DUPLICATE, Check.CANONICAL)
 _FEWEST_MIRRORED = 3  # pages that two folders share
+_FEWEST_VIEWS = 3
 _FEWEST_IN_FURNITURE = 3
 _FEWEST_UNPLACED = 10  # pages that name one asset, whose place in them we don't know
 _FOLDERS_NAMED = 12
@@ -32,27 +36,23 @@ def causes_of(findings: Iterable[Finding]) -> list[Cause]:
     by_check: dict[Check, list[Finding]] = defaultdict(list)
     for finding in findings:
         by_check[finding.check].append(finding)
-    originals = {copy.url: copy.target for copy in by_check.get(Check.DUPLICATE, ()) if copy.target}
     causes: list[Cause] = []
     for check, some in by_check.items():
+        views, some = _views(check, some) if check in _OF_COPIES else ([], some)
         mirrors, some = _mirrors(check, some) if check in _OF_COPIES else ([], some)
-        causes += [*mirrors, *_by_subject(check, some, originals)]
+        causes += [*views, *mirrors, *_by_subject(check, some)]
     return sorted(causes, key=lambda cause: (SEVERITIES.index(cause.check.severity), -len(cause.findings)))
 
 
-def _by_subject(check: Check, findings: list[Finding], originals: dict[str, str]) -> Iterator[Cause]:
-    """A fault that a copy has from its original belongs with the original's."""
-    held = {(finding.url, finding.target) for finding in findings} if originals else ()
+def _by_subject(check: Check, findings: list[Finding]) -> Iterator[Cause]:
     groups: dict[str | None, list[Finding]] = defaultdict(list)
     for finding in findings:
-        subject, original = finding.subject or finding.target, originals.get(finding.url)
-        if subject and original and (folders := _folders(finding.url, original)):
-            counterpart = subject.replace(*folders, 1)
-            subject = counterpart if (original, counterpart) in held else subject
-        groups[subject].append(finding)
+        groups[finding.subject or finding.target].append(finding)
     for subject, some in groups.items():
         details = Counter(finding.detail for finding in some)
         detail = details.most_common(1)[0][0] + (", and the like" if len(details) > 1 else "")
+        if check in OF_DEAD_ADDRESSES and some[0].subject:
+            detail += f" for all {counted(len({one.target for one in some}), 'linked file')} of this folder"
         yield Cause(check, subject, detail, some, _is_in_template(check, some))
 
 
@@ -67,6 +67,18 @@ def _is_in_template(check: Check, findings: list[Finding]) -> bool:
 def _name(url: str) -> str:
     """A page's translations and mirrors share it, and share their content's faults too."""
     return url.removesuffix("/index.html").rstrip("/").rpartition("/")[2]
+
+
+def _views(check: Check, findings: list[Finding]) -> tuple[list[Cause], list[Finding]]:
+    """A cause for each page whose views repeat one another, as a list's orders do, and the other findings."""
+    pages = [plain_address(one.url) if "?" in one.url and _is_of_a_copy(one) else None for one in findings]
+    counts = Counter(pages)
+    groups: dict[str, list[Finding]] = defaultdict(list)
+    others: list[Finding] = []
+    for finding, page in zip(findings, pages, strict=True):
+        (groups[page] if page and counts[page] >= _FEWEST_VIEWS else others).append(finding)
+    detail = "one canonical in its template would cover these views of the page"
+    return [Cause(check, page, detail, some) for page, some in groups.items()], others
 
 
 def _mirrors(check: Check, findings: list[Finding]) -> tuple[list[Cause], list[Finding]]:

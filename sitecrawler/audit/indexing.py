@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sitecrawler.audit.copies import describe
 from sitecrawler.audit.findings import Check, Finding
 from sitecrawler.codes import Reason
+from sitecrawler.extract.values import NOINDEX_FOR_GOOGLEBOT
 from sitecrawler.policy.robots import Robots
 from sitecrawler.store.database import Database
 
@@ -16,6 +17,14 @@ def sitemap_entries(db: Database) -> Iterator[Finding]:
         " WHERE e.kind != 'feed' AND (t.state IN ('blocked', 'gone', 'failed', 'redirect') OR t.noindex)"
     ):
         yield Finding(Check.SITEMAP_ENTRY, url, f"it is {describe(state, noindex)}, but listed", run, sitemap)
+    for url, run, sitemap in db.execute(
+        "SELECT t.url, max(e.first_run, json_extract(f.value, '$[4]')), s.url"
+        " FROM entries e JOIN markups m ON m.id = e.target"
+        " JOIN resources t ON t.id = e.target JOIN resources s ON s.id = e.source, json_each(m.flaws) f"
+        " WHERE e.kind != 'feed' AND t.state = 'ok' AND NOT t.noindex AND json_extract(f.value, '$[0]') = ?",
+        (NOINDEX_FOR_GOOGLEBOT,),
+    ):
+        yield Finding(Check.SITEMAP_ENTRY, url, "it is noindex for Googlebot, but listed", run, sitemap)
 
 
 def sitemap_orphans(db: Database) -> Iterator[Finding]:

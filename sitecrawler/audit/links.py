@@ -1,8 +1,10 @@
 """Links, assets and redirects."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
+from functools import cache
 from typing import NamedTuple
 
 from sitecrawler.audit.findings import Check, Finding
@@ -12,6 +14,7 @@ from sitecrawler.policy.scope import is_loopback
 from sitecrawler.store.database import Database
 from sitecrawler.urls import host_of, name_of, readable, resolve
 
+_FEWEST_IN_A_FOLDER = 3
 _TEMPORARY = (302, 303, 307)  # the address that is linked stays the right one
 
 
@@ -44,22 +47,45 @@ def bad_links(db: Database) -> Iterator[Finding]:
     chains = {stop.id: stops.chain(url) for url, stop in stops.by_url.items()}
     failures = {id: cause for id, chain in chains.items() if (cause := failure(chain))}
     moved = {id for id, chain in chains.items() if id not in failures and _has_moved(chain[0])}
-    for one in _references(db, {*failures, *moved, *local}):
+    folders = _missing_folders(db, [chains[id][0] for id in failures if len(chains[id]) == 1])
+    references = list(_references(db, {*failures, *moved, *local}))
+    loaded = {(one.source, one.target) for one in references if not one.is_link}
+    for one in references:
         if one.target in local and not is_loopback(name_of(host_of(one.source))):
             url = local[one.target]
             if name_of(host_of(url)) not in (one.anchor or ""):  # or it is meant, as in a tutorial
                 check = Check.MALFORMED_LINK if one.is_link else Check.BROKEN_ASSET
                 yield one.finding(check, "an address on the author's computer", one.run, url)
         elif one.target in failures:
+            if one.is_link and (one.source, one.target) in loaded:  # as a feed is, in the head and in the footer
+                continue
             chain = chains[one.target]
             broken = Check.BROKEN_LINK if one.is_link else Check.BROKEN_ASSET
             check = Check.REFUSED_LINK if chain[-1].is_refusal else broken
             run = max(one.run, *(step.run for step in chain))
-            yield one.finding(check, failures[one.target], run, chain[0].url)
+            yield one.finding(check, failures[one.target], run, chain[0].url)._replace(subject=folders.get(one.target))
         elif one.target in moved and one.is_link:
             first, last = chains[one.target][0], chains[one.target][-1]
             detail = f"it redirects to {readable(last.redirect_to or '')}"
             yield one.finding(Check.LINK_TO_REDIRECT, detail, max(one.run, first.run), first.url)
+
+
+def _missing_folders(db: Database, dead: list[Stop]) -> dict[int, str]:
+    """By each of the site's dead addresses, the topmost folder around it in which several are dead and none works."""
+
+    @cache
+    def is_missing(folder: str) -> bool:
+        sql = "SELECT 1 FROM resources WHERE (url = ?1 OR url BETWEEN ?1 || '/' AND ?1 || '0') AND state = 'ok'"
+        return not db.value(sql, folder)
+
+    folders = {}
+    for stop in dead:
+        parts = stop.url.partition("?")[0].split("/")
+        around = ("/".join(parts[:length]) for length in range(4, len(parts)))  # the host is none
+        if stop.is_ours and stop.state == "gone" and (folder := next(filter(is_missing, around), None)):
+            folders[stop.id] = folder + "/"
+    counts = Counter(folders.values())
+    return {id: folder for id, folder in folders.items() if counts[folder] >= _FEWEST_IN_A_FOLDER}
 
 
 def _has_moved(stop: Stop) -> bool:

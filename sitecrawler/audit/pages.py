@@ -10,6 +10,7 @@ from typing import NamedTuple
 from sitecrawler.audit.findings import NO_ANCHOR, Check, Finding
 from sitecrawler.audit.stops import Stops
 from sitecrawler.extract.soft_404 import is_named_for_the_error
+from sitecrawler.extract.values import NOINDEX_FOR_GOOGLEBOT
 from sitecrawler.families.paging import is_later_page
 from sitecrawler.store.database import Database
 from sitecrawler.urls import readable, split
@@ -22,10 +23,12 @@ _DETAILS = {
     Check.MISSING_DESCRIPTION: "it has no meta description",
     Check.MISSING_H1: "it has no h1",
     Check.MISSING_ALT: "an image has no alt attribute",
-    Check.HREFLANG: "its hreflang is no language code, such as en or en-GB",
+    Check.HREFLANG: "its hreflang is no code that Google accepts, such as en or en-GB",
+    Check.CANONICAL: "it names a second canonical",
     Check.STRUCTURED_DATA: "its JSON-LD does not parse",
 }
-_OF_ANY_PAGE = (Check.BROKEN_FRAGMENT, Check.MIXED_CONTENT, Check.MISSING_ALT)  # the others concern search engines
+# The others matter only on a page that search engines index.
+_OF_ANY_PAGE = (Check.BROKEN_FRAGMENT, Check.MIXED_CONTENT, Check.MISSING_ALT, Check.CANONICAL)
 _NEARLY_ALL = 0.9  # of a site's pages
 _NUMBERED = re.compile(r"(.*?)(\d{1,9})(\.html?)")
 
@@ -35,6 +38,7 @@ def _parsed(flaws: str) -> list[tuple[Check, str | None, str, bool | None, int]]
     return [
         (Check(code), target, _DETAILS[code] + (f": {detail}" if detail else ""), in_furniture, run)
         for code, target, detail, in_furniture, run in json.loads(flaws)
+        if code != NOINDEX_FOR_GOOGLEBOT  # which is a fault only in a sitemap
     ]
 
 

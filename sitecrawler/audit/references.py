@@ -11,6 +11,8 @@ from sitecrawler.audit.stops import Stops, failure
 from sitecrawler.codes import REDIRECT_STATUSES
 from sitecrawler.extract.fragments import leads_to_one_of, unpack
 from sitecrawler.store.database import Database
+from sitecrawler.store.runs import stored_normalizer
+from sitecrawler.urls import Normalizer
 
 _PAGES_IN_MEMORY = 5000
 
@@ -75,6 +77,7 @@ def hreflang(db: Database) -> Iterator[Finding]:
     stops = Stops(db)
     page_at = lru_cache(_PAGES_IN_MEMORY)(partial(_page_at, db, stops))
     alternate_at = lru_cache(_PAGES_IN_MEMORY)(partial(_alternate, db, page_at))
+    listed_by = lru_cache(_PAGES_IN_MEMORY)(partial(_alternates_in_sitemaps, db, stored_normalizer(db), page_at))
     for url, alternates in db.execute(
         "SELECT url, alternates FROM markups CROSS JOIN resources USING (id) CROSS JOIN contents USING (id)"
         " WHERE alternates != '{}' AND state = 'ok' AND NOT noindex AND coalesce(canonical, url) = url"
@@ -87,7 +90,7 @@ def hreflang(db: Database) -> Iterator[Finding]:
                 continue
             elif other.noindex:
                 detail, since = "its alternate is noindex", other.state_run
-            elif other.names is not None and url not in other.names:
+            elif other.names is not None and url not in other.names | listed_by(destination):
                 detail, since = "its alternate does not name it in return", other.names_run
             else:
                 continue
@@ -103,6 +106,11 @@ def _alternate(db: Database, page_at: Callable[[str], str], url: str) -> _Altern
         names = frozenset(map(page_at, json.loads(alternates))) if alternates else None
         return _Alternate(noindex, state_run, names, run)
     return None
+
+
+def _alternates_in_sitemaps(db: Database, normalizer: Normalizer, page_at: Callable[[str], str], url: str) -> set[str]:
+    lists = db.column("SELECT alternates FROM resources JOIN entries ON target = id WHERE url = ?", url)
+    return {page_at(normalizer.address(href).url) for hrefs in lists if hrefs for href in hrefs.split("\n")}
 
 
 def _page_at(db: Database, stops: Stops, url: str) -> str:

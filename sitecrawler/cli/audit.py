@@ -13,6 +13,7 @@ from sitecrawler.audit.coverage import Coverage, coverage, site_origins
 from sitecrawler.audit.findings import Check, Finding
 from sitecrawler.audit.results import result_of
 from sitecrawler.cli import audit_formats as formats
+from sitecrawler.cli.audit_builds import Reach, reach
 from sitecrawler.cli.audit_crawls import Crawls
 from sitecrawler.cli.options import crawl_options, given_arguments, settings_option
 from sitecrawler.cli.output import json_option, note, say_json, written_whole
@@ -125,22 +126,23 @@ def _audit(
     with open_for_reading(path) as db:
         found = audit_of(db)
         seen, names = coverage(db, found.run), baseline.Baseline(site_origins(db))
+        build = reach(db)
         everything, unasked = [finding for some in found.findings.values() for finding in some], 0
         if earlier and seen.checked:
             lost, unasked = _compare(db, found.run, *earlier)
             known = {(one.check, one.url) for one in lost}
             everything = [*(one for one in everything if (one.check, one.url) not in known), *lost]
     kept = [one for one in everything if not names.accepts(accepted, one)] if accepted else everything
-    failure = _failure(seen, is_sound)
-    baseline_to_write = options.write_baseline if is_sound and seen.checked else None
+    failure, can_pass = _failure(seen, build, is_sound), seen.checked and not build.built_for
+    baseline_to_write = options.write_baseline if is_sound and can_pass else None
     if baseline_to_write:  # first, since a pipe into `head` ends us while we print
         with written_whole(baseline_to_write, path) as file:
             file.write(names.text(everything))
-    _show(_with_findings(found, kept), kept, options, seen, len(everything) - len(kept), unasked, failure)
+    _show(_with_findings(found, kept), kept, options, seen, build, len(everything) - len(kept), unasked, failure)
     is_gate = options.fail_on or options.fail_on_new or options.write_baseline
-    if failure and (is_gate or not is_sound):
+    if failure and (is_gate or build.built_for or not is_sound):
         note(failure)
-    if is_gate and not seen.checked:
+    if is_gate and not can_pass:
         return FINDINGS_STATUS
     if baseline_to_write:
         note(f"{baseline_to_write} accepts {counted(len(everything), 'finding')}")
@@ -167,7 +169,11 @@ def _with_findings(found: Audit, findings: list[Finding]) -> Audit:
     return replace(found, findings={check: by_check[check] for check in worst_first})
 
 
-def _failure(seen: Coverage, is_sound: bool) -> str | None:
+def _failure(seen: Coverage, build: Reach, is_sound: bool) -> str | None:
+    if build.built_for:
+        return (
+            f"This build was made for {build.built_for}: its links name its pages there. Audit it under that address."
+        )
     if seen.checked:
         return None if is_sound else f"The crawl failed, so this is part of the site. {seen.failure or ''}".strip()
     hint = ". On a site that you own, use --robots ignore" if Reason.ROBOTS_TXT in seen.left_out else ""
@@ -179,6 +185,7 @@ def _show(
     kept: list[Finding],
     options: _Options,
     seen: Coverage,
+    build: Reach,
     accepted: int,
     unasked: int,
     failure: str | None,
@@ -190,12 +197,12 @@ def _show(
             say_json(asdict(result))
         else:
             formats.print_csv(result)
-        for line in _gaps(found, seen, unasked) if unasked and not options.quiet else ():
+        for line in _gaps(found, seen, build, unasked) if unasked and not options.quiet else ():
             note(line)
         return
     listed = [one for one in kept if found.is_new(one) or one.check.severity in options.failing or not options.quiet]
     totals = f"{counted(len(kept), 'finding')}, {len(new):,} new in run {found.run}."
-    summary = [f"{totals} {counted(seen.checked, 'page')} checked.", *_gaps(found, seen, unasked)]
+    summary = [f"{totals} {counted(seen.checked, 'page')} checked.", *_gaps(found, seen, build, unasked)]
     summary += [f"The baseline accepts {counted(accepted, 'more finding')}."] if accepted else []
     shown = formats.Shown(found, causes_of(listed), summary, failure)
     if options.form == "junit":
@@ -206,8 +213,12 @@ def _show(
         formats.print_text(shown, options.show_all)
 
 
-def _gaps(found: Audit, seen: Coverage, unasked: int) -> list[str]:
+def _gaps(found: Audit, seen: Coverage, build: Reach, unasked: int) -> list[str]:
     lines = [f"{counted(count, 'URL')} not checked: {Reason(code).meaning}." for code, count in seen.left_out.items()]
+    if build.unreached and not found.queued:
+        lines.append(
+            f"{counted(build.unreached, 'HTML file')} of the folder not checked: no link or sitemap leads there."
+        )
     if seen.checked and not seen.has_assets:
         lines.append("Images, scripts and stylesheets were not checked: crawl with --check assets.")
     if found.queued:

@@ -32,9 +32,10 @@ class Crawls:
             defaults["sitewide"] = "believe"  # a build has no outages
         if isinstance(params.source, Path):
             defaults["allow_trap"] = _EVERY_URL  # a folder has an end, and a sample would miss dead links
+        path = params.db or Path(defaults["db"])
+        if (last_run := _last_run(path)) is None:  # an older file has its own rule
+            defaults["trailing_slash"] = "keep"  # /a may be dead where /a/ works
         arguments = {**defaults, **self.given}
-        path = params.db or Path(arguments["db"])
-        last_run = _last_run(path)
         stays = [] if "external" in params.check else ["--set=SITECRAWLER_ON_SITE=1"]
         is_sound = self._run(arguments, stays)
         if _last_run(path) == last_run:  # it did not begin, and has said why

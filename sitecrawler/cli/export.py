@@ -2,7 +2,8 @@ import io
 import os
 import stat
 import sys
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from itertools import islice
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import TextIO
 
 import click
 
-from sitecrawler.cli.formats import EXCEL_CELL, SITEMAP_URLS, sitemap_parts, write_csv, write_index, write_jsonl
+from sitecrawler.cli.formats import EXCEL_CELL, SITEMAP_URLS, Part, sitemap_parts, write_csv, write_index, write_jsonl
 from sitecrawler.cli.output import database_argument, note, written_whole
 from sitecrawler.escaping import to_json
 from sitecrawler.exceptions import BadArgument
@@ -24,6 +25,7 @@ from sitecrawler.store.cursor import open_cursor
 from sitecrawler.store.database import Database
 from sitecrawler.store.readers import open_for_reading
 from sitecrawler.units import counted
+from sitecrawler.urls import origin_of
 
 _BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".jl": "jsonl", ".xml": "sitemap"}
 
@@ -133,10 +135,17 @@ def _write_documents(file: TextIO, records: Iterable[Document | Deletion]) -> No
 
 def _sitemap(db: Database, host: str | None, file: TextIO, output: Path | None) -> None:
     """One that must be split becomes an index of files next to it."""
-    count = len(list(islice(sitemap_parts(sitemap_entries(db, host)), 2)))
-    parts = sitemap_parts(sitemap_entries(db, host))
-    if not count:
+    origins = Counter(origin_of(url) for url, _ in sitemap_entries(db, host))
+    if not origins:
         raise BadArgument(f"no page to list{f' on {host!r}' if host else ''}")
+    [(origin, pages)] = origins.most_common(1)
+    if others := origins.total() - pages:
+        note(f"a sitemap is for one site, so it lists {origin} and not {counted(others, 'other page')}: see --host")
+
+    def in_parts() -> Iterator[Part]:
+        return sitemap_parts(entry for entry in sitemap_entries(db, host) if origin_of(entry[0]) == origin)
+
+    count, parts = len(list(islice(in_parts(), 2))), in_parts()
     if count == 1:
         file.write(next(parts).xml)
         return

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from turbohtml import Document
 
-from sitecrawler.extract import fragments
+from sitecrawler.extract import fragments, hreflang
 from sitecrawler.extract.links import MAX_LINKS, Resolver
 from sitecrawler.extract.markup.head import LinkTags, MetaTags
 from sitecrawler.extract.markup.hyperlinks import Hyperlinks, anchor_text
@@ -16,11 +16,6 @@ from sitecrawler.extract.values import Flaw, Markup, Page
 from sitecrawler.policy.scope import is_loopback
 from sitecrawler.urls import host_of, name_of
 
-_LANGUAGE = re.compile(
-    r"x-default|(?!(?:jp|cn|dk|cz|gr|ua|us|gb|vn)\b)[a-z]{2,3}"  # those are countries, often mistaken for languages
-    r"(?:-[a-z]{4})?(?:-(?!uk|eu|un)[a-z]{2}|-\d{3})?(?:-[a-z\d]{5,8})*",
-    re.I,
-)
 _JSON_WRAPPING = re.compile(r"(?://|/\*)? ?(?:<!\[CDATA\[|\]\]>|<!--|-->)(?: ?\*/)?")
 _UNNAMED_IMAGES = (
     "img:not([alt], [aria-label], [aria-labelledby], [title], [hidden], [role=presentation], [role=none],"
@@ -41,6 +36,7 @@ class Inspection:
         self._heading = anchor_text(h1) if h1 else None
         self._has_h1 = bool(h1 or tree.select_one('[role=heading][aria-level="1"]'))
         self._flaws = [*_bad_json_ld(tree), *_without_alt(tree, resolver), *_bad_languages(link_tags, resolver)]
+        self._flaws += [Flaw("canonical_conflict", other) for other in resolver.web_urls(link_tags.canonicals)[1:2]]
 
     def note_insecure(self, assets: list[str], meta: MetaTags) -> None:
         """For an https page."""
@@ -112,5 +108,5 @@ def _without_alt(tree: Document, resolver: Resolver) -> Iterator[Flaw]:
 
 def _bad_languages(link_tags: LinkTags, resolver: Resolver) -> Iterator[Flaw]:
     for language, href in link_tags.alternates[:MAX_LINKS]:
-        if not _LANGUAGE.fullmatch(language.strip()):
+        if not hreflang.is_accepted(language):
             yield Flaw("hreflang", resolver.web_url(href))

@@ -10,7 +10,7 @@ from sitecrawler.extract.content import read_content
 from sitecrawler.extract.dates import published_at
 from sitecrawler.extract.flaws import Inspection
 from sitecrawler.extract.links import Resolver
-from sitecrawler.extract.markup.assets import assets_of, attribute_values
+from sitecrawler.extract.markup.assets import assets_of, attribute_values, pictures_for_sharing
 from sitecrawler.extract.markup.head import LinkTags, MetaTags, Refresh, embedded_document, title_of
 from sitecrawler.extract.markup.hyperlinks import Hyperlinks
 from sitecrawler.extract.markup.images import media_sources
@@ -63,7 +63,7 @@ def read_html(body: bytes, content_type: str | None, url: str, options: ReadOpti
         is_listing=content.is_listing,
         unquotable=content.unquotable,
         feeds=tuple([Link(feed, None) for feed in resolver.web_urls(link_tags.feeds)]),
-        assets=resolver.web_urls(assets) if options.assets else (),
+        assets=resolver.web_urls([*assets, *pictures_for_sharing(meta)]) if options.assets else (),
         markup=inspection.markup(page, content.hrefs, has_scripts),
         images=images,
         meta=tuple(meta.named),

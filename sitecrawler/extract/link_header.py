@@ -23,7 +23,8 @@ def read_link_headers(values: list[str], url: str) -> HeaderLinks:
         if parameters.get("anchor") and resolver.web_url(parameters["anchor"]) != url:
             continue
         rels = parameters.get("rel", "").lower().split()
-        if canonical is None and "canonical" in rels and (canonical := resolver.web_url(href.strip() or url)):
+        is_canonical = "canonical" in rels and parameters.keys().isdisjoint(("hreflang", "lang", "media", "type"))
+        if canonical is None and is_canonical and (canonical := resolver.web_url(href.strip() or url)):
             related.append(canonical)
         elif is_followed(rels, parameters.get("hreflang")):
             related.append(href)

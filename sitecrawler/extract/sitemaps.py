@@ -32,6 +32,7 @@ _TOKEN = re.compile(
 )
 _WEB_LINE = re.compile(r"\n[^\w\n]*+https?:.*", re.IGNORECASE)
 _FIELDS = {"loc": "loc", "lastmod": "lastmod", "url": "bare", "sitemap": "bare"}  # some leave out <loc>
+_HREF = re.compile(r"""\shref\s*=\s*["']\s*([^"'\s]+)""")
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 _ENTITY_LEFT = re.compile(r"^&\w+;|/&\w+;")  # one from a DTD, which we don't expand
 
@@ -86,10 +87,11 @@ def text_entries(body: bytes) -> Iterator[Entry]:
 
 
 def xml_entries(body: bytes, url: str, is_index: bool) -> Iterator[Entry]:
-    for location, lastmod in _records(_tokens(texts(body))):
+    for location, lastmod, alternates in _records(_tokens(texts(body))):
         target = resolve(location, url) if not _ENTITY_LEFT.search(location) else None
         if target and target.startswith(WEB_SCHEMES):
-            yield Entry(target, parse_date(lastmod) if lastmod else None, is_index)
+            others = tuple(filter(None, (resolve(href, url) for href in alternates.split())))
+            yield Entry(target, parse_date(lastmod) if lastmod else None, is_index, alternates=others)
 
 
 def _tokens(pieces: Iterable[str]) -> Iterator[re.Match[str]]:
@@ -105,8 +107,8 @@ def _tokens(pieces: Iterable[str]) -> Iterator[re.Match[str]]:
     yield from _TOKEN.finditer(rest)
 
 
-def _records(tokens: Iterable[re.Match[str]]) -> Iterator[tuple[str, str]]:
-    """Each loc with its lastmod. Tags of other namespaces, such as image:loc, are passed over."""
+def _records(tokens: Iterable[re.Match[str]]) -> Iterator[tuple[str, str, str]]:
+    """Each loc with its lastmod and alternates. Other tags of other namespaces, such as image:loc, are passed over."""
     prefix = ""
     values: dict[str, str] = {}
     reading: str | None = None
@@ -124,6 +126,8 @@ def _records(tokens: Iterable[re.Match[str]]) -> Iterator[tuple[str, str]]:
         if tag in ("url", "sitemap") or (opens and tag == "loc" and "loc" in values):
             yield from _record(values)
             values = {}
+        if tag.endswith("link") and "hreflang" in token[0] and (href := _HREF.search(token[0])):
+            values["alternates"] = f"{values.get('alternates', '')[:_MAX_VALUE]} {_ENTITY.sub(_character, href[1])}"
         reading = _FIELDS.get(tag) if opens else None
         if reading:
             values[reading] = ""
@@ -131,10 +135,10 @@ def _records(tokens: Iterable[re.Match[str]]) -> Iterator[tuple[str, str]]:
         yield from _record(values)
 
 
-def _record(values: dict[str, str]) -> Iterator[tuple[str, str]]:
+def _record(values: dict[str, str]) -> Iterator[tuple[str, str, str]]:
     bare = values.get("bare", "").strip()
     if location := values.get("loc", "").strip() or (bare if bare.startswith(WEB_SCHEMES) else ""):
-        yield location, values.get("lastmod", "").strip()
+        yield location, values.get("lastmod", "").strip(), values.get("alternates", "")
 
 
 def _character(entity: re.Match[str]) -> str:

@@ -72,6 +72,9 @@ class Weight(NamedTuple):
     offsets: dict[str, int]  # of the elements that search engines look for, if they arrived
 
 
+NOINDEX_FOR_GOOGLEBOT = "noindex_for_googlebot"  # the code of a flaw
+
+
 class Flaw(NamedTuple):
     """A fault that a page shows by itself."""
 
@@ -140,6 +143,7 @@ class Entry(NamedTuple):
     modified: float | None = None
     is_sitemap: bool = False
     published: float | None = None
+    alternates: tuple[str, ...] = ()  # what a sitemap names under hreflang
 
 
 class Sitemap(NamedTuple):

@@ -84,7 +84,7 @@ class Families:
             return False
         if family.template is None or row.kind == Kind.FEED or _is_suspect(row):
             return True
-        is_a_view = views.viewed_page(row.url, self._rows) is not None
+        is_a_view = views.viewed_page(row.url, self._rows.find) is not None
         if row.provenance == Provenance.REPETITIVE and is_a_view:
             return True
         if family.is_wide:
@@ -131,7 +131,7 @@ class Families:
             turned = self._learning.note_addition(row.site, row.url, answer)
             return turned + (self._credit(row) if answer is Yield.CONTENT else [])
         source = self._rows.get(row.found_on).url if row.found_on else ""
-        is_a_view = views.viewed_page(row.url, self._rows) is not None
+        is_a_view = views.viewed_page(row.url, self._rows.find) is not None
         if answer is Yield.OLD_NEWS and row.kind == Kind.PAGE and row.provenance == Provenance.LISTED:
             return []
         patience = _patience(row, source, is_a_view)

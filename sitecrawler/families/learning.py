@@ -141,7 +141,9 @@ class Learning:
             " AND NOT link_provenance AND NOT p.is_listing AND copy_of IS NULL"
         )
         return any(
-            url not in misses and family.covers(url) and not (links >= LINKS_OF_A_LIST and viewed_page(url, self._rows))
+            url not in misses
+            and family.covers(url)
+            and not (links >= LINKS_OF_A_LIST and viewed_page(url, self._rows.find))
             for url, links in self._rows.query(sql, family.glob, site)
         )
 

@@ -1,12 +1,12 @@
 """Tells from its address whether a URL is a view of another page, such as its history or its rows in another order."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import islice
+from typing import TypeVar
 from urllib.parse import unquote
 
 from sitecrawler.families.paging import first_page
-from sitecrawler.store.rows import Row, Rows
 from sitecrawler.urls import readable, split
 
 # Those that well-known applications offer of every page. They are sampled like any family, only less.
@@ -37,6 +37,7 @@ _WORD = re.compile(r"[^\W_]+")
 LINKS_OF_A_LIST = 5
 _MOST_PARAMETERS = 4  # that are left out in turn, to find the page that is viewed
 _MANY_FILTERS = 4
+_Known = TypeVar("_Known")
 
 
 def known_view(url: str) -> str | None:
@@ -54,7 +55,7 @@ def param_names(url: str) -> list[str]:
     return [pair.partition("=")[0] for pair in query.split("&")] if query else []
 
 
-def viewed_page(url: str, rows: Rows) -> Row | None:
+def viewed_page(url: str, find: Callable[[str], _Known | None]) -> _Known | None:
     """Find the known URL that this one only adds parameters to. One that names an item, as ?id=7 does, is no view."""
     place, _, query = url.partition("?")
     if not query:
@@ -62,9 +63,15 @@ def viewed_page(url: str, rows: Rows) -> Row | None:
     pairs = query.split("&")
     for pair in pairs[:_MOST_PARAMETERS] if len(pairs) > 1 else ():
         shorter = f"{place}?{'&'.join(other for other in pairs if other != pair)}"
-        if not _NAMES_AN_ITEM.match(pair) and (row := rows.find(shorter)):
+        if not _NAMES_AN_ITEM.match(pair) and (row := find(shorter)):
             return row
-    return None if len(pairs) == 1 and _NAMES_AN_ITEM.match(query) else rows.find(place)
+    return None if len(pairs) == 1 and _NAMES_AN_ITEM.match(query) else find(place)
+
+
+def plain_address(url: str) -> str:
+    """Leave out the parameters that name no item, such as those that sort a list."""
+    place, _, query = url.partition("?")
+    return f"{place}?{'&'.join(filter(_NAMES_AN_ITEM.match, query.split('&')))}".removesuffix("?")
 
 
 def only_names_its_source(url: str, family_name: str, source: str) -> bool:

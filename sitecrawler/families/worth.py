@@ -47,7 +47,7 @@ class Worth:
         if not (may_be_endless or has_families or document.page.canonical not in (None, row.url)):
             return Weighing()
         parent = self._rows.get(row.found_on) if row.found_on and row.provenance else None
-        viewed = viewed_page(row.url, self._rows)
+        viewed = viewed_page(row.url, self._rows.find)
         is_novel = self._is_novel(row, document, parent, viewed) or self._is_an_entry(row, document, parent, viewed)
         leads_on = not is_novel and self._leads_on(row, document, parent, viewed, is_noindex)
         if not (is_novel or leads_on or row.depth == 0):
@@ -133,7 +133,7 @@ class Worth:
 
     def _is_a_later_state(self, row: Row) -> bool:
         """Whether a view is new only because the page itself has grown since we saw it, as by a reply."""
-        viewed = viewed_page(row.url, self._rows)
+        viewed = viewed_page(row.url, self._rows.find)
         if viewed is None or not viewed.is_stored or viewed.fetched_run == row.fetched_run:
             return False
         before, now = self._contents.get(viewed.id), self._contents.get(row.id)

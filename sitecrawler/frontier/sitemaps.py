@@ -108,9 +108,17 @@ class Sitemaps:
         sql = "SELECT modified FROM entries WHERE target = ? AND source = ?"
         known = self.db.execute(sql, (row.id, source.id)).fetchone()
         self.db.execute(
-            "INSERT INTO entries (target, source, kind, modified, first_run, last_run) VALUES (?1, ?2, ?3, ?4, ?5, ?5)"
-            " ON CONFLICT (target, source) DO UPDATE SET modified = ?4, last_run = ?5",
-            (row.id, source.id, "index" if entry.is_sitemap else kind, entry.modified, self.run.id),
+            "INSERT INTO entries (target, source, kind, modified, first_run, last_run, alternates)"
+            " VALUES (?1, ?2, ?3, ?4, ?5, ?5, nullif(?6, ''))"
+            " ON CONFLICT (target, source) DO UPDATE SET modified = ?4, last_run = ?5, alternates = nullif(?6, '')",
+            (
+                row.id,
+                source.id,
+                "index" if entry.is_sitemap else kind,
+                entry.modified,
+                self.run.id,
+                "\n".join(entry.alternates),
+            ),
         )
         # It must outlast the entry, which soon leaves the feed. With a fragment it is a comment's date.
         if entry.published is not None and "#" not in entry.target:

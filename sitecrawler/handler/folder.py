@@ -8,6 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
 from sitecrawler.extract.media import OOXML
+from sitecrawler.handler.redirects_file import read_rules
 from sitecrawler.urls import split
 
 _INDEXES = ("index.html", "index.htm")
@@ -48,10 +49,31 @@ class Folder:
         folders = names[:-1] if _type_of(split(seed)[2]) else names
         for length in range(len(folders) + 1):
             self.prefix = folders[:length]
-            if self.answer(seed) != _MISSING:
+            if self._from_files(seed) != _MISSING:
                 break
+        redirects = self._file("_redirects")
+        self._rules = read_rules(Path(redirects.file)) if redirects and redirects.file else []
 
     def answer(self, url: str) -> Answer:
+        scheme, host, path, query = split(url)
+        found = self._from_files(url)
+        for rule in self._rules:
+            if (found == _MISSING or rule.is_forced) and (target := rule.target_for(host, path)):
+                if rule.status >= 400:
+                    return Answer(rule.status)
+                if rule.status < 300 and target.startswith("/"):  # a rewrite
+                    return self._from_files(scheme + host + target.partition("#")[0])
+                location = target if "?" in target or "#" in target else target + query
+                return Answer(rule.status if rule.status > 300 else 302, location=location)  # or it is a proxy
+        return found
+
+    def html_files(self) -> set[str]:
+        """List the real paths of its pages, less the one that a host shows for errors."""
+        files = (file for file in Path(self._root).rglob("*.htm*") if file.suffix in (".html", ".htm"))
+        found = (self._file(*file.relative_to(self._root).parts) for file in files if file.stem != "404")
+        return {one.file for one in found if one and one.file}
+
+    def _from_files(self, url: str) -> Answer:
         scheme, host, path, query = split(url)
         if "//" in path:
             return Answer(301, location=scheme + host + re.sub("/+", "/", path) + query)

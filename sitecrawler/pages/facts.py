@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sitecrawler.codes import REMARKS
 from sitecrawler.extract import fragments
-from sitecrawler.extract.values import Flaw, Markup, Weight
+from sitecrawler.extract.values import NOINDEX_FOR_GOOGLEBOT, Flaw, Markup, Weight
 from sitecrawler.store.database import Database
 from sitecrawler.store.rows import Row
 from sitecrawler.store.runs import RunLog
@@ -52,6 +52,8 @@ class Facts:
         if visit.truncated or row.reason in REMARKS:
             flaws = tuple(flaw for flaw in markup.flaws if flaw.code in _SHOWN_BY_A_PART)
             markup = markup._replace(anchors=None, alternates=None, flaws=flaws)
+        if visit.directives.noindex_for_googlebot:
+            markup = markup._replace(flaws=(*markup.flaws, Flaw(NOINDEX_FOR_GOOGLEBOT)))
         run = self.run.id
         found = row.good_at and self.db.execute(f"SELECT {_COLUMNS} FROM markups WHERE id = ?", (row.id,)).fetchone()
         old = _Stored(*found) if found else _Stored(run)

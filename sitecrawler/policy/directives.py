@@ -23,6 +23,7 @@ class Directives:
     expires_at: float | None = None
     max_snippet: int | None = None  # in characters; nosnippet is 0
     refusals: frozenset[Refusal] = frozenset()
+    noindex_for_googlebot: bool = False  # which binds Googlebot alone, but the audit reports it
 
     def __or__(self, other: "Directives") -> "Directives":
         """Combine two sets of directives, taking the stricter of each."""
@@ -34,6 +35,7 @@ class Directives:
             min(expiries, default=None),
             min((length for length in (self.max_snippet, other.max_snippet) if length is not None), default=None),
             self.refusals | other.refusals,
+            self.noindex_for_googlebot or other.noindex_for_googlebot,
         )
 
     def at(self, now: float) -> "Directives":
@@ -62,6 +64,8 @@ def from_meta(tags: Iterable[tuple[str, str]], agent: str) -> Directives:
     for name, content in tags:
         if name.strip().lower() in ("robots", agent.lower()):
             found |= parse_directives(content)
+        elif name.strip().lower() == "googlebot":
+            found |= Directives(noindex_for_googlebot=parse_directives(content).noindex)
         elif name.strip().lower() == "tdm-reservation":
             found |= Directives(refusals=refusals_in("tdm-reservation", content, "the meta tag tdm-reservation"))
     return found

@@ -61,9 +61,10 @@ def test_srcset_with_commas():
         ("bad_structured_data", json_ld('\ufeff{"a": 1}'), False),
         (
             "hreflang",
-            "<link rel=alternate hreflang=zh-Hant-TW href=a><link rel=alternate hreflang=es-419 href=b>",
+            "<link rel=alternate hreflang=zh-Hant-TW href=a><link rel=alternate hreflang=x-default href=b>",
             False,
         ),
+        *(("hreflang", f"<link rel=alternate hreflang={code} href=a>", True) for code in ("es-419", "eng", "en-XY")),
         ("broken_fragment", "<a href=#a>a</a><input name=a>", True),
         ("broken_fragment", '<a href="#a b">a</a><a href=#c>c</a><b id="a%20b"></b><svg><g id=c /></svg>', False),
         ("broken_fragment", "<a href=#0>a</a><a href=#_>a</a><a href=#1-2>a</a><b id=1></b><b id=2></b>", False),

@@ -5,10 +5,11 @@ import re
 from turbohtml import Document
 
 from sitecrawler.extract.css import css_hrefs
-from sitecrawler.extract.markup.head import LinkTags, embedded_document
+from sitecrawler.extract.markup.head import LinkTags, MetaTags, embedded_document
 
 # An address may hold commas. It ends at a space, and its descriptors end at a comma.
 _CANDIDATE = re.compile(r"([^\s,]\S*+)(?:(?<=,)|[^,]*+)", re.ASCII)
+_FOR_SHARING = ("og:image", "og:image:url", "og:image:secure_url", "twitter:image")
 
 
 def attribute_values(tree: Document, name: str, *tags: str) -> list[str]:
@@ -20,7 +21,13 @@ def assets_of(tree: Document, link_tags: LinkTags) -> list[str]:
     hrefs = [*attribute_values(tree, "src", "img"), *attribute_values(tree, "src", "script"), *link_tags.stylesheets]
     hrefs += [*link_tags.other_assets, *attribute_values(tree, "poster", "video")]
     hrefs += attribute_values(tree, "src", "video", "audio", "source", "track")
-    for srcset in attribute_values(tree, "srcset", "img", "source"):
+    hrefs += attribute_values(tree, "data-src", "img", "source", "video")  # which a script loads when it is in view
+    for name in ("href", "xlink:href"):
+        hrefs += [href for href in attribute_values(tree, name, "use", "image") if not href.startswith("#")]
+    for srcset in (
+        *attribute_values(tree, "srcset", "img", "source"),
+        *attribute_values(tree, "data-srcset", "img", "source"),
+    ):
         hrefs += [href.rstrip(",") for href in _CANDIDATE.findall(srcset)]
     for node in tree.iter_elements(("embed", "object")):
         if not embedded_document(node):
@@ -32,3 +39,8 @@ def assets_of(tree: Document, link_tags: LinkTags) -> list[str]:
     for node in tree.select('[style*="url("]'):
         hrefs += css_hrefs(node.attr("style") or "")
     return hrefs
+
+
+def pictures_for_sharing(meta: MetaTags) -> list[str]:
+    """Other sites load these, so one over http is no mixed content."""
+    return [href for name, href in (*meta.properties, *meta.named) if name in _FOR_SHARING and href.strip()]

@@ -12,6 +12,7 @@ from sitecrawler.extract.media import media_type
 
 _FEED_TYPES = {"application/rss+xml", "application/atom+xml", "application/rdf+xml", "application/feed+json"}
 _ASSET_RELS = {"icon", "apple-touch-icon", "mask-icon", "manifest", "preload", "modulepreload"}
+_IGNORED_CANONICAL = "[hreflang], [lang], [media], [type]"  # Google takes it for an alternate
 _MAX_REFRESHES = 10
 _PLAYED_TYPE = re.compile(r"video/|audio/|image/|flash|shockwave|futuresplash|mplayer|realmedia|silverlight|ogg|java")
 _PLAYED_FILE = re.compile(
@@ -81,7 +82,7 @@ class LinkTags:
                     self.alternates.append((language, href))
             elif not _ASSET_RELS.isdisjoint(rels) and node.attr("as") != "fetch":
                 self.other_assets.append(href)
-            if "canonical" in rels:
+            if "canonical" in rels and not node.matches(_IGNORED_CANONICAL):
                 if node.matches("head > *"):
                     self.canonicals.append(href)
                 else:
@@ -95,7 +96,7 @@ def _written_canonicals(source: str) -> list[str]:
 
     One in the body may be anyone's, such as a commenter's.
     """
-    links = parse(written_head(source)).select("link[rel~=canonical i]")
+    links = parse(written_head(source)).select(f"link[rel~=canonical i]:not({_IGNORED_CANONICAL})")
     return [href for link in links if (href := link.attr("href"))]
 
 

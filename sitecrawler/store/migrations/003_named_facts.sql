@@ -105,3 +105,5 @@ CREATE TABLE details (resource INTEGER, run INTEGER, record TEXT NOT NULL, PRIMA
 
 -- Private. What the headers last said of each file of a type that is not read.
 CREATE TABLE files (id INTEGER PRIMARY KEY, etag TEXT, last_modified TEXT, length INTEGER);
+
+ALTER TABLE entries ADD COLUMN alternates TEXT;  -- the addresses that a sitemap names under hreflang, one on a line
