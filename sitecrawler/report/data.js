@@ -4,7 +4,7 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 const { strings } = data;
 
-const pages = data.pages.map(([url, fetchUrl, title, health, state, reason, redirectTo, status, depth, ...counts]) => ({
+const pages = data.pages.map(([url, fetchUrl, title, health, state, reason, redirectTo, status, depth, links, ...counts]) => ({
   url: strings[url],
   fetchUrl: strings[fetchUrl],
   title: strings[title],
@@ -14,9 +14,17 @@ const pages = data.pages.map(([url, fetchUrl, title, health, state, reason, redi
   redirectTo: strings[redirectTo],
   status,
   depth,
+  linkCount: links[0],
+  links, // still packed, since few are ever shown
   counts, // of errors, warnings and notices
   total: counts[0] + counts[1] + counts[2],
 }));
+
+function linksTo({ links }) {
+  const listed = [];
+  for (let at = 1; at < links.length; at += 2) listed.push({ url: strings[links[at]], anchor: strings[links[at + 1]] });
+  return listed;
+}
 
 const causes = data.causes.map(([code, subject, detail, inTemplate, total, pageCount, listed]) => {
   const check = data.checks[strings[code]];
@@ -32,25 +40,41 @@ const causes = data.causes.map(([code, subject, detail, inTemplate, total, pageC
     });
   }
   const texts = { code: strings[code], subject: strings[subject], detail: strings[detail] };
-  return { check, inTemplate, total, pageCount, findings, ...texts };
+  const hasOneTarget = findings.every((finding) => !finding.target || finding.target === texts.subject);
+  return { check, hasOneTarget, inTemplate, total, pageCount, findings, ...texts };
 });
 
-const changes = data.changes.map(([kind, url, title, run, movedTo, what, diff, remark]) => (
-  { kind, url, title, run, movedTo, what, diff, remark }
+// `first` is the place of the first change with the same edit. A copy or listing that only repeats others has none.
+const changes = data.changes.map(([kind, url, title, run, movedTo, first, what, lines, remark]) => (
+  { kind, url, title, run, movedTo, first, what, lines, remark }
 ));
+
+// Where there was no room for a page's own diff, that of the first page with the same edit stands in.
+const withDiff = (change) => [change, changes[change.first]].find((one) => one?.lines);
+const diffText = remembered((change) =>
+  change?.lines.map(([sign, pieces]) => (sign === "@" ? "" : `${sign} `) + pieces.map(([text]) => text).join("")).join("\n"),
+);
 
 function remembered(compute) {
   const known = new Map();
   return (key) => known.get(key) ?? known.set(key, compute(key)).get(key);
 }
 
-// These two are built when a row is first opened, so that the report itself opens sooner.
-let pagesByUrl, findingsByUrl;
+// These are built when they are first needed, so that the report itself opens sooner.
+let pagesByUrl, findingsByUrl, changesByUrl;
 
 // A stored URL may lack the last slash that its server needs.
 function spellingOf(url) {
   pagesByUrl ??= new Map(pages.map((page) => [page.url, page]));
   return pagesByUrl.get(url)?.fetchUrl ?? url;
+}
+
+function changesOf(url) {
+  if (!changesByUrl) {
+    changesByUrl = remembered(() => []);
+    for (const change of [...changes].sort((a, b) => a.run - b.run)) changesByUrl(change.url).push(change);
+  }
+  return changesByUrl(url);
 }
 
 function findingsOn(url) {

@@ -8,19 +8,13 @@ from sitecrawler.audit.causes import SEVERITIES, Cause
 from sitecrawler.audit.findings import Check, Finding
 from sitecrawler.codes import Reason
 from sitecrawler.queries.overview import PageRow
-from sitecrawler.report.words import HEALTH, HEALTH_WITHOUT_FINDINGS
+from sitecrawler.report.inbound import Inbound
+from sitecrawler.report.packing import Strings, fair_share
+from sitecrawler.report.words import HEALTH, HEALTH_WITHOUT_FINDINGS, TARGETS
 
 # What a browser still opens quickly.
 MAX_PAGES, MAX_CAUSES, MAX_FINDINGS = 150_000, 50_000, 400_000
 _REASONS = {str(reason): reason.meaning for reason in Reason if reason != Reason.HTTP_ERROR}
-
-
-class Strings(dict[str | None, int]):
-    """Numbers each string, so that one which many rows share is written once."""
-
-    def __missing__(self, text: str | None) -> int:
-        self[text] = number = len(self)
-        return number
 
 
 class Kind(NamedTuple):
@@ -42,7 +36,7 @@ class Findings:
             self._by_health[worst.get(page.url) or HEALTH_WITHOUT_FINDINGS.get(page.state, "rest")].append(page)
         for severity, faults in self._faults.items():
             self._by_health[severity].sort(key=lambda page: -faults[page.url])
-        self._longest_list = _fair_share([len(cause.findings) for cause in causes[:MAX_CAUSES]], MAX_FINDINGS)
+        self._longest_list = fair_share([len(cause.findings) for cause in causes[:MAX_CAUSES]], MAX_FINDINGS)
 
     def total(self, severity: str) -> int:
         return self._faults[severity].total()
@@ -67,22 +61,23 @@ class Findings:
         if cut := sum(max(len(cause.findings) - self._longest_list, 0) for cause in self.causes[:MAX_CAUSES]):
             notes.append(
                 f"A cause lists at most {self._longest_list:,} findings, so {cut:,} are counted but not listed,"
-                " and filters miss them. The command sitecrawler audit gives them all."
+                " and filters and the CSV miss them. The command sitecrawler audit gives them all."
             )
         if len(self.pages) > MAX_PAGES:
             notes.append(f"Only the worst {MAX_PAGES:,} of the {len(self.pages):,} pages are listed.")
         return notes
 
-    def packed(self, is_new: Callable[[Finding], bool]) -> dict[str, Any]:
+    def packed(self, is_new: Callable[[Finding], bool], inbound: Inbound) -> dict[str, Any]:
         """data.js unpacks this."""
         strings = Strings()
         errors, warnings, notices = (self._faults[severity].get for severity in SEVERITIES)
-        pages: list[tuple[int | None, ...]] = []
+        pages: list[tuple[Any, ...]] = []
         for health, some in self._by_health.items():
             for url, state, fetch_url, title, status, reason, redirect_to, depth, _ in some[: MAX_PAGES - len(pages)]:
                 texts = (url, fetch_url, title, health, state, _REASONS.get(reason or ""), redirect_to)
                 counts = (errors(url, 0), warnings(url, 0), notices(url, 0))
-                pages.append((*map(strings.__getitem__, texts), status or 0, depth, *counts))
+                links = inbound.to(url).packed(strings)
+                pages.append((*map(strings.__getitem__, texts), status or 0, depth, links, *counts))
         causes = []
         for cause in self.causes[:MAX_CAUSES]:
             listed: list[int] = []
@@ -92,16 +87,12 @@ class Findings:
             on_pages = len({one.url for one in cause.findings})
             causes.append((*texts_of_cause, +cause.in_template, len(cause.findings), on_pages, listed))
         checks = {
-            check: {"severity": check.severity, "heading": check.heading, "advice": check.advice}
+            check: {
+                "severity": check.severity,
+                "heading": check.heading,
+                "advice": check.advice,
+                "target": TARGETS.get(check, "Other address"),
+            }
             for check, _, _ in self.kinds
         }
         return {"strings": list(strings), "checks": checks, "causes": causes, "pages": pages}
-
-
-def _fair_share(sizes: list[int], room: int) -> int:
-    """The greatest length at which to cut lists of these sizes so that all fit. Short ones stay whole."""
-    for done, size in enumerate(sorted(sizes)):
-        if size > (share := room // (len(sizes) - done)):
-            return share
-        room -= size
-    return max(sizes, default=0)

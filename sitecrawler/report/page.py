@@ -12,15 +12,17 @@ from jinja2 import Environment, StrictUndefined
 from sitecrawler import __version__
 from sitecrawler.audit import audit
 from sitecrawler.audit.causes import SEVERITIES, causes_of
+from sitecrawler.audit.coverage import coverage
 from sitecrawler.queries import overview
 from sitecrawler.report import words
 from sitecrawler.report.changes import Changes
 from sitecrawler.report.charts import page_charts, run_chart
 from sitecrawler.report.findings import Findings
+from sitecrawler.report.inbound import Inbound
 from sitecrawler.store.database import Database
 from sitecrawler.units import counted, format_time
 
-_SCRIPTS = ("data.js", "text.js", "rows.js", "views.js", "report.js")
+_SCRIPTS = ("data.js", "text.js", "rows.js", "views.js", "csv.js", "state.js", "report.js")
 _ENDINGS = {
     "budget": "stopped at its budget",
     "running": "is still running",
@@ -44,6 +46,8 @@ class Report:
         self._hosts, self._runs = overview.crawled_hosts(db), overview.recent_runs(db)
         self._skipped = overview.skipped_pages(db)
         self._changes = Changes(db, self._run["id"])
+        self._inbound = Inbound(db)
+        self._has_assets = coverage(db, self._audit.run).has_assets
 
     @property
     def verdict(self) -> Verdict:
@@ -56,7 +60,15 @@ class Report:
             return Verdict("warning", f"No errors, and {counted(warnings, 'warning')} worth a look.")
         if self._audit.queued or not any(page.state == "ok" for page in self._findings.pages):
             return Verdict("warning", "No errors in the part that has been crawled.")
+        if not self._has_assets:
+            return Verdict("notice", "No errors or warnings in pages and links.")
         return Verdict("good", "No errors or warnings.")
+
+    @property
+    def unchecked(self) -> str:
+        return (
+            "" if self._has_assets else "Images, scripts and stylesheets were not checked: crawl with --check assets."
+        )
 
     def html(self) -> str:
         environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
@@ -69,6 +81,7 @@ class Report:
             made_at=format_time(self._now)[:16].replace("T", " "),
             hosts=self._hosts,
             verdict=self.verdict,
+            unchecked=self.unchecked,
             lead=self._lead(),
             about_the_run=self._about_the_run(),
             findings=self._findings,
@@ -100,12 +113,16 @@ class Report:
 
     def _data(self) -> str:
         is_first = self._changes.is_first_crawl  # then everything is new, which tells nothing
+        changes = self._changes.packed()
         data = {
             "origin": overview.only_origin(self._findings.pages),
             "states": {name: word._asdict() for name, word in words.STATES.items()},
             "changeKinds": {name: word._asdict() for name, word in words.CHANGES.items()},
-            "changes": self._changes.packed(),
-            **self._findings.packed(lambda one: not is_first and self._audit.is_new(one)),
+            "changes": changes,
+            "isFirstCrawl": is_first,
+            "hasAllChanges": self._changes.total == len(changes),
+            "mostInbound": self._inbound.most,
+            **self._findings.packed(lambda one: not is_first and self._audit.is_new(one), self._inbound),
         }
         return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
 

@@ -1,34 +1,13 @@
-// The address holds all the state. A control only changes the address, and everything is drawn from there.
+// Draws the state that the address holds, and lets the controls change it.
 
 const PAGE_SIZE = 25;
 const PRINTED_ROWS = 500;
 const FILTERS = ["kind", "order", "path", "words"];
 
 const byId = (id) => document.getElementById(id);
-const kindsOf = remembered((name) => new Map([["", "Everything"], ...views[name].kinds()]));
+const choices = {}; // the kind and order that each tab last had, since those differ from tab to tab
+const steps = document.querySelectorAll("[data-step]");
 let shown = {}; // the state that is drawn, with its rows
-
-// An address may come from an older report, so what this one doesn't know is dropped.
-function readState() {
-  const given = new URLSearchParams(location.hash.slice(1));
-  const text = (name) => given.get(name) ?? "";
-  const view = Object.hasOwn(views, text("view")) ? text("view") : "causes";
-  return {
-    view,
-    kind: kindsOf(view).has(text("kind")) ? text("kind") : "",
-    order: Object.hasOwn(views[view].orders, text("order")) ? text("order") : "",
-    path: text("path"),
-    words: text("words"),
-    page: Math.max(parseInt(text("page"), 10) || 1, 1),
-    open: given.getAll("open"),
-  };
-}
-
-function writeState(changed, method) {
-  const { open, page, ...filters } = { ...readState(), ...changed };
-  const pairs = [...Object.entries(filters), ["page", page > 1 && page], ...open.map((key) => ["open", key])];
-  history[method](null, "", `#${new URLSearchParams(pairs.filter(([, value]) => value))}`);
-}
 
 function drawRow(row, item, open) {
   const key = row.key(item);
@@ -53,6 +32,10 @@ function drawControls(state, view) {
     byId("order").replaceChildren(...Object.entries(view.orders).map(([name, [label]]) => new Option(label, name)));
     byId("words").placeholder = view.hint;
     byId("browser").hidden = !view.size;
+  }
+  choices[state.view] = { kind: state.kind, order: state.order };
+  for (const tab of document.querySelectorAll("[data-tab]")) {
+    tab.href = hashOf({ view: tab.dataset.tab, ...choices[tab.dataset.tab], path: state.path, words: state.words });
   }
   // Setting a value anew would end an input method's composition.
   for (const name of FILTERS) if (byId(name).value !== state[name]) byId(name).value = state[name];
@@ -84,30 +67,34 @@ function draw({ isPrinting = false } = {}) {
   const range = `${number(start + 1)}–${number(start + visible.length)} of ${counted(rows.length, view.noun)}`;
   byId("count").textContent = rows.length ? range + (view.remark?.(rows) ?? "") : `No ${view.noun} matches.`;
   byId("list").replaceChildren(...visible.map((item) => drawRow(view.row, item, state.open)));
-  byId("list").classList.toggle("paged", lastPage > 1);
+  byId("rows").classList.toggle("paged", lastPage > 1);
+  byId("below").hidden = lastPage === 1;
+  byId("place").textContent = range;
   // A button that is really disabled would drop the keyboard's focus.
-  byId("previous").ariaDisabled = shown.page === 1;
-  byId("next").ariaDisabled = shown.page === lastPage;
+  for (const button of steps) button.ariaDisabled = shown.page === (button.dataset.step < 0 ? 1 : lastPage);
 }
 
-function turn(step) {
-  const page = shown.page + step;
+const focusOnCount = () => Object.assign(byId("count"), { tabIndex: -1 }).focus({ preventScroll: true });
+
+function turn(button) {
+  const page = shown.page + Number(button.dataset.step);
   if (page < 1 || page > shown.lastPage) return;
-  writeState({ page, open: [] }, "pushState");
+  writeState({ page, open: [], more: [] }, "pushState");
   draw();
   if (byId("top").getBoundingClientRect().top < 0) byId("top").scrollIntoView();
+  if (byId("below").contains(button)) focusOnCount(); // the new rows are read from the top
 }
 
 for (const name of FILTERS) {
   const control = byId(name);
   control.oninput = () => {
     const isStillTyping = control.type === "search" && shown[name] && control.value; // one step back undoes it all
-    writeState({ [name]: control.value, page: 1, open: [] }, isStillTyping ? "replaceState" : "pushState");
+    writeState({ [name]: control.value, page: 1, open: [], more: [] }, isStillTyping ? "replaceState" : "pushState");
     draw();
   };
 }
-byId("previous").onclick = () => turn(-1);
-byId("next").onclick = () => turn(1);
+for (const button of steps) button.onclick = () => turn(button);
+byId("download").onclick = () => download(shown.view, shown.rows);
 
 // A summary's link names a whole state, so no earlier filter spoils its count. Its list may be off the screen.
 for (const summaryLink of document.querySelectorAll("aside a, .tiles a")) {
@@ -116,7 +103,7 @@ for (const summaryLink of document.querySelectorAll("aside a, .tiles a")) {
     event.preventDefault();
     history.pushState(null, "", summaryLink.hash);
     draw();
-    Object.assign(byId("count"), { tabIndex: -1 }).focus({ preventScroll: true });
+    focusOnCount();
     document.querySelector("nav").scrollIntoView();
   };
 }

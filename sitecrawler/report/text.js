@@ -37,9 +37,24 @@ function link(url, text = brief(url)) {
 // Width and case make no difference, so ﾘﾝｸ finds リンク.
 const folded = remembered((text) => brief(text).replaceAll("%20", " ").normalize("NFKC").toLowerCase());
 
-// "/docs/" also finds that folder's own page, which is stored as "/docs".
+// What stays of a URL however it is copied: its anchor, its last slash and its escapes make no difference.
+const bare = remembered((url) => readable(url).replaceAll("%20", " ").replace(/#.*/, "").replace(/\/(?=$|\?)/, ""));
+
+// A folder takes in its own page, which is stored as "/docs" or "/docs?page=2".
+const asFolder = (text) => text.replace(/\/?(?=\?|$)/, "/");
+const pathOf = (text) => text.replace(/^https?:\/\/[^/?]*/, "") || "/";
+
+// A page's full URL gives that page, a path gives what begins with it, and other text may be anywhere.
 function addressTest(query) {
-  const wanted = folded(query.trim());
+  const given = query.trim();
+  const wanted = folded(given);
+  const begins = (text) => text.startsWith(wanted) || asFolder(text).startsWith(wanted);
+  if (/^https?:\/\//.test(given)) {
+    const named = pages.filter((page) => [page.url, page.fetchUrl].some((url) => url && bare(url) === bare(given)));
+    if (!named.length && given.endsWith("/")) return (url) => begins(folded(url));
+    return (url) => bare(url) === bare(given) || named.some((page) => page.url === url);
+  }
+  if (wanted.startsWith("/")) return (url) => begins(pathOf(folded(url)));
   return wanted ? (url) => `${folded(url)}/`.includes(wanted) : () => true;
 }
 

@@ -10,7 +10,7 @@ const causesView = {
   noun: "cause",
   row: causeRow,
   size: causes.length,
-  hint: "Target or link text",
+  hint: "Target, link text",
   kinds: () => [
     ...(causes.some((cause) => cause.findings.some((finding) => finding.isNew)) ? [["new", "New findings"]] : []),
     ...(causes.some((cause) => cause.inTemplate) ? [["template", "In the template"]] : []),
@@ -79,13 +79,29 @@ const changesView = {
   row: changeRow,
   size: changes.length,
   hint: "Title or diff",
-  kinds: () => labelsOf(data.changeKinds, (kind) => changes.some((change) => change.kind === kind)),
-  orders: { "": ["Losses first"], address: ["By address", byAddress] },
+  kinds: () => [
+    ...labelsOf(data.changeKinds, (kind) => changes.some((change) => change.kind === kind)),
+    ...(changes.some((change) => change.first === null) ? [["repeat", "Copies and listings"]] : []),
+  ],
+  orders: { "": ["Losses first"], address: ["By address", (a, b) => byAddress(a.change, b.change)] },
   select({ kind, path, words }) {
     const [isAt, holds] = [addressTest(path), wordsTest(words)];
-    return changes.filter(
-      (one) => (!kind || kind === one.kind) && isAt(one.url) && holds(one.title, one.movedTo, one.what, one.diff),
-    );
+    const rows = new Map();
+    for (const one of changes) {
+      // Whoever asks for an address wants to know of its change, even if that repeats another.
+      const isRepeat = one.first === null;
+      const isOfKind = kind === "repeat" ? isRepeat : (!kind || kind === one.kind) && (!isRepeat || path);
+      if (!isOfKind || !isAt(one.url)) continue;
+      if (words && !holds(one.title, one.movedTo, one.what, diffText(withDiff(one)))) continue;
+      const group = one.first ?? one;
+      if (rows.has(group)) rows.get(group).same.push(one);
+      else rows.set(group, { change: one, same: [] });
+    }
+    return [...rows.values()];
+  },
+  remark(rows) {
+    const others = rows.reduce((sum, row) => sum + row.same.length, 0);
+    return others ? ` · ${counted(rows.length + others, "page")}` : "";
   },
 };
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from sitecrawler.audit.findings import Check
+
 
 class Word(NamedTuple):
     label: str
@@ -29,6 +31,22 @@ STATES = {
     "blocked": Word("Blocked", "muted"),
     "queued": Word("Queued", "muted", "It has not been fetched yet."),
     "other": Word("Other address", "muted", "A finding names it, but it is not one of the crawled pages."),
+}
+
+#: What a finding's target is to its page.
+TARGETS = {
+    **dict.fromkeys((Check.BROKEN_LINK, Check.MALFORMED_LINK, Check.BROKEN_FRAGMENT), "Links to"),
+    **dict.fromkeys((Check.REFUSED_LINK, Check.LINK_TO_REDIRECT), "Links to"),
+    **dict.fromkeys((Check.BROKEN_ASSET, Check.MIXED_CONTENT, Check.BLOCKED_RESOURCE, Check.CUT_RESOURCE), "Loads"),
+    **dict.fromkeys((Check.SITEMAP_ENTRY, Check.SITEMAP_ORPHAN, Check.BROKEN_SITEMAP), "Listed in"),
+    **dict.fromkeys((Check.REDIRECT_CHAIN, Check.REDIRECT_LOOP, Check.SOFT_404, Check.NEWLY_NOINDEX), "Redirects to"),
+    Check.CANONICAL: "Conflicts with",
+    Check.MISSING_ALT: "Image",
+    Check.DUPLICATE: "Copy of",
+    Check.NEAR_DUPLICATE: "Nearly the same as",
+    Check.DUPLICATE_TITLE: "Same title as",
+    Check.DUPLICATE_DESCRIPTION: "Same description as",
+    Check.HREFLANG: "Other version",
 }
 
 #: A removal goes by its reason.

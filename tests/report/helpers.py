@@ -1,5 +1,6 @@
 """What the shared site holds, and how to find things in its report."""
 
+import csv
 import time
 
 from playwright.sync_api import expect
@@ -12,8 +13,8 @@ HOSTILE = "</script><img src=/beacon onerror=alert(1)>"
 JAPANESE = "/資料　一覧.html"
 LONG = "/en/" + "long" * 40
 PHONE = {"width": 390, "height": 700}
-# Each page in these folders has a dead link of its own. Those of the English ones lead into /ja/mod/.
-DEAD_LINKS = {f"/ja/mod/{n}": f"/lost/{n}" for n in range(12)} | {f"/en/{n}": f"/ja/mod/lost{n}" for n in range(95)}
+# Each page in these folders has a dead link of its own. They lead to the top level, so each is a cause of its own.
+DEAD_LINKS = {f"/ja/mod/{n}": f"/lost-{n}.html" for n in range(12)} | {f"/en/{n}": f"/mod-lost{n}" for n in range(95)}
 BROKEN_CAUSES = len(DEAD_LINKS) + 3  # and LONG, JAPANESE and /deleted
 
 
@@ -31,6 +32,14 @@ def report_in_this_process(crawl):
 
 def count(tab):
     return expect(tab.get_by_role("status"))
+
+
+def downloaded(tab):
+    with tab.expect_download() as download:
+        tab.get_by_role("button", name="Download CSV").click()
+    with download.value.path().open(encoding="utf-8", newline="") as file:
+        assert file.read(1) == "\ufeff"  # Excel needs it
+        return list(csv.DictReader(file))
 
 
 def row(tab, name):

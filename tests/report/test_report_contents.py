@@ -4,8 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from sitecrawler.audit.causes import Cause
-from sitecrawler.report import changes, findings
-from tests.report.helpers import HOSTILE, LONG, count, report_in_this_process, row
+from sitecrawler.audit.findings import Check, Finding
+from sitecrawler.report import changes, findings, inbound
+from tests.report.helpers import HOSTILE, JAPANESE, LONG, count, report_in_this_process, row, sound
 from tests.server import Reply, page
 
 
@@ -32,7 +33,7 @@ def test_a_cause_in_the_template_says_so(show, copy, monkeypatch):
 
     monkeypatch.setattr("sitecrawler.report.page.causes_of", causes_of)
     tab = show("kind=template", report_in_this_process(copy))
-    expect(tab.locator(".name")).to_have_text(["/ja/mod/lost7"])
+    expect(tab.locator(".name")).to_have_text(["/mod-lost7"])
     expect(tab.locator("summary")).to_contain_text("In the template")
 
 
@@ -91,3 +92,62 @@ def test_a_failed_crawl_says_so_even_after_a_forget(show, serve, crawl):
     crawl(site, status=1)
     crawl.ask("forget", f"{site.url}/x")
     expect(show("", report_in_this_process(crawl)).locator("h1")).to_contain_text("The last crawl failed")
+
+
+def test_a_dead_page_says_who_links_to_it(show):
+    tab = show(f"view=pages&path={LONG}")
+    expect(tab.locator("summary")).to_contain_text("Linked from 15 pages")
+    tab.locator("summary").click()
+    expect(tab.locator("details")).not_to_contain_text("no findings")
+    expect(tab.locator(".more")).to_contain_text("and 5 more.")
+    tab.get_by_role("button", name="Show more").click()
+    expect(tab.locator("li a[href*='/shared/']")).to_have_count(15)
+    expect(tab.locator("li").first).to_contain_text("Link text: link")
+    tab.get_by_label("Page address").fill(JAPANESE)
+    tab.locator("summary").click()
+    expect(tab.locator("li q")).to_have_text(f"リンク {HOSTILE}")
+
+
+@pytest.mark.parametrize(("limit", "value", "listed"), [("MOST_PER_PAGE", 4, 4), ("MAX_LINKS", 10, 1)])
+def test_the_links_to_a_page_are_capped(show, copy, monkeypatch, limit, value, listed):
+    monkeypatch.setattr(inbound, limit, value)
+    tab = show(f"view=pages&path={LONG}", report_in_this_process(copy))
+    tab.locator("summary").click()
+    expect(tab.locator("li")).to_have_count(listed)
+    expect(tab.locator(".more")).to_contain_text(
+        f"and {15 - listed} more. The report lists at most {listed} for a page"
+    )
+
+
+def test_a_cause_with_several_targets_shows_and_labels_each(show, crawled, copy, monkeypatch):
+    url = crawled.site.url
+    found = [Finding(Check.BROKEN_LINK, f"{url}/en/1", "404", 1, f"{url}/lost/{name}", "go") for name in ("", "a", "b")]
+    monkeypatch.setattr(
+        "sitecrawler.report.page.causes_of", lambda _: [Cause(Check.BROKEN_LINK, f"{url}/lost/", "404", found)]
+    )
+    tab = show("", report_in_this_process(copy))
+    tab.locator("summary").click()
+    for item, name in zip(tab.locator("li").all(), ("", "a", "b"), strict=True):
+        expect(item).to_contain_text("Page: /en/1")
+        expect(item).to_contain_text(f"Links to: /lost/{name} · Link text: go")
+
+
+def test_the_verdict_does_not_vouch_for_assets_that_were_not_checked(show, serve, crawl):
+    site = serve({"/": sound("home")})
+    crawl(site)
+    assert "stylesheets were not checked" in crawl.ask("report")
+    tab = show("", crawl.folder / "report.html")
+    expect(tab.locator("h1")).to_have_text("No errors or warnings in pages and links.")
+    expect(tab.locator("#unchecked")).to_contain_text("--check assets")
+    crawl(site, check="assets", refresh="all")
+    tab = show("", report_in_this_process(crawl))
+    expect(tab.locator("h1")).to_have_text("No errors or warnings.")
+    expect(tab.locator("#unchecked")).to_have_count(0)
+
+
+def test_a_dash_is_stdout(show, copy):
+    (copy.folder / "piped.html").write_text(html := copy.ask("report", "-o", "-"), "utf-8")
+    assert html.rstrip().endswith("</script>")
+    assert not (copy.folder / "-").exists()
+    count(show("", copy.folder / "piped.html")).to_contain_text("1–25 of")
+    assert "only one of" in copy.ask("report", "-o", "-", "--json", status=2)
