@@ -48,12 +48,22 @@ def _by_subject(check: Check, findings: list[Finding]) -> Iterator[Cause]:
     groups: dict[str | None, list[Finding]] = defaultdict(list)
     for finding in findings:
         groups[finding.subject or finding.target].append(finding)
-    for subject, some in groups.items():
+    for subject, some in ((subject, part) for subject, group in groups.items() for part in _by_source(check, group)):
         details = Counter(finding.detail for finding in some)
         detail = details.most_common(1)[0][0] + (", and the like" if len(details) > 1 else "")
         if check in OF_DEAD_ADDRESSES and some[0].subject:
             detail += f" for all {counted(len({one.target for one in some}), 'linked file')} of this folder"
         yield Cause(check, subject, detail, some, _is_in_template(check, some))
+
+
+def _by_source(check: Check, findings: list[Finding]) -> list[list[Finding]]:
+    """The same slip in two pages' own texts takes two fixes."""
+    if _is_in_template(check, findings):
+        return [findings]
+    parts: dict[bytes | None, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        parts[finding.text_digest].append(finding)
+    return list(parts.values())
 
 
 def _is_in_template(check: Check, findings: list[Finding]) -> bool:

@@ -70,3 +70,4 @@ class Finding(NamedTuple):
     anchor: str | None = None
     subject: str | None = None  # what it shares with others of the same cause, if that is not its target
     in_furniture: bool | None = None  # it lies outside the page's own content; None if that is not known
+    text_digest: bytes | None = None  # of its page, if the fault lies within it. Copies come from one source

@@ -44,18 +44,18 @@ def _parsed(flaws: str) -> list[tuple[Check, str | None, str, bool | None, int]]
 
 def flaws(db: Database) -> Iterator[Finding]:
     pages = db.execute(
-        "SELECT site, url, flaws, c.id AND NOT noindex AND coalesce(canonical, url) = url"
+        "SELECT site, url, flaws, c.id AND NOT noindex AND coalesce(canonical, url) = url, text_digest"
         " FROM markups CROSS JOIN resources USING (id) LEFT JOIN contents c USING (id)"
         " WHERE state = 'ok' AND kind = 'page' AND flaws IS NOT NULL"
     ).fetchall()
-    everywhere = _on_nearly_every_page([(site, text) for site, _, text, is_indexable in pages if is_indexable])
+    everywhere = _on_nearly_every_page([(site, text) for site, _, text, is_indexable, _ in pages if is_indexable])
     error_pages = {}
-    for site, url, text, is_indexable in pages:
+    for site, url, text, is_indexable, digest in pages:
         for check, target, detail, in_furniture, run in _parsed(text):
             if check is Check.SOFT_404 and is_named_for_the_error(split(url)[2]):
                 error_pages[url] = run
             elif check is Check.BROKEN_FRAGMENT:  # within the page
-                yield Finding(check, url, detail, run, f"{url}{target}", subject=target, in_furniture=in_furniture)
+                yield Finding(check, url, detail, run, f"{url}{target}", None, target, in_furniture, digest)
             elif is_indexable or check in _OF_ANY_PAGE:
                 is_everywhere = None if target else (site, check) in everywhere
                 yield Finding(check, url, detail, run, target, in_furniture=is_everywhere)

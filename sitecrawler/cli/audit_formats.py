@@ -130,7 +130,8 @@ def _why(cause: Cause, anchor: str | None) -> str:
 
 
 def _own_part(finding: Finding, cause: Cause, is_shared: bool, anchor: str | None) -> str:
-    parts = [] if is_shared and finding.detail == cause.detail else [finding.detail]
+    is_told = finding.detail == cause.detail or cause.detail.startswith(f"{finding.detail} for all ")
+    parts = [] if is_shared and is_told else [finding.detail]
     if finding.target not in (None, cause.subject, f"{finding.url}{cause.subject}"):
         parts.append(readable(finding.target or ""))
     return (f"  ({': '.join(parts)})" if parts else "") + _quoted(None if anchor else finding.anchor)

@@ -230,9 +230,9 @@ def test_one_cause_is_one_entry(serve, crawl):
     } == {
         ("broken_link", "everywhere", 12, True),
         *(("broken_link", f"{folder}/cited", 4, False) for folder in ("en", "de", "fr")),
-        ("broken_fragment", "#own", 12, False),
+        ("broken_fragment", "#own", 3, False),
         ("duplicate", "en/", 8, False),
         ("duplicate_title", "Twice", 2, False),
         ("missing_description", None, 12, True),
     }
-    assert [one.check for one in causes[5:]] == ["duplicate", "duplicate_title", "missing_description"]
+    assert [one.check for one in causes[8:]] == ["duplicate", "duplicate_title", "missing_description"]
