@@ -23,7 +23,7 @@ _DETAILS = {
     Check.MISSING_DESCRIPTION: "it has no meta description",
     Check.MISSING_H1: "it has no h1",
     Check.MISSING_ALT: "an image has no alt attribute",
-    Check.HREFLANG: "its hreflang is no code that Google accepts, such as en or en-GB",
+    Check.HREFLANG: "its hreflang has a code that Google rejects",
     Check.CANONICAL: "it names a second canonical",
     Check.STRUCTURED_DATA: "its JSON-LD does not parse",
 }

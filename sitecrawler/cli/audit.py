@@ -8,12 +8,12 @@ import click
 
 from sitecrawler.audit import Audit, against, baseline
 from sitecrawler.audit import audit as audit_of
+from sitecrawler.audit.builds import Reach, reach
 from sitecrawler.audit.causes import SEVERITIES, causes_of
 from sitecrawler.audit.coverage import Coverage, coverage, site_origins
 from sitecrawler.audit.findings import Check, Finding
 from sitecrawler.audit.results import result_of
 from sitecrawler.cli import audit_formats as formats
-from sitecrawler.cli.audit_builds import Reach, reach
 from sitecrawler.cli.audit_crawls import Crawls
 from sitecrawler.cli.options import crawl_options, given_arguments, settings_option
 from sitecrawler.cli.output import json_option, note, say_json, written_whole
@@ -170,10 +170,8 @@ def _with_findings(found: Audit, findings: list[Finding]) -> Audit:
 
 
 def _failure(seen: Coverage, build: Reach, is_sound: bool) -> str | None:
-    if build.built_for:
-        return (
-            f"This build was made for {build.built_for}: its links name its pages there. Audit it under that address."
-        )
+    if build.failure:
+        return build.failure
     if seen.checked:
         return None if is_sound else f"The crawl failed, so this is part of the site. {seen.failure or ''}".strip()
     hint = ". On a site that you own, use --robots ignore" if Reason.ROBOTS_TXT in seen.left_out else ""
@@ -215,10 +213,8 @@ def _show(
 
 def _gaps(found: Audit, seen: Coverage, build: Reach, unasked: int) -> list[str]:
     lines = [f"{counted(count, 'URL')} not checked: {Reason(code).meaning}." for code, count in seen.left_out.items()]
-    if build.unreached and not found.queued:
-        lines.append(
-            f"{counted(build.unreached, 'HTML file')} of the folder not checked: no link or sitemap leads there."
-        )
+    if build.gap and not found.queued:
+        lines.append(build.gap)
     if seen.checked and not seen.has_assets:
         lines.append("Images, scripts and stylesheets were not checked: crawl with --check assets.")
     if found.queued:

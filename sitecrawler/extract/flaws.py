@@ -16,6 +16,7 @@ from sitecrawler.extract.values import Flaw, Markup, Page
 from sitecrawler.policy.scope import is_loopback
 from sitecrawler.urls import host_of, name_of
 
+_LONGEST_CODE = 20
 _JSON_WRAPPING = re.compile(r"(?://|/\*)? ?(?:<!\[CDATA\[|\]\]>|<!--|-->)(?: ?\*/)?")
 _UNNAMED_IMAGES = (
     "img:not([alt], [aria-label], [aria-labelledby], [title], [hidden], [role=presentation], [role=none],"
@@ -36,7 +37,8 @@ class Inspection:
         self._heading = anchor_text(h1) if h1 else None
         self._has_h1 = bool(h1 or tree.select_one('[role=heading][aria-level="1"]'))
         self._flaws = [*_bad_json_ld(tree), *_without_alt(tree, resolver), *_bad_languages(link_tags, resolver)]
-        self._flaws += [Flaw("canonical_conflict", other) for other in resolver.web_urls(link_tags.canonicals)[1:2]]
+        canonicals = list(dict.fromkeys(resolver.web_urls(link_tags.canonicals)))
+        self._flaws += [Flaw("canonical_conflict", other) for other in canonicals[1:2]]
 
     def note_insecure(self, assets: list[str], meta: MetaTags) -> None:
         """For an https page."""
@@ -109,4 +111,4 @@ def _without_alt(tree: Document, resolver: Resolver) -> Iterator[Flaw]:
 def _bad_languages(link_tags: LinkTags, resolver: Resolver) -> Iterator[Flaw]:
     for language, href in link_tags.alternates[:MAX_LINKS]:
         if not hreflang.is_accepted(language):
-            yield Flaw("hreflang", resolver.web_url(href))
+            yield Flaw("hreflang", resolver.web_url(href), detail=language.strip()[:_LONGEST_CODE])

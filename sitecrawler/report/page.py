@@ -11,6 +11,7 @@ from jinja2 import Environment, StrictUndefined
 
 from sitecrawler import __version__
 from sitecrawler.audit import audit
+from sitecrawler.audit.builds import reach
 from sitecrawler.audit.causes import SEVERITIES, causes_of
 from sitecrawler.audit.coverage import coverage
 from sitecrawler.queries import overview
@@ -48,12 +49,15 @@ class Report:
         self._changes = Changes(db, self._run["id"])
         self._inbound = Inbound(db)
         self._has_assets = coverage(db, self._audit.run).has_assets
+        self._build = reach(db)
 
     @property
     def verdict(self) -> Verdict:
         errors, warnings = self._findings.total("error"), self._findings.total("warning")
         if self._run["outcome"] == "failed":
             return Verdict("error", "The last crawl failed, so this may be out of date.")
+        if self._build.failure:
+            return Verdict("error", self._build.failure)
         if errors:
             return Verdict("error", f"{counted(errors, 'error')} to fix.")
         if warnings:
@@ -66,9 +70,9 @@ class Report:
 
     @property
     def unchecked(self) -> str:
-        return (
-            "" if self._has_assets else "Images, scripts and stylesheets were not checked: crawl with --check assets."
-        )
+        assets = "Images, scripts and stylesheets were not checked: crawl with --check assets."
+        files = None if self._audit.queued else self._build.gap
+        return " ".join(filter(None, (files, None if self._has_assets else assets)))
 
     def html(self) -> str:
         environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)

@@ -44,6 +44,9 @@ const bare = remembered((url) => readable(url).replaceAll("%20", " ").replace(/#
 const asFolder = (text) => text.replace(/\/?(?=\?|$)/, "/");
 const pathOf = (text) => text.replace(/^https?:\/\/[^/?]*/, "") || "/";
 
+// Text with a slash after a dot, as in "example.com/docs", names the host too.
+const withHost = (url, wanted) => (/^[^/]+\.[^/]+\//.test(wanted) ? readable(url).toLowerCase() : folded(url));
+
 // A page's full URL gives that page, a path gives what begins with it, and other text may be anywhere.
 function addressTest(query) {
   const given = query.trim();
@@ -55,7 +58,7 @@ function addressTest(query) {
     return (url) => bare(url) === bare(given) || named.some((page) => page.url === url);
   }
   if (wanted.startsWith("/")) return (url) => begins(pathOf(folded(url)));
-  return wanted ? (url) => `${folded(url)}/`.includes(wanted) : () => true;
+  return wanted ? (url) => `${withHost(url, wanted)}/`.includes(wanted) : () => true;
 }
 
 // Each word must be in one of the texts.

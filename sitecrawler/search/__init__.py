@@ -131,7 +131,8 @@ class Searcher:
             ranker = Ranker(index, narrowing, hidden)
             total, matches, related = ranker.rank(asked, end)
             # A word that only another site or language has is no slip.
-            corrected = mended(asked, Ranker(index, Narrowing(), hidden), partial(self._texts, index))
+            everywhere = Ranker(index, Narrowing(), hidden) if narrowing.host or narrowing.language else ranker
+            corrected = mended(asked, everywhere, partial(self._texts, index))
             if corrected:
                 better, shown = ranker.rank(Query(corrected, self._synonyms), end), {one.original for one in matches}
                 more = {one.original: one for one in (*better.matches, *better.related) if one.original not in shown}

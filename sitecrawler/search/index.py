@@ -20,7 +20,7 @@ from sitecrawler.store.rights import make_no_more_open, make_private
 Index = apsw.Connection
 #: FTS5 writes the first column's positions most compactly. `marks` holds words of our own, to filter by.
 COLUMNS = ("text", "title", "headings", "anchors", "description", "marks")
-_FORMAT = 5
+_FORMAT = 7
 _SCHEMA = f"""
 CREATE TABLE sources (
     id INTEGER PRIMARY KEY,

@@ -66,6 +66,10 @@ def name_hash(text: str) -> str:
     return f"{hash_of(''.join(_LETTERS.findall(_CHAPTER.sub('', cleaned(text)).casefold()))):x}."
 
 
+def document_mark(id: int) -> str:
+    return f"d{id}"
+
+
 def source_mark(source: int) -> str:
     return f"f{source}"
 
@@ -218,7 +222,7 @@ def _replace(index: Index, source: int, pages: list[dict[str, Any]], anchors: di
         )
         documents.append((id, source, page["id"], page["revision"], *roles, *facts))
         marks = f"{host_mark(host)} {language_mark(language)} {source_mark(source)} {site_mark(source, page['site'])}"
-        words.append((id, *_columns(page, inbound), marks))
+        words.append((id, *_columns(page, inbound), f"{marks} {document_mark(id)}"))
     # FTS5 writes a segment at each statement on another table, so the two must not take turns.
     index.executemany("INSERT INTO documents VALUES (?" + ", ?" * 13 + ")", documents)
     index.executemany(_INSERT_WORDS, words)

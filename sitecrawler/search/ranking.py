@@ -12,7 +12,7 @@ from typing import NamedTuple
 from apsw import FTS5ExtensionApi
 
 from sitecrawler.search.index import COLUMNS, Index, rows
-from sitecrawler.search.indexing import host_mark, language_mark, name_hash
+from sitecrawler.search.indexing import document_mark, host_mark, language_mark, name_hash
 from sitecrawler.search.query import Part, Query
 from sitecrawler.search.scoring import Found, Places, rarities, score
 from sitecrawler.search.snippets import folded
@@ -159,9 +159,7 @@ class Ranker:
         if language is None:
             language, other = "en" if query.text.isascii() else "ja", _NOT_ENGLISH
         name = name_hash(query.text)
-        weighed = [
-            match._replace(score=match.score * (1 if match.language in ("", language) else other)) for match in found
-        ]
+        weighed = [one if one.language in ("", language) else one._replace(score=one.score * other) for one in found]
         weighed.sort(key=lambda match: (name not in match.names, -match.score))
         pool = weighed[:_POOL]
         places = self._places(parts, [match.id for match in pool])
@@ -198,9 +196,9 @@ class Ranker:
             name = f"note{next(_SERIALS)}"  # a prepared statement keeps the function that a name once had
             self.index.register_fts5_function(name, note)
             expression = f'"{SECTION}" AND "{BODY}" AND ({" OR ".join(text for _, text in spellings)})'
-            rowid = "+rowid" if '"*' in expression else "rowid"  # a prefix is gathered anew for each look-up
-            sql = f"SELECT {name}(words) FROM words WHERE words MATCH ? AND {rowid} IN (SELECT value FROM json_each(?))"
-            rows(self.index, sql, expression, json.dumps(ids))
+            # By their marks the documents are found in one pass. A look-up by rowid opens each word's list anew.
+            expression += f" AND marks: ({' OR '.join(map(document_mark, ids))})"
+            rows(self.index, f"SELECT {name}(words) FROM words WHERE words MATCH ?", expression)
         return {id: places.get(id) or Places([None] * len(parts), [0], [0], 1, 0) for id in ids}
 
     def _typed_first(self, found: list[Match], query: Query, spelt: dict[str, list[str]]) -> list[Match]:

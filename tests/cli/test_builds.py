@@ -30,14 +30,23 @@ def xml(text):
 
 
 def test_a_build_for_another_host_fails_and_names_it(crawl):
-    files = {"index.html": sound("home", "https://me.example/repo/a/"), "a/index.html": sound("a"), "404.html": ""}
-    done = audit(crawl, files, "--fail-on=error", status=3)
+    home = sound("home", "https://me.example/repo/a/", "https://me.example/repo/b")
+    files = {"index.html": home, "a/index.html": sound("a"), "b.html": sound("b"), "404.html": ""}
+    done = audit(crawl, files, "--fail-on=error", "--db", crawl.db, status=3)
+    assert "made for https://me.example" in crawl.ask("report")
     assert "made for https://me.example" in done.stderr
-    assert "1 HTML file of the folder not checked" in done.stdout
+    assert "2 HTML files of the folder not checked" in done.stdout
+
+
+@pytest.mark.parametrize(("styles", "status"), [("https://me.example", 3), ("", 0)])
+def test_a_canonical_elsewhere_fails_only_with_the_styles(crawl, styles, status):
+    head = f'<link rel="canonical" href="https://me.example/"><link rel="stylesheet" href="{styles}/s.css">'
+    done = audit(crawl, {"index.html": sound("home", head=head), "s.css": ""}, "--fail-on=error", status=status)
+    assert ("made for https://me.example" in done.stderr) == bool(styles)
 
 
 def test_an_outside_link_that_happens_to_name_a_file_is_no_failure(crawl):
-    files = {"index.html": sound("home", "/a.html", "https://me.example/b.html"), "a.html": sound("a"), "b.html": ""}
+    files = {"index.html": sound("home", "https://me.example/b.html"), "b.html": ""}
     assert "1 HTML file of the folder not checked" in audit(crawl, files, "--fail-on=error").stdout
 
 
@@ -83,6 +92,7 @@ def test_lazy_pictures_drawings_and_those_for_sharing(serve, crawl):
 def test_canonicals_that_disagree_and_one_that_google_ignores(sim):
     two = '<link rel="canonical" href="/a"><link rel="canonical" href="/">'
     ignored = '<link rel="canonical" href="/gone" media="print"><link rel="canonical" href="/b">'
+    ignored += '<link rel="canonical" href="b">'
     sim(sim.site({"/": sound("home", "/a", "/b"), "/a": sound("a", head=two), "/b": sound("b", head=ignored)}))
     assert found(sim)["canonical_conflict"] == {("/a", "/")}
 

@@ -220,3 +220,8 @@ def test_synonyms_language_and_date(sim):
 def test_a_mended_query_ranks_as_if_it_had_been_typed(sim):
     with searched(sim, a=page(title="Drop view", text="Or create a replica."), b=page(title="Create replica")) as db:
         assert db.search("create replika").related == (*db.search("create replica").results,)
+
+
+def test_the_marks_of_the_index_are_no_words(sim):
+    with searched(sim, a=page(title="Racing", text="It is fast.")) as db:
+        assert [(db.search(word).total, db.search(word).related) for word in ("f1", "d1", "d2")] == [(0, ())] * 3

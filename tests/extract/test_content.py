@@ -196,5 +196,7 @@ def test_both_texts_are_what_a_visitor_reads(body, text):
 
 def test_an_index_under_a_slogan_keeps_its_links():
     items = "".join(f'<li><a href="/w{n}">word {n}</a>' for n in range(50))
-    body = f'<div class="top"><div>Small. Fast. Reliable.<br>Choose any three.</div></div><h2>Index</h2><ul>{items}</ul>'
+    body = (
+        f'<div class="top"><div>Small. Fast. Reliable.<br>Choose any three.</div></div><h2>Index</h2><ul>{items}</ul>'
+    )
     assert "word 49" in main_text(body, title="Index")
