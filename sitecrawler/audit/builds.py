@@ -31,10 +31,12 @@ class Reach(NamedTuple):
 def reach(db: Database) -> Reach:
     """Compare the crawl with its folder, if it had one and that is still there."""
     source = db.value("SELECT json_extract(recipe, '$.run.source') FROM seedings")
+    if not (source and (root := Path(source)).is_dir()):
+        return Reach()
     known = db.column(
         f"SELECT fetch_url FROM resources WHERE {_OURS} AND kind != 'malformed' ORDER BY kind != 'page', depth, id"
     )
-    if not (known and source and (root := Path(source)).is_dir()):
+    if not known:
         return Reach()
     folder = Folder(root, known[0])
     files = folder.html_files()

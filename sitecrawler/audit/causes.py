@@ -38,9 +38,11 @@ def causes_of(findings: Iterable[Finding]) -> list[Cause]:
         by_check[finding.check].append(finding)
     causes: list[Cause] = []
     for check, some in by_check.items():
-        views, some = _views(check, some) if check in _OF_COPIES else ([], some)
-        mirrors, some = _mirrors(check, some) if check in _OF_COPIES else ([], some)
-        causes += [*views, *mirrors, *_by_subject(check, some)]
+        if check in _OF_COPIES:
+            views, some = _views(check, some)
+            mirrors, some = _mirrors(check, some)
+            causes += [*views, *mirrors]
+        causes += _by_subject(check, some)
     return sorted(causes, key=lambda cause: (SEVERITIES.index(cause.check.severity), -len(cause.findings)))
 
 
@@ -48,12 +50,13 @@ def _by_subject(check: Check, findings: list[Finding]) -> Iterator[Cause]:
     groups: dict[str | None, list[Finding]] = defaultdict(list)
     for finding in findings:
         groups[finding.subject or finding.target].append(finding)
-    for subject, some in ((subject, part) for subject, group in groups.items() for part in _by_source(check, group)):
-        details = Counter(finding.detail for finding in some)
-        detail = details.most_common(1)[0][0] + (", and the like" if len(details) > 1 else "")
-        if check in OF_DEAD_ADDRESSES and some[0].subject:
-            detail += f" for all {counted(len({one.target for one in some}), 'linked file')} of this folder"
-        yield Cause(check, subject, detail, some, _is_in_template(check, some))
+    for subject, group in groups.items():
+        for some in _by_source(check, group):
+            details = Counter(finding.detail for finding in some)
+            detail = details.most_common(1)[0][0] + (", and the like" if len(details) > 1 else "")
+            if check in OF_DEAD_ADDRESSES and some[0].subject:
+                detail += f" for all {counted(len({one.target for one in some}), 'linked file')} of this folder"
+            yield Cause(check, subject, detail, some, _is_in_template(check, some))
 
 
 def _by_source(check: Check, findings: list[Finding]) -> list[list[Finding]]:
