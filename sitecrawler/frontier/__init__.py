@@ -152,7 +152,8 @@ class Frontier:
         self._seeding.begin(self._orders.mode)
         self._names.recall()
         for site in self._sites.crawled:
-            self._queue.look_at(self._health.doubts.samples(site))
+            if not self._orders.mode.is_continuing:  # once in a round of slices is enough
+                self._queue.look_at(self._health.doubts.samples(site))
             for row in self._health.doubts.awaiting_trial(site):  # or short runs would never come to them again
                 self._queue.now(row, Priority.FIRST)
 

@@ -159,7 +159,7 @@ class Prices(SiteSpider):
 @pytest.mark.parametrize("render", ["always", "off"])
 def test_an_euc_jp_page_keeps_its_characters_and_the_encoding_of_its_queries(serve, crawl, render):
     body = b'<meta charset="EUC-JP"><p>&yen;1,000 \xad\xa1\xa4\xaa\xc3\xe3</p><a href="/\xc3\xe3?q=\xad\xa1#x"></a>'
-    site = serve({"/": Reply(body, type="text/html; charset=UTF-8")})
+    site = serve({"/": Reply(body, type="text/html")})
     (crawl.folder / "mine.py").write_text(FIELDS_SPIDER)
     crawl(site, "--set=SPIDER_MODULES=mine", spider="prices", render=render)
     assert crawl.pages("text") == {"/": "¥1,000 ①お茶"}
