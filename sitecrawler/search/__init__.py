@@ -88,7 +88,7 @@ class Searcher:
                     errors.append(error)
                     unread.append(os.fsencode(path.absolute()))
             _retire_sources(index, read, unread)
-            index_file.wipe_withdrawn(index)
+            index_file.wipe(index)
         return errors
 
     def _files(self, errors: list[DatabaseError]) -> list[Path]:
@@ -249,6 +249,6 @@ def wipe_removed_pages(db: Database) -> None:
             with index_file.writing(path) as index:
                 for (source,) in rows(index, "SELECT id FROM sources WHERE file_id = ?", file_id):
                     catch_up(index, source, db, _no_report)
-                index_file.wipe_withdrawn(index)
+                index_file.wipe(index)
         except DatabaseError:
             index_file.delete(path)

@@ -1,6 +1,6 @@
-"""The index file: where it lies, its tables, and wiping words out of it. It holds no text.
+"""The index file: where it lies, its tables, and erasing words from it.
 
-It uses APSW's own SQLite, since deleting from such an FTS5 table takes 3.43.
+It uses APSW's own SQLite, since erasing from an FTS5 table in place takes 3.42.
 """
 
 import os
@@ -11,16 +11,17 @@ from pathlib import Path
 from typing import Any
 
 import apsw
+import brotli
 
 from sitecrawler.exceptions import DatabaseError
-from sitecrawler.search.words import TOKENIZER
+from sitecrawler.search.words import TOKENIZER, tokens
 from sitecrawler.store.readers import open_as_stored
 from sitecrawler.store.rights import make_no_more_open, make_private
 
 Index = apsw.Connection
 #: FTS5 writes the first column's positions most compactly. `marks` holds words of our own, to filter by.
 COLUMNS = ("text", "title", "headings", "anchors", "description", "marks")
-_FORMAT = 7
+_FORMAT = 8
 _SCHEMA = f"""
 CREATE TABLE sources (
     id INTEGER PRIMARY KEY,
@@ -44,17 +45,18 @@ CREATE TABLE documents (
     language TEXT NOT NULL,  -- or ''
     published_at TEXT,
     names TEXT NOT NULL,  -- JSON: hashes of its title and address
-    has_text INTEGER NOT NULL,
     anchors INTEGER NOT NULL,  -- a hash
     expires_at REAL
 );
 CREATE UNIQUE INDEX pages ON documents (source, page);
-CREATE TABLE withdrawn (any);  -- it has a row while words of a removed page may be in the file
-CREATE VIRTUAL TABLE words USING fts5({", ".join(COLUMNS)}, content='', contentless_delete=1, tokenize="{TOKENIZER}");
+CREATE TABLE bags (id INTEGER PRIMARY KEY, packed BLOB NOT NULL);  -- a document's words, which FTS5 needs to delete it
+CREATE TABLE unwiped (in_bulk INTEGER PRIMARY KEY);  -- it has a row while deleted words may be in the file or its log
+CREATE VIRTUAL TABLE words USING fts5({", ".join(COLUMNS)}, content='', tokenize="{TOKENIZER}");
 CREATE VIRTUAL TABLE terms USING fts5vocab(words, row);
 INSERT INTO words (words, rank) VALUES ('hashsize', 33554432);
 PRAGMA user_version = {_FORMAT};
 """
+_INSERT = f"INSERT INTO words (words, rowid, {', '.join(COLUMNS)}) VALUES (?, ?{', ?' * len(COLUMNS)})"
 
 
 class DamagedIndex(DatabaseError):
@@ -115,6 +117,7 @@ def reading(path: Path) -> Iterator[Index | None]:
         return
     with _explained(path), closing(Index(str(path), apsw.SQLITE_OPEN_READWRITE)) as index:
         index.set_busy_timeout(2000)
+        index.pragma("mmap_size", 2**31)  # each search has a connection of its own, whose cache is empty
         with index:
             yield index if index.pragma("user_version") == _FORMAT else None
 
@@ -130,6 +133,7 @@ def writing(path: Path) -> Iterator[Index]:
             _make(path)
         with closing(_connect(path)) as index:
             if index.pragma("user_version") != _FORMAT:
+                index.pragma("page_size", 16384)  # a smaller one is left a quarter empty by the bags
                 index.pragma("auto_vacuum", "incremental")
                 index.pragma("journal_mode", "wal")
                 with index:
@@ -159,11 +163,40 @@ def _connect(path: Path) -> Index:
     return index
 
 
-def wipe_withdrawn(index: Index) -> None:
-    """FTS5 only hides a deleted row, until it rewrites the part that holds it."""
-    if index.execute("SELECT 1 FROM withdrawn").fetchall():
+def _packed(columns: Sequence[str]) -> bytes:
+    """Compress a document's columns. The order of their words is not needed, and sorted ones pack well."""
+    bag = "\n".join(" ".join(sorted(column.split())) for column in columns)
+    return bytes(brotli.compress(bag.encode(), quality=5, lgwin=18))
+
+
+def _unpacked(bag: bytes) -> Iterator[str]:
+    return map(tokens, brotli.decompress(bag).decode().split("\n"))
+
+
+def add_words(index: Index, documents: dict[int, Sequence[str]]) -> None:
+    """Index each document's columns."""
+    # FTS5 writes a segment at each statement on another table, so the two must not take turns.
+    index.executemany("INSERT INTO bags VALUES (?, ?)", [(id, _packed(columns)) for id, columns in documents.items()])
+    index.executemany(_INSERT, [(None, id, *map(tokens, columns)) for id, columns in documents.items()])
+
+
+def delete_words(index: Index, ids: Sequence[int], in_bulk: bool) -> None:
+    """Erase these documents' words where they lie. In bulk they are only hidden, until `wipe` rewrites the index."""
+    if not ids and not in_bulk:  # a rewriting also makes the index smaller and quicker
+        return
+    index.execute("INSERT OR IGNORE INTO unwiped VALUES (?)", (in_bulk,))
+    index.execute("INSERT INTO words (words, rank) VALUES ('secure-delete', ?)", (not in_bulk,))
+    bags = [row for id in sorted(ids) for row in rows(index, "DELETE FROM bags WHERE id = ? RETURNING *", id)]
+    index.executemany(_INSERT, (("delete", id, *_unpacked(bag)) for id, bag in bags))
+
+
+def wipe(index: Index) -> None:
+    """Leave no deleted word in the file or in its log."""
+    if unwiped := rows(index, "SELECT in_bulk FROM unwiped"):
         with index:
-            index.execute("INSERT INTO words (words) VALUES ('optimize'); DELETE FROM withdrawn")
+            if (True,) in unwiped:
+                index.execute("INSERT INTO words (words) VALUES ('optimize')")
+            index.executemany("DELETE FROM unwiped WHERE in_bulk = ?", unwiped)
             index.execute("PRAGMA incremental_vacuum").fetchall()
         index.set_busy_timeout(10_000)
         index.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()

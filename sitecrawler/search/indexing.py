@@ -3,20 +3,21 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from hashlib import blake2b
 from itertools import islice
 from typing import Any, NamedTuple
 
 from sitecrawler.pages.refusals import count_barred
 from sitecrawler.pages.sections import section_texts, stored_sections, without_contents
-from sitecrawler.search.index import COLUMNS, Index, rows, use_of
-from sitecrawler.search.words import BODY, SECTION, cleaned, in_one_piece, tokens
+from sitecrawler.search.index import Index, add_words, delete_words, rows, use_of
+from sitecrawler.search.words import BODY, SECTION, cleaned, in_one_piece, words_of
 from sitecrawler.store.database import Database
 from sitecrawler.store.privacy import private_sites
 from sitecrawler.urls import host_of
 
 _BATCH = 2000
+_BULK = 200  # erasing one page in place takes about as long as rewriting this many
 _MOST_ANCHORS = 10  # different texts, for each page
 _FEW = 20_000  # pages. Beyond that it is quicker to read every link than to choose
 _MAYBE_COPIES = (
@@ -27,7 +28,6 @@ _LETTERS = re.compile(r"[^\W_]+")
 _CHAPTER = re.compile(r"^(?:(?:Chapter|Appendix|Part) \w+\.|第?\d+章|[A-Z]?[\d.]+\.) ")
 _TITLE_PARTS = re.compile(r" [-|–—:·»] |[|｜]")
 _KANA = re.compile("[ぁ-ヿ]")
-_INSERT_WORDS = f"INSERT INTO words (rowid, {', '.join(COLUMNS)}) VALUES (?{', ?' * len(COLUMNS)})"
 
 
 class State(NamedTuple):
@@ -80,7 +80,7 @@ def site_mark(source: int, site: int | str) -> str:
 
 def remove_source(index: Index, source: int) -> None:
     with index:
-        _remove(index, source, _pages(index, source), are_withdrawn=True)
+        _remove(index, source, _pages(index, source), in_bulk=True)
         index.execute("UPDATE sources SET state = NULL WHERE id = ?", (source,))
 
 
@@ -109,8 +109,10 @@ def catch_up(index: Index, source: int, db: Database, on_indexing: Callable[[int
         touched = _link_targets(db, changed | gone | _visited_between(db, seen, now), seen.run)
     anchors = _anchors(db, _allows(index), None if touched is None else touched | changed)
     changed |= _with_other_anchors(index, source, anchors, touched) & current.keys()
+    ((indexed,),) = rows(index, "SELECT count(*) FROM documents")
+    in_bulk = (len(held.keys() & (gone | changed)) - 1) * _BULK > indexed or len(changed) > indexed
     with index:
-        _remove(index, source, gone, are_withdrawn=True)
+        _remove(index, source, gone, in_bulk)
         _save_state(index, source, now, is_complete=False)
         index.execute("UPDATE sources SET private_sites = ? WHERE id = ?", (json.dumps(private_sites(db)), source))
         index.execute("UPDATE sources SET barred = ? WHERE id = ?", (count_barred(db, use_of(index)), source))
@@ -120,8 +122,8 @@ def catch_up(index: Index, source: int, db: Database, on_indexing: Callable[[int
         db.look_again()  # a long read would keep a crawl from folding its log
         pages = db.records(f"SELECT * FROM stored_pages WHERE id IN ({', '.join(map(str, batch))})")
         with index:
-            _replace(index, source, pages, anchors)
-            _remove(index, source, set(batch) - {page["id"] for page in pages}, are_withdrawn=True)
+            _remove(index, source, batch, in_bulk)
+            _add(index, source, pages, anchors)
     _save_state(index, source, now, is_complete=True)
 
 
@@ -192,40 +194,25 @@ def _with_other_anchors(index: Index, source: int, anchors: dict[int, str], amon
     return {id for id, digest in held if digest != hash_of(anchors.get(id, ""))}
 
 
-def _remove(index: Index, source: int, pages: Iterable[int], are_withdrawn: bool) -> None:
+def _remove(index: Index, source: int, pages: Iterable[int], in_bulk: bool) -> None:
     sql = "DELETE FROM documents WHERE source = ? AND page = ? RETURNING id"
-    ids = [row for page in pages for row in rows(index, sql, source, page)]
-    index.executemany("DELETE FROM words WHERE rowid = ?", sorted(ids))
-    if ids and are_withdrawn:
-        index.execute("INSERT INTO withdrawn VALUES (1)")
+    delete_words(index, [id for page in pages for (id,) in rows(index, sql, source, page)], in_bulk)
 
 
-def _replace(index: Index, source: int, pages: list[dict[str, Any]], anchors: dict[int, str]) -> None:
-    had_text = "SELECT 1 FROM documents WHERE source = ? AND page = ? AND has_text"
-    emptied = [page["id"] for page in pages if page["text"] is None and rows(index, had_text, source, page["id"])]
-    _remove(index, source, emptied, are_withdrawn=True)  # they have turned noarchive
-    _remove(index, source, (page["id"] for page in pages), are_withdrawn=False)
+def _add(index: Index, source: int, pages: list[dict[str, Any]], anchors: dict[int, str]) -> None:
     ((last,),) = rows(index, "SELECT coalesce(max(id), 0) FROM documents")
-    documents, words = [], []
+    documents = []
+    words: dict[int, Sequence[str]] = {}
     for id, page in enumerate(pages, last + 1):
         inbound = anchors.get(page["id"], "")
         roles = hash_of(page["copy_of"] or page["url"]), bool(page["copy_of"]), page["is_listing"]
         host, language = host_of(page["url"]), _language_of(page)
-        facts = (
-            host,
-            language,
-            page["published_at"],
-            _names_of(page),
-            page["text"] is not None,
-            hash_of(inbound),
-            page["expires_at"],
-        )
+        facts = host, language, page["published_at"], _names_of(page), hash_of(inbound), page["expires_at"]
         documents.append((id, source, page["id"], page["revision"], *roles, *facts))
         marks = f"{host_mark(host)} {language_mark(language)} {source_mark(source)} {site_mark(source, page['site'])}"
-        words.append((id, *_columns(page, inbound), f"{marks} {document_mark(id)}"))
-    # FTS5 writes a segment at each statement on another table, so the two must not take turns.
-    index.executemany("INSERT INTO documents VALUES (?" + ", ?" * 13 + ")", documents)
-    index.executemany(_INSERT_WORDS, words)
+        words[id] = (*_columns(page, inbound), f"{marks} {document_mark(id)}")
+    index.executemany("INSERT INTO documents VALUES (?" + ", ?" * 12 + ")", documents)
+    add_words(index, words)
 
 
 def _language_of(page: dict[str, Any]) -> str:
@@ -253,8 +240,8 @@ def _columns(page: dict[str, Any], inbound: str) -> Iterator[str]:
     pieces = list(section_texts(without_contents(text, sections), sections))
     yield " ".join(f"{SECTION} {_all_forms(heading)} {BODY} {_all_forms(body)}" for heading, body in pieces)
     yield _all_forms(page["title"] or "")
-    yield from map(tokens, (" | ".join(heading for heading, _ in pieces), inbound, page["description"] or ""))
+    yield from map(words_of, (" | ".join(heading for heading, _ in pieces), inbound, page["description"] or ""))
 
 
 def _all_forms(text: str) -> str:
-    return " ".join([tokens(text), *dict.fromkeys(in_one_piece(text))])
+    return " ".join([words_of(text), *dict.fromkeys(in_one_piece(text))])

@@ -6,6 +6,7 @@ FTS5 orders all the matches by their whole text. The best of them are then score
 import json
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import NamedTuple
 
@@ -27,6 +28,8 @@ _SERIALS = count()
 _POOL = 60  # matches that are scored by their sections
 #: The most matches that are listed, and the most that a question's commoner words may add.
 _MOST_LISTED = 3000
+_MOST_RELATED = 500
+_MOST_SCORED = 12_000  # of more matches than this, those that name the words are enough to choose from
 _SAMPLE = 500  # matches, from whose spread a common word's count is estimated
 _ANSWERS = 0.6  # the share of a question's subject that an answer has
 
@@ -38,7 +41,8 @@ class Narrowing(NamedTuple):
     visitors_language: str | None = None  # which only ranks
 
 
-class Match(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Match:
     id: int
     source: int
     page: int
@@ -70,7 +74,8 @@ def _all(expressions: Iterable[str]) -> str:
 
 
 def _any(expressions: Iterable[str]) -> str:
-    return "(" + " OR ".join(_distinct(expressions)) + ")"
+    first, *others = _distinct(expressions)
+    return f"({' OR '.join([first, *others])})" if others else first
 
 
 class Ranker:
@@ -93,14 +98,20 @@ class Ranker:
             return Ranking(len(matches), self._in_order(matches), [one for one in found if one.coverage < _ANSWERS])
         spelt = {word: [word, *filter(self.has, others)] for word, others in query.words.items()}
         expression = _all(_any(map(phrase, group)) for group in (*zip(query.phrases), *spelt.values()))
-        found = self._rescored(self.best(expression, _MOST_LISTED, self._narrowing.by_date), query, parts)
-        matches = _one_of_each(self._typed_first(found, query, spelt))
-        total = len(matches)
-        if len(found) == _MOST_LISTED:
-            total += self._count(expression) - len(found)
+        count = self._count(expression)
+        found = self.best(self._worth_scoring(expression, count), _MOST_LISTED, self._narrowing.by_date)
+        matches = _one_of_each(self._typed_first(self._rescored(found, query, parts), query, spelt))
+        total = len(matches) + (count - len(found) if count > _MOST_LISTED else 0)
         shown = {match.original for match in matches}
         related = [one for one in self._related(query, parts) if one.original not in shown] if total < wanted else []
         return Ranking(total, self._in_order(matches), _one_of_each(related))
+
+    def _worth_scoring(self, expression: str, count: int) -> str:
+        """Narrow very many matches to those with the words in a title, a heading or a link, which would win anyway."""
+        if count <= _MOST_SCORED or self._narrowing.by_date:
+            return expression
+        naming = f"{{title headings anchors}}: {expression}"
+        return f"{expression} AND {naming}" if self.about_how_many(naming) >= _SAMPLE else expression
 
     def _in_order(self, matches: list[Match]) -> list[Match]:
         if not self._narrowing.by_date:
@@ -127,7 +138,7 @@ class Ranker:
         return part._replace(spellings=(part.spellings[0], *filter(self.has, part.spellings[1:])))
 
     def best(self, expression: str, limit: int, by_date: bool = False) -> list[Match]:
-        columns = ", ".join(Match._fields[: Match._fields.index("score")])
+        columns = "id, source, page, original, is_copy, is_listing, host, language, published_at, names"
         scored = f"SELECT rowid AS id, {_SCORE} AS score FROM words WHERE words MATCH ?1"
         found = rows(
             self.index,
@@ -151,7 +162,7 @@ class Ranker:
                 chosen.append(expression)
         if not chosen:
             return []
-        return self._rescored(self.best(_all([*phrases, _any(chosen + phrases[:1])]), _MOST_LISTED), query, parts)
+        return self._rescored(self.best(_all([*phrases, _any(chosen + phrases[:1])]), _MOST_RELATED), query, parts)
 
     def _rescored(self, found: list[Match], query: Query, parts: list[Part]) -> list[Match]:
         """Score the first by their sections. The others follow as they are."""
@@ -159,26 +170,35 @@ class Ranker:
         if language is None:
             language, other = "en" if query.text.isascii() else "ja", _NOT_ENGLISH
         name = name_hash(query.text)
-        weighed = [one if one.language in ("", language) else one._replace(score=one.score * other) for one in found]
-        weighed.sort(key=lambda match: (name not in match.names, -match.score))
-        pool = weighed[:_POOL]
+        for match in found:
+            match.score *= 1 if match.language in ("", language) else other
+        found.sort(key=lambda match: (name not in match.names, -match.score))
+        pool, rest = found[:_POOL], found[_POOL:]
         places = self._places(parts, [match.id for match in pool])
-        counts = [self.about_how_many(_any(map(phrase, part.spellings))) for part in parts]
+        counts = list(map(self._pages_with, parts))
         weights = rarities(parts, counts, self._last, list(places.values()))
-        scored = []
         for match in pool:
-            value, section, coverage = score(places[match.id], parts, weights, match.is_listing)
-            is_named = name in match.names and not match.is_listing  # as a tag page always is
-            value *= _LISTING if match.is_listing else _COPY if match.is_copy else 1
-            value *= (1 if match.language in ("", language) else other) * (_NAMED if is_named else 1)
-            scored.append(match._replace(score=value, section=section, coverage=coverage))
-        scored = sorted(_below_their_pages(scored), key=lambda match: -match.score)
-        least = scored[-1].score if scored else 0
-        return scored + [one._replace(score=least * one.score / weighed[_POOL].score) for one in weighed[_POOL:]]
+            value, match.section, match.coverage = score(places[match.id], parts, weights, match.is_listing)
+            if name in match.names:  # a listing too may be what is asked for, but a page with that title comes first
+                value *= 1 if match.is_listing else _NAMED
+            elif match.is_listing:
+                value *= _LISTING
+            match.score = value * (_COPY if match.is_copy else 1) * (1 if match.language in ("", language) else other)
+        _put_below_their_pages(pool)
+        pool.sort(key=lambda match: -match.score)
+        scale = pool[-1].score / rest[0].score if rest else 1
+        for match in rest:
+            match.score *= scale
+        return pool + rest
+
+    def _pages_with(self, part: Part) -> int:
+        """Estimate how many pages have a part. To count a rare pair of common words would take a pass through both."""
+        if self._last > _MOST_SCORED and not part.finds and " " in part.spellings[0]:
+            return min(self.about_how_many(phrase(word)) for word in part.spellings[0].split())
+        return self.about_how_many(_any(map(phrase, part.spellings)))
 
     def _places(self, parts: list[Part], ids: list[int]) -> dict[int, Places]:
         spellings = [(number, phrase(text)) for number, part in enumerate(parts) for text in part.spellings]
-        spellings = [(number, text) for number, text in spellings if self.about_how_many(text)]
         typed = {phrase(part.spellings[0]) for part in parts}
         places: dict[int, Places] = {}
 
@@ -214,16 +234,14 @@ class Ranker:
         return sorted(found, key=lambda match: match.is_listing or match.id not in exact)
 
 
-def _below_their_pages(matches: list[Match]) -> list[Match]:
+def _put_below_their_pages(matches: list[Match]) -> None:
     """Put a page's sub-views, which lie under its address and bear its title, behind it."""
     names = {match.id: json.loads(match.names) for match in matches}
     scores = {(names[one.id]["address"], title): one.score for one in matches for title in names[one.id]["titles"][:1]}
-    lowered = []
     for match in matches:
         own = names[match.id]
         above = [scores[key] for url in own["above"] for title in own["titles"] if (key := (url, title)) in scores]
-        lowered.append(match._replace(score=min([match.score, *(_SUB_VIEW * one for one in above)])))
-    return lowered
+        match.score = min([match.score, *(_SUB_VIEW * one for one in above)])
 
 
 def _one_of_each(matches: list[Match]) -> list[Match]:
@@ -232,7 +250,7 @@ def _one_of_each(matches: list[Match]) -> list[Match]:
     for match in matches:
         earlier = chosen.setdefault(match.original, match)
         if earlier.is_copy and not match.is_copy:
-            chosen[match.original] = match._replace(score=earlier.score)
+            chosen[match.original] = replace(match, score=earlier.score)
     return list(chosen.values())
 
 

@@ -142,7 +142,7 @@ def _best_start(text: str, matches: list[tuple[int, int, int]], room: int) -> in
             merit += 0 if counts[number] else worth[number]
             counts[number] += 1
             taken += 1
-        is_a_sentence = line_end < 0 or text.rfind("\n", max(line_end - _BEFORE, 0), line_end) < 0
+        is_a_sentence = line_end < 0 or (line_end >= _BEFORE and "\n" not in text[line_end - _BEFORE : line_end])
         if (merit, is_a_sentence) > best_merit:
             best, best_merit = at, (merit, is_a_sentence)
         counts[first] -= 1

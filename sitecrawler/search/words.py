@@ -55,18 +55,25 @@ def cleaned(text: str) -> str:
     return _RADICAL.sub(lambda radical: _RADICALS[radical[0]], text)
 
 
-def tokens(text: str) -> str:
-    """Each run without spaces becomes its pairs and then its last letter, so that every letter starts a token."""
+def words_of(text: str) -> str:
+    """Spell a text as the index does, with a space around each run of a script that has none."""
     if not text.isascii():
         text = cleaned(_RAISED.sub(r" \g<0>", text)).translate(TO_USUAL_KANJI)
     text = _DIGITS_EDGE.sub(" ", _THOUSANDS.sub("", text.casefold()))
     if "-\n" in text or "‐\n" in text:  # the hyphen may or may not belong to the word
         text += " " + " ".join(start + end for start, end in _HYPHENATED.findall(text))
     if not text.isascii():
-        pieces = RUN.split(_WRAPPED.sub("", text))
-        pieces[1::2] = (" ".join([*map(add, run, run[1:]), run[-1]]) for run in pieces[1::2])
-        text = " ".join(pieces)
+        text = " ".join(RUN.split(_WRAPPED.sub("", text)))
     return _LANGUAGE.sub(lambda mark: "sharp " if mark[0] == "#" else "plusplus ", text)
+
+
+def tokens(words: str) -> str:
+    """Turn each run without spaces into its pairs and then its last letter, so that every letter starts a token."""
+    if words.isascii():
+        return words
+    pieces = RUN.split(words)
+    pieces[1::2] = (" ".join([*map(add, run, run[1:]), run[-1]]) for run in pieces[1::2])
+    return "".join(pieces)
 
 
 def in_one_piece(text: str) -> list[str]:
@@ -76,7 +83,7 @@ def in_one_piece(text: str) -> list[str]:
 @lru_cache(maxsize=1024)
 def phrase(term: str) -> str:
     """For FTS5: this text, exactly. It must hold a letter or a digit."""
-    words = re.findall(r"[^\x00-/:-@\[-`{-\x7f、。「」『』・]+", tokens(term))
+    words = re.findall(r"[^\x00-/:-@\[-`{-\x7f、。「」『』・]+", tokens(words_of(term)))
     if not RUN.fullmatch(words[-1]):
         return f'"{" ".join(words)}"'
     # In the page the run may go on, so its last letter need not stand alone.

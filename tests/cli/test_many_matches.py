@@ -2,10 +2,10 @@
 
 import pytest
 
-from sitecrawler.search import Searcher, index, ranking
+from sitecrawler.search import Searcher, index, indexing, ranking
 from sitecrawler.search.query import Query
 from sitecrawler.search.ranking import Narrowing, Ranker
-from tests.server import page, prose
+from tests.server import Reply, page, prose
 
 
 @pytest.fixture(autouse=True)
@@ -60,3 +60,36 @@ def test_a_word_that_is_typed_again_is_scored_once(serve, crawl):
     with index.reading(searcher_of(serve, crawl, mentions(1)).index_path) as words:
         once, often = (Ranker(words, Narrowing(), []).rank(Query(typed), 1) for typed in ("tea", "tea tea, TEA! téa"))
     assert [one.id for one in often.matches] == [one.id for one in once.matches] != []
+
+
+def test_of_very_many_matches_the_best_is_first_and_all_are_counted(serve, crawl, monkeypatch):
+    monkeypatch.setattr(ranking, "_MOST_SCORED", 12)
+    monkeypatch.setattr(ranking, "_SAMPLE", 4)
+    named = [page(title=f"Tea {prose(n, 5)}", text=prose(n + 100)) for n in range(5)]
+    best = page(title=f"Tea {prose(9, 5)}", text=f"tea, more tea and tea {prose(99)}")
+    found = searcher_of(serve, crawl, [*mentions(20), *named, best]).search("tea", 1)
+    assert (found.total, found.results[0].url.rpartition("/")[2]) == (26, "25")
+
+
+def test_a_few_pages_are_erased_in_place_with_their_earlier_words(serve, crawl, monkeypatch):
+    monkeypatch.setattr(indexing, "_BULK", 1)
+    pages = {f"/{n}": page(text=f"緑茶 {prose(n)}") for n in range(9)}
+    site = serve({"/": page(*pages), **pages})
+    searcher = Searcher([crawl.db])
+
+    def held_after(answer):
+        site.pages["/3"] = answer
+        crawl(site, refresh="all")
+        searcher.refresh()
+        with index.reading(searcher.index_path) as words:
+            segments = index.rows(words, "SELECT min(id) FROM words_data WHERE id > 10")
+        file = b"".join(one.read_bytes() for one in crawl.folder.glob("site.db.search*"))
+        return [word for word in ("zqfirst", "zqsecond", "鸚鵡") if word[-4:].encode() in file], segments
+
+    first, built = held_after(page(text=f"zqfirst 鸚鵡の茶 {prose(3)}"))
+    assert first == ["zqfirst", "鸚鵡"]
+    assert held_after(page(text=f"zqsecond {prose(3)}")) == (["zqsecond"], built)
+    assert held_after(Reply(status=410)) == ([], built)
+    kept = searcher.search("緑茶")
+    searcher.refresh(rebuild=True)
+    assert kept == searcher.search("緑茶") and kept.total == 8

@@ -21,7 +21,7 @@ def robots(content):
     return f'<meta name="robots" content="{content}">'
 
 
-TEASERS = "".join(f'<article><h2><a href="/post{n}">Oolong {n}</a></h2><p>oolong</p></article>' for n in range(8))
+TEASERS = "".join(f'<article><h2><a href="/post{n}">Oolong {n}</a></h2><p>roasted</p></article>' for n in range(8))
 LONG = f"<p>{prose(1, 60)}<h2 id='two words'>Second</h2><p>{prose(2, 60)} gyokuro {prose(3, 60)}<h2 id=3>Third</h2>"
 PAGES = {
     "/server": article("<p>サーバを起動する。ビルの屋上。りんごの木。"),
@@ -37,7 +37,7 @@ PAGES = {
     "/body": article(f"<p>{prose(7)} sencha <a href='/thai'>siamese</a>"),
     "/long": article(LONG),
     "/tag/oolong": article(TEASERS, title="Oolong"),
-    "/post0": article(f"<p>{prose(8)} oolong"),
+    "/post0": article(f"<p>{prose(8)} roasted oolong"),
     "/tea": article("<p>Matcha is ground."),
     "/tea?print=1": article("<p>Matcha is ground. Printed.", head='<link rel="canonical" href="/tea">'),
     "/nosnippet": article("<p>kukicha twigs", head=robots("nosnippet")),
@@ -85,7 +85,8 @@ def paths(hits):
         ("siamese", ["/thai", "/body"]),
         ("menuword", []),
         ("footword", []),
-        ("oolong", ["/post0", "/tag/oolong"]),
+        ("oolong", ["/tag/oolong", "/post0"]),  # the listing's title
+        ("roasted", ["/post0", "/tag/oolong"]),
         ("matcha", ["/tea"]),
         ("printed", ["/tea?print=1"]),
     ],

@@ -115,7 +115,7 @@ def test_a_folder_is_ranked_as_one_and_a_bad_file_is_left_out(serve, crawl):
 def matches(text, query):
     index = apsw.Connection(":memory:")
     index.execute(f'CREATE VIRTUAL TABLE t USING fts5(x, tokenize="{words.TOKENIZER}")')
-    index.execute("INSERT INTO t VALUES (?)", (words.tokens(text),))
+    index.execute("INSERT INTO t VALUES (?)", (words.tokens(words.words_of(text)),))
     return bool(index.execute("SELECT 1 FROM t WHERE t MATCH ?", (words.phrase(query),)).fetchone())
 
 
