@@ -37,7 +37,10 @@ def mended(query: Query, ranker: Ranker, texts_of: Texts) -> str | None:
         better = (is_compound and _completed(word.lower(), ranker, texts_of)[1]) or word
         for piece in _WORD.findall(word)[:_MOST_MENDED] if better == word else ():
             may_be_unfinished = is_last and word.endswith(piece)
-            if not ranker.has(piece) and (guess := _best_guess(piece.lower(), may_be_unfinished, ranker, texts_of)):
+            if ranker.has(piece):
+                continue
+            guess = may_be_unfinished and piece == last and _completed_in_context(query, ranker, texts_of)
+            if guess := guess or _best_guess(piece.lower(), may_be_unfinished, ranker, texts_of):
                 better = better.replace(piece, guess)
         if better == word and word.isascii() and word.isalpha():
             return None  # its subject is not on the site, so its other words are no slips either
@@ -54,6 +57,13 @@ def _best_guess(word: str, may_be_unfinished: bool, ranker: Ranker, texts_of: Te
         pattern = rf"(?<![a-z])(?:{pattern})(?![a-z])" if word.isascii() else pattern
         guesses.append(_commonest(phrase(stem[0]), pattern, ranker, texts_of))
     return max(guesses, default=(0, None), key=lambda guess: guess[0])[1]
+
+
+def _completed_in_context(query: Query, ranker: Ranker, texts_of: Texts) -> str | None:
+    """Complete the last word as the site does after the word before it, as "list compre" to "list comprehension"."""
+    pair = " ".join(term.text for term in query.terms[-2:]).lower()
+    found = _completed(pair, ranker, texts_of)[1] if re.fullmatch("[a-z]+ [a-z]+", pair) else None
+    return found and found.split()[-1]
 
 
 def _completed(word: str, ranker: Ranker, texts_of: Texts) -> tuple[float, str | None]:

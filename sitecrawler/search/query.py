@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.search.spellings import nouns_of, other_okurigana, other_spellings
-from sitecrawler.search.words import HIRAGANA, KATAKANA, RUN, UNSPACED, cleaned
+from sitecrawler.search.words import HIRAGANA, KANJI, KATAKANA, RAISED, RUN, UNSPACED, cleaned
 
 MAX_QUERY = 1000
 _MOST_RESPELT = 8  # words in one query
@@ -23,12 +23,12 @@ _WITH_KANA = re.compile(f"[{HIRAGANA}{KATAKANA}].?|.[{HIRAGANA}{KATAKANA}]")  # 
 _THREE_KATAKANA = re.compile(f"(?=((?!ー)[{KATAKANA}]{{3}}))")
 # Questions are full of these, and pages that answer them need not be.
 _STOP_WORDS = frozenset(
-    """a about am an and any are as at be been by can could did do does for from had has have how i if in into is it its
-    me my of on or s should so some that the their there these they this those to was we were what when where which
+    """a about am an and any are as at be been by can could did do does for from get had has have how i if in into is it
+    its me my of on or s should so some that the their there these they this those to was we were what when where which
     who whom whose why will with would you your""".split()  # noqa: SIM905
 )
 _ASKS = re.compile(
-    f"[^{HIRAGANA}][をはがにでとへ].|[でま]すか|たい$|には$|とは$|ない$|[?？]$|.{{3}}[をはが][^{HIRAGANA}]"
+    f"[^{HIRAGANA}][をはがにでとへ].|[でま]すか|の方法$|たい$|には$|とは$|ない$|[?？]$|.{{3}}[をはが][^{HIRAGANA}]"
 )
 _GRAMMAR = re.compile(
     "方法|場合|教えて|知りたい|[何誰]|どう(?:すれば|やって|したら)?|いくら|いつ|どこ|どの|なぜ|について|[をはがにでの]?(?:あり|でき|し|され)?ま[すせ]ん?か?"
@@ -60,7 +60,8 @@ class Query:
         if len(typed) > MAX_QUERY:
             raise BadArgument(f"the query is longer than {MAX_QUERY} characters")
         self.synonyms = synonyms or {}
-        self.text = re.sub(r"[\x00-\x1f\ud800-\udfff]", " ", cleaned(re.sub("[“”„]", '"', typed)))
+        plain = cleaned(RAISED.sub(r" \g<0>", re.sub("[“”„]", '"', typed)))
+        self.text = re.sub(r"[\x00-\x1f\ud800-\udfff]", " ", plain)
         found = _TERM.findall(self.text)
         terms = (Term((quoted or word.replace('"', " ")).strip(), bool(quoted)) for quoted, word in found)
         self.terms = list(dict.fromkeys(term for term in terms if _LETTER.search(term.text)))
@@ -80,6 +81,7 @@ class Query:
         self.words = {word: self._others(word) if n < _MOST_RESPELT else [] for n, word in enumerate(words)}
 
     def _nouns(self, term: str) -> list[str]:
+        term = term.rstrip("?!,")
         return [term] if term.casefold() in self.synonyms else nouns_of(term)
 
     def _others(self, word: str) -> list[str]:
@@ -96,7 +98,7 @@ class Query:
         """List what a page may share with it: its words, their pieces, and its grammar."""
         parts = [Part((text,)) for text in self.phrases]
         for word, others in self.words.items():
-            is_weak = (len(word) == 1 and self.is_question) or word.casefold() in _STOP_WORDS
+            is_weak = (self.is_question and self._may_be_a_verb(word)) or word.casefold() in _STOP_WORDS
             parts.append(Part((word, *others), _ONE_KANJI_WEIGHT, False, False) if is_weak else Part((word, *others)))
         if not any(part.finds for part in parts):
             parts = [Part(part.spellings) for part in parts]
@@ -111,6 +113,10 @@ class Query:
         for part in parts:
             distinct.setdefault(" ".join(re.findall(r"[\w+#]+", part.spellings[0].casefold())), part)
         return list(distinct.values())[: _MOST_PARTS + len(self.phrases)]
+
+    def _may_be_a_verb(self, word: str) -> bool:
+        """Whether it is one letter without a noun's particle, as the stem of 変える is."""
+        return len(word) == 1 and not re.search(f"(?<![{KANJI}]){re.escape(word)}(?<=[{KANJI}])[をはの]", self.text)
 
     def _pieces(self) -> Iterator[tuple[str, float]]:
         for number, word in enumerate(self.words):
@@ -156,4 +162,5 @@ def _is_grammar(words: str) -> bool:
 def _subjects(question: str) -> list[str]:
     """Take the words out of a Japanese question. Its grammar is in hiragana, as only a few of its words are."""
     rest = _GRAMMAR.sub(" ", question)
-    return [word for word in (*_SUBJECT.findall(rest), *_HIRAGANA_WORD.findall(rest)[:1]) if _LETTER.search(word)]
+    words = [*_SUBJECT.findall(rest), *_HIRAGANA_WORD.findall(rest)[:1]] or rest.split()[:1]
+    return [word for word in words if _LETTER.search(word)]

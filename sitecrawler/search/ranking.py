@@ -86,16 +86,14 @@ class Ranker:
         marks += [language_mark(narrowing.language)] if narrowing.language else []
         self._filter = "".join(f"marks: {mark} AND " for mark in marks)
         self._hidden = f" NOT marks: {_any(hidden)}" if hidden else ""
-        ((self._last,),) = rows(index, "SELECT coalesce(max(id), 0) FROM documents")
+        ((self._pages, self._last),) = rows(index, "SELECT (SELECT count(*) FROM documents), max(id) FROM documents")
         self._counts: dict[str, int] = {}
 
     def rank(self, query: Query, wanted: int) -> Ranking:
         """Find the matches, and related pages if there are fewer than wanted."""
         parts = [self._as_the_site_spells_it(part) for part in query.parts()]
         if query.is_question:
-            found = _one_of_each(self._related(query, parts))
-            matches = [match for match in found if match.coverage >= _ANSWERS]
-            return Ranking(len(matches), self._in_order(matches), [one for one in found if one.coverage < _ANSWERS])
+            return self._answers(query, parts)
         spelt = {word: [word, *filter(self.has, others)] for word, others in query.words.items()}
         expression = _all(_any(map(phrase, group)) for group in (*zip(query.phrases), *spelt.values()))
         count = self._count(expression)
@@ -105,6 +103,20 @@ class Ranker:
         shown = {match.original for match in matches}
         related = [one for one in self._related(query, parts) if one.original not in shown] if total < wanted else []
         return Ranking(total, self._in_order(matches), _one_of_each(related))
+
+    def _answers(self, query: Query, parts: list[Part]) -> Ranking:
+        """Find the pages that have most of a question's subject. Past the best, they must have all of it."""
+        found = self._related(query, parts)
+        subject = _all(_any(map(phrase, part.spellings)) for part in parts if part.is_subject)
+        whole = self._ids(self._shown(subject)) if len(found) > _POOL else set()
+        matches, related = list[Match](), list[Match]()
+        for match in _one_of_each(found):
+            (matches if match.coverage >= _ANSWERS or match.id in whole else related).append(match)
+        unlisted = len(whole - {match.id for match in found}) if len(found) == _MOST_RELATED else 0
+        return Ranking(len(matches) + unlisted, self._in_order(matches), related)
+
+    def _ids(self, expression: str) -> set[int]:
+        return {id for (id,) in rows(self.index, "SELECT rowid FROM words WHERE words MATCH ?", expression)}
 
     def _worth_scoring(self, expression: str, count: int) -> str:
         """Narrow very many matches to those with the words in a title, a heading or a link, which would win anyway."""
@@ -131,7 +143,9 @@ class Ranker:
         if expression not in self._counts:
             sql = "SELECT count(*), min(rowid), max(rowid) FROM (SELECT rowid FROM words WHERE words MATCH ? LIMIT ?)"
             ((found, first, last),) = rows(self.index, sql, self._shown(expression), _SAMPLE)
-            self._counts[expression] = found if found < _SAMPLE else _SAMPLE * (self._last - first) // (last - first)
+            if found == _SAMPLE:
+                found = min(_SAMPLE * (self._last - first) // (last - first), self._pages)
+            self._counts[expression] = found
         return self._counts[expression]
 
     def _as_the_site_spells_it(self, part: Part) -> Part:
@@ -158,7 +172,7 @@ class Ranker:
         matches = 0
         for pages, expression in sorted((self.about_how_many(one), one) for one in finding):
             matches += pages
-            if pages and (not chosen or min(matches, self._last) <= _MOST_LISTED):
+            if pages and (not chosen or min(matches, self._pages) <= _MOST_LISTED):
                 chosen.append(expression)
         if not chosen:
             return []
@@ -176,7 +190,7 @@ class Ranker:
         pool, rest = found[:_POOL], found[_POOL:]
         places = self._places(parts, [match.id for match in pool])
         counts = list(map(self._pages_with, parts))
-        weights = rarities(parts, counts, self._last, list(places.values()))
+        weights = rarities(parts, counts, self._pages, list(places.values()))
         for match in pool:
             value, match.section, match.coverage = score(places[match.id], parts, weights, match.is_listing)
             if name in match.names:  # a listing too may be what is asked for, but a page with that title comes first
@@ -193,7 +207,7 @@ class Ranker:
 
     def _pages_with(self, part: Part) -> int:
         """Estimate how many pages have a part. To count a rare pair of common words would take a pass through both."""
-        if self._last > _MOST_SCORED and not part.finds and " " in part.spellings[0]:
+        if self._pages > _MOST_SCORED and not part.finds and " " in part.spellings[0]:
             return min(self.about_how_many(phrase(word)) for word in part.spellings[0].split())
         return self.about_how_many(_any(map(phrase, part.spellings)))
 
@@ -230,7 +244,7 @@ class Ranker:
             all(len(one) == 1 for one in spelt.values()) and {one.text for one in query.terms} >= set(spelt)
         ):
             return found
-        exact = {id for (id,) in rows(self.index, "SELECT rowid FROM words WHERE words MATCH ?", typed)}
+        exact = self._ids(typed)
         return sorted(found, key=lambda match: match.is_listing or match.id not in exact)
 
 

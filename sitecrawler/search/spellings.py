@@ -30,7 +30,7 @@ _ALIKE = (
     *map(" ".join, combinations(("ヶ月", "ケ月", "ヵ月", "カ月", "か月"), 2)),
 )
 _BETWEEN_NOUNS = re.compile(f"(?<=[{KANJI}]{{2}})(?=[{KANJI}]{{2}})")
-_NOUN = f"[{KANJI}]{{2,}}|[{KATAKANA}]{{2,}}|[A-Za-z]{{2}}[A-Za-z0-9]*"
+_NOUN = f"[{KANJI}]{{2,}}|[{KATAKANA}]{{2,}}|[A-Za-z]{{1,4}}-[A-Za-z]{{2,8}}|[A-Za-z]{{2}}[A-Za-z0-9]*"
 _COMPOUND = re.compile(f"(?:(?>{_NOUN})[の・]?){{2,}}(?<![の・])")
 _OKURIGANA = "しりっきちけいみえれびめ"
 _BETWEEN_KANJI = re.compile(f"(?<=[{KANJI}])[{_OKURIGANA}]?(?=[{KANJI}])")

@@ -18,12 +18,14 @@ SECTION, BODY = "\U0010fffc", "\U0010fffd"
 RUN = re.compile(f"([{UNSPACED}]+)")
 _WRAPPED = re.compile(rf"[ \n](?<=[{UNSPACED}][ \n])[ \n]{{0,40}}+(?=[{UNSPACED}])")  # a line break inside a word
 _HYPHENATED = re.compile(r"\b([^\W\d_]{2,30}+)[-‐]\n([^\W\d_]{2,30})")
-_RAISED = re.compile("[¼-¾⅐-⅞]|[⁰¹²³⁴-⁹]+")  # which would join the digits before them
+RAISED = re.compile("[¼-¾⅐-⅞]|[⁰¹²³⁴-⁹]+")  # which would join the digits before them
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _DIGITS_EDGE = re.compile(r"(?<=[a-z])(?=[0-9])|(?<=[0-9])(?=[a-z])")
 #: Wi-Fi, or a phone number. Each is also written in one piece.
 JOINABLE = re.compile(
-    r"\b[a-z]{1,4}[-‐][a-z]{2,8}\b(?![-‐])|(?<![\d-])\d{2,5}[-‐−ー]\d{1,4}[-‐−ー]\d{3,4}(?![\d-])", re.ASCII
+    r"\b(?:[a-z]{1,4}[-‐][a-z]{2,8}|[a-z]{2,4}[-‐][a-z])\b(?![-‐])"
+    r"|(?<![\d-])(?:\d-)?\(?\d{2,5}(?:[-‐−ー(]|\) ?)\d{1,4}[-‐−ー)]\d{3,4}(?![\d-])",
+    re.ASCII,
 )
 _LANGUAGE = re.compile(r"\+\+(?<=[a-z]\+\+)|#(?<=\b[a-z]#)")
 # Soft hyphens, zero-width and direction marks, and variation selectors.
@@ -58,7 +60,7 @@ def cleaned(text: str) -> str:
 def words_of(text: str) -> str:
     """Spell a text as the index does, with a space around each run of a script that has none."""
     if not text.isascii():
-        text = cleaned(_RAISED.sub(r" \g<0>", text)).translate(TO_USUAL_KANJI)
+        text = cleaned(RAISED.sub(r" \g<0>", text)).translate(TO_USUAL_KANJI)
     text = _DIGITS_EDGE.sub(" ", _THOUSANDS.sub("", text.casefold()))
     if "-\n" in text or "‐\n" in text:  # the hyphen may or may not belong to the word
         text += " " + " ".join(start + end for start, end in _HYPHENATED.findall(text))

@@ -75,6 +75,7 @@ def test_a_few_pages_are_erased_in_place_with_their_earlier_words(serve, crawl, 
     monkeypatch.setattr(indexing, "_BULK", 1)
     pages = {f"/{n}": page(text=f"緑茶 {prose(n)}") for n in range(9)}
     site = serve({"/": page(*pages), **pages})
+    crawl(site)
     searcher = Searcher([crawl.db])
 
     def held_after(answer):
@@ -84,7 +85,7 @@ def test_a_few_pages_are_erased_in_place_with_their_earlier_words(serve, crawl, 
         with index.reading(searcher.index_path) as words:
             segments = index.rows(words, "SELECT min(id) FROM words_data WHERE id > 10")
         file = b"".join(one.read_bytes() for one in crawl.folder.glob("site.db.search*"))
-        return [word for word in ("zqfirst", "zqsecond", "鸚鵡") if word[-4:].encode() in file], segments
+        return [word for word in ("zqfirst", "zqsecond", "鸚鵡") if word.encode()[-4:] in file], segments
 
     first, built = held_after(page(text=f"zqfirst 鸚鵡の茶 {prose(3)}"))
     assert first == ["zqfirst", "鸚鵡"]

@@ -194,6 +194,12 @@ def test_a_slip_is_mended_from_the_sites_own_words(sim, typed, corrected):
         ("Wi-Fi", "wifi"),
         ("1,980円", "1980円"),
         ("03-1234-5678", "0312345678"),
+        ("06(6123)4567", "0661234567"),
+        ("1-800-555-0199", "18005550199"),
+        ("USB-C", "usbc"),
+        ("Wi-Fiルーター", "WiFiルーター"),
+        ("10⁸", "10⁸"),
+        ("1½", "1½"),
         ("廣澤", "広沢"),
         ("髙木", "高木"),
     ],
@@ -226,3 +232,30 @@ def test_a_mended_query_ranks_as_if_it_had_been_typed(sim):
 def test_the_marks_of_the_index_are_no_words(sim):
     with searched(sim, a=page(title="Racing", text="It is fast.")) as db:
         assert [(db.search(word).total, db.search(word).related) for word in ("f1", "d1", "d2")] == [(0, ())] * 3
+
+
+@pytest.mark.parametrize(
+    ("question", "answers"),
+    [
+        ("犬を登録したい", ["/dog"]),
+        ("象を登録したい", []),
+        ("登録の方法", ["/dog"]),
+        ("そばはありますか", ["/inn"]),
+        ("is there Wi-Fi?", ["/inn"]),
+    ],
+)
+def test_a_page_answers_a_question_if_it_has_the_subject(sim, question, answers):
+    with searched(sim, dog=page(text="犬の登録は市役所へ。"), inn=page(text="そば定食。wifi")) as db:
+        assert paths(db.search(question).results) == answers
+
+
+def test_the_answers_to_a_question_are_counted_past_the_best(sim, monkeypatch):
+    monkeypatch.setattr(ranking, "_POOL", 2)
+    with searched(sim, **{f"p{n}": page(text=f"kettle {prose(n)}") for n in range(5)}) as db:
+        assert db.search("what is a kettle").total == 5
+
+
+def test_the_last_word_is_completed_as_it_follows_the_one_before(sim):
+    zipped = page(title="Compression", text="A list of files for compression.")
+    with searched(sim, a=zipped, b=page(text="Write a list comprehension.")) as db:
+        assert db.search("list compre").corrected == "list comprehension"
