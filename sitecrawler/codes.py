@@ -120,7 +120,7 @@ class Reason(StrEnum):
     BAD_RESPONSE = "bad_response", "the answer is not valid HTTP, or its compression is damaged"
     ROBOTS_UNAVAILABLE = "robots_unavailable", "robots.txt could not be read"
     UNREADABLE = "unreadable", "the body is damaged or not in the expected format"
-    TOO_COMPLEX = "too_complex", "the body is nested too deeply or takes too long to parse"
+    TOO_COMPLEX = "too_complex", "parsing the body takes too much time or memory"
     TOO_MANY_LINKS = "too_many_links", "only its first links were taken"
     PARTLY_READ = "partly_read", "some of it is damaged, lies beyond the limit on its text, or is too tangled to parse"
     TOO_MANY_RESOURCES = "too_many_resources", "only its first requests were answered while it was rendered"

@@ -1,6 +1,7 @@
 """A log that says what matters, and failures that reach stderr whatever the log settings."""
 
 import logging
+import os
 import re
 import sys
 from typing import Any
@@ -65,7 +66,7 @@ def reaches_stderr(settings: BaseSettings, level: int) -> bool:
 
 
 def reaches_terminal(settings: BaseSettings) -> bool:
-    return sys.stderr.isatty() and reaches_stderr(settings, logging.INFO)
+    return sys.stderr.isatty() and os.environ.get("TERM") != "dumb" and reaches_stderr(settings, logging.INFO)
 
 
 def alert(settings: BaseSettings, message: str) -> None:

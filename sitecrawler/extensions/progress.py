@@ -5,7 +5,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 from scrapy.crawler import Crawler
 from scrapy.signals import engine_started
@@ -20,6 +20,7 @@ from sitecrawler.units import format_duration
 logger = logging.getLogger(__name__)
 
 _MOST_CPU_SHARE = 0.02  # counting a huge queue takes a moment
+_ERASE, _BOLD_AND_UNWRAPPED = "\r\x1b[2K", "\x1b[?7l\x1b[1m{}\x1b[0m\x1b[?7h"
 
 
 class Progress(RunExtension):
@@ -70,18 +71,23 @@ class Progress(RunExtension):
 
 @contextmanager
 def _live_line() -> Iterator[Callable[[str], None]]:
-    from rich.console import Console  # only a terminal pays for the import
-    from rich.live import Live
-    from rich.text import Text
-
+    """Give a way to draw the terminal's last line. A log message erases it, until it is drawn again."""
     terminal = sys.stderr
     handlers = [h for h in logging.root.handlers if isinstance(h, logging.StreamHandler) and h.stream is terminal]
-    console = Console(file=terminal, highlight=False, markup=False)
-    with Live(Text("Starting"), console=console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
+
+    def draw(text: str) -> None:
+        with suppress(OSError):  # the terminal may have gone
+            print(text, end="", file=terminal, flush=True)
+
+    def erase(_: object = None) -> bool:
+        draw(_ERASE)
+        return True
+
+    for handler in handlers:
+        handler.addFilter(erase)
+    try:
+        yield lambda line: draw(_ERASE + _BOLD_AND_UNWRAPPED.format(line))
+    finally:
+        erase()
         for handler in handlers:
-            handler.setStream(sys.stderr)  # now rich's, which prints above the live line
-        try:
-            yield lambda line: live.update(Text(line, style="bold"), refresh=True)
-        finally:
-            for handler in handlers:
-                handler.setStream(terminal)
+            handler.removeFilter(erase)

@@ -1,4 +1,7 @@
-"""Pages that cost a site more than most."""
+"""Pages that cost a site more than most: searches, exports, and kinds of URL that are far slower than its others.
+
+They go last, one at a time, and with a longer delay.
+"""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""A Scrapy download handler over libcurl. docs/http.md says why.
+"""A Scrapy download handler over libcurl, which reads more sloppy answers than aiohttp, for the same CPU.
 
 Scrapy's own can't limit headers, be aborted, keep a name off private addresses or be told not to repeat a request.
 """

@@ -13,7 +13,7 @@ from sitecrawler.health.symptoms import Form, Symptom
 from sitecrawler.health.witnesses import Witnesses
 from sitecrawler.store.rows import Row
 
-_ERRORS_BEFORE_TRIAL = 20
+_ERRORS_BEFORE_TRIAL = 20  # in a row. A page that used to work then tells a ban or a dead host from bad URLs
 _DOUBTS_BEFORE_TRIAL = 5  # doubled each time that the site proves to work
 _WITNESSES_ACROSS = 6
 _MOST_SYMPTOMS = 2  # of one outage, as when the home page is a notice and the rest are missing

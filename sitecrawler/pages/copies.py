@@ -1,4 +1,8 @@
-"""What each page contributes to the choice of originals and copies. The view `pages` makes the choice."""
+"""What each page contributes to the choice of originals and copies. The view `pages` makes the choice.
+
+A careless template names one canonical on every page. So the view ignores a canonical with another title if it is a
+seed, or if five pages name it.
+"""
 
 import re
 

@@ -1,7 +1,8 @@
 """The parts of a text that change by themselves: ages, counts of views, and what the user says to ignore."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 _BLANK = "\ufffc"
 _UNIT = r"(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|w(?:ee)?k|mo(?:nth)?|y(?:ea)?r|[smhdwy])s?\.?"
@@ -42,18 +43,41 @@ _CONDITION = re.compile(r"\b(?:if|unless|must) [\w ]+ $", re.IGNORECASE)  # "if 
 _LONGEST_TERMS = 60
 _DIGIT = re.compile(r"\d")
 # Most lines have none of these, and looking for them is far quicker than the patterns.
-_SIGNS = re.compile(
-    r"ago|[Jj]ust now|oday|esterday|前|[今昨]|iew|ownload|[Hh]it|ead|isits|PV|pv|DL"
-    r"|閲覧|アクセス|ダウンロード|再生|表示|参照|視聴|ビュー"
+_SIGNS_OF_AN_AGE = ("ago", "ust now", "oday", "esterday", "前", "今", "昨")
+_SIGNS_OF_A_COUNT = (
+    *("iew", "ownload", "hit", "Hit", "ead", "isits", "PV", "pv", "DL"),
+    *("閲覧", "アクセス", "ダウンロード", "再生", "表示", "参照", "視聴", "ビュー"),
 )
+_NEAR = 20  # letters from such a sign to its count
 
 
 def without_ticks(text: str, ignored: Iterable[re.Pattern[str]] = ()) -> str:
     """Blank what is no change. A line that holds nothing else goes."""
     for pattern in ignored:
         text = "\n".join(filter(None, (" ".join(line.split()) for line in pattern.sub("", text).split("\n"))))
-    lines = (_blanked(line) if _SIGNS.search(line) else line for line in text.split("\n"))
-    return "\n".join(line for line in lines if line != _BLANK)
+    return _without_ages_and_counts(text)
+
+
+@lru_cache(maxsize=1)  # a page's text is wanted for two digests in turn
+def _without_ages_and_counts(text: str) -> str:
+    places = [at for sign in _SIGNS_OF_AN_AGE for at in _places(text, sign)]
+    for sign in _SIGNS_OF_A_COUNT:
+        places += (at for at in _places(text, sign) if _DIGIT.search(text, max(at - _NEAR, 0), at + _NEAR))
+    if not places:
+        return text
+    lines, numbers, number, done = text.split("\n"), set(), 0, 0
+    for at in sorted(places):
+        number, done = number + text.count("\n", done, at), at
+        numbers.add(number)
+    for number in numbers:
+        lines[number] = _blanked(lines[number])
+    return "\n".join([line for line in lines if line != _BLANK])
+
+
+def _places(text: str, sign: str) -> Iterator[int]:
+    at = -1
+    while (at := text.find(sign, at + 1)) >= 0:
+        yield at
 
 
 def _blanked(line: str) -> str:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from sitecrawler.units import DAY, HOUR, parse_date
 
-SLOW_ANSWER = 0.5
+SLOW_ANSWER = 0.5  # seconds. While the median answer is slower, the gap grows with it
 MAX_BACKOFF = HOUR
 MAX_RETRY_AFTER = 7 * DAY
 RETRY_AFTER, RATE_LIMIT = "Retry-After", "RateLimit"

@@ -13,6 +13,12 @@ _TABLES = ("DOWNLOAD_HANDLERS", "FEED_EXPORTERS", "FEED_STORAGES")
 _OF_THE_PROJECT = ("BOT_NAME", "SPIDER_MODULES", "COMMANDS_MODULE")
 # Nothing that a site names may read a local file. Other spiders and `scrapy shell` keep these.
 _OTHER_SCHEMES = ("file", "ftp", "s3")
+# Scrapy imports these even when they are off, and with them aiohttp, requests and Twisted's shell.
+_SWITCHES = {
+    "COOKIES_ENABLED": ("DOWNLOADER_MIDDLEWARES_BASE", "scrapy.downloadermiddlewares.cookies.CookiesMiddleware"),
+    "TELNETCONSOLE_ENABLED": ("EXTENSIONS_BASE", "scrapy.extensions.telnet.TelnetConsole"),
+    "REMOTE_CONTROL_ENABLED": ("EXTENSIONS_BASE", "scrapy.extensions.remote_control.RemoteControl"),
+}
 
 
 def install(settings: BaseSettings) -> None:
@@ -27,6 +33,9 @@ def install(settings: BaseSettings) -> None:
             settings.set(name, value, "addon")
     for scheme in _OTHER_SCHEMES:
         settings["DOWNLOAD_HANDLERS"].setdefault(scheme, None)
+    for switch, (name, path) in _SWITCHES.items():
+        if not settings.getbool(switch):
+            settings[name].pop(path, None)
 
 
 def confine(settings: BaseSettings, orders: Orders) -> None:

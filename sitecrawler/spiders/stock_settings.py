@@ -24,7 +24,7 @@ WITHOUT_EFFECT = {
     ("ROBOTSTXT_USER_AGENT", "ROBOTSTXT_PARSER"): "robots.txt is read by RFC 9309, for the argument agent",
     ("DOWNLOAD_MAXSIZE", "DOWNLOAD_WARNSIZE"): "use the arguments max_bytes and max_pdf_bytes",
     ("DOWNLOAD_FAIL_ON_DATALOSS",): "a body that breaks off is always a network_error",
-    ("CONCURRENT_REQUESTS_PER_IP",): "use the argument concurrency, which counts for each host",
+    ("CONCURRENT_REQUESTS_PER_IP",): "use the arguments concurrency, for each host, and per_address",
 }
 #: Those of Scrapy's own HTTP clients.
 WITHOUT_EFFECT_IN_OUR_HANDLER = ("DOWNLOAD_TLS_", "DOWNLOADER_CLIENT", "DNS", "TWISTED_DNS_", "HTTP2_", "HTTPX_")

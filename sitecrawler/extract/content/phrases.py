@@ -1,8 +1,9 @@
 """Drops the furniture that gives itself away by its words."""
 
 import re
+from collections import defaultdict
 from enum import Enum, auto
-from functools import lru_cache
+from itertools import compress, islice
 from typing import cast
 
 from turbohtml import Element, Node, Text, XPath
@@ -14,7 +15,6 @@ from sitecrawler.extract.content.outline import Outline
 _MAX_SIZE = 120  # a longer line is about these things. It also bounds the patterns' work
 _MAX_LABELLED_SHARE = 0.4  # of the page's weight. A front page is its "Latest posts"
 _TRAIL_LINK_SHARE = 0.3
-_CACHED_LINES = 8192  # a site repeats its short lines from page to page
 _START = 3  # letters by which a line's first text node is found
 _MAX_NODE, _MAX_SEARCHES = 1000, 50
 _WITH_TEXT = XPath(".//text()[contains(., $start)]/..")
@@ -41,7 +41,7 @@ _COUNTER_OR_CREDIT = re.compile(
     )""",
     re.X,
 )
-_COPYRIGHT = re.compile(r"©|\W{0,3}copyright ?(?:©|\(c\)|\d{4})")
+_COPYRIGHT = re.compile(r"©|\W{0,3}copyright\ ?(?:©|\(c\)|\d{4})")
 _STEP_LINK = re.compile(
     r"""\W{0,4}(?:
         (?:prev(?:ious)?|next|older|newer)(?:\ (?:post|page|article|entry|entries|story)s?)?\ ?(?:[:：|»«→›>]|$)
@@ -63,7 +63,11 @@ _LIST_LABEL = re.compile(
     )\W{0,3}$""",
     re.X,
 )
-_TRAIL_SIGN = re.compile(r" [>›»] |＞")
+_TRAIL_SIGN = re.compile(r"\ [>›»]\ |＞")
+# Few lines are any of these, and one pattern passes over the others in half the time.
+_ANY_PHRASE = re.compile(
+    "|".join(one.pattern for one in (_COUNTER_OR_CREDIT, _COPYRIGHT, _LIST_LABEL, _STEP_LINK)) + "|[^>›»＞]*+.", re.X
+)
 _TRAIL_LABEL = re.compile(r"\A.{0,20}(?:[:：]|位置|現在地|are here) ?")
 _STEP_LABELS = re.compile(r"[^:：|\n]{0,20}[:：]|prev(?:ious)?|next|[前次]の?(?:記事|ページ|へ)")
 _WORD = re.compile(r"[^\W\d年月日]{2}")
@@ -82,8 +86,9 @@ def drop_by_phrase(page: Outline, text: str, is_listing: bool) -> None:
     for link in page.root.select("a[rel=alternate][hreflang]"):
         if page.has(link) and not _words(line := line_around(link)).endswith(_FULL_STOPS):
             _drop_line(page, line)
-    lines = set(text.split("\n"))
-    wanted = {line: phrase for line in lines if len(line) <= _MAX_SIZE and (phrase := _phrase_of(line))}
+    lines = [line for line in dict.fromkeys(text.split("\n")) if len(line) <= _MAX_SIZE]
+    likely = compress(lines, map(_ANY_PHRASE.match, map(str.lower, lines)))
+    wanted = {line: phrase for line in likely if (phrase := _phrase_of(line))}
     for line, words in _find_lines(page, set(wanted)):
         phrase = wanted[words]
         if phrase is _Phrase.LIST_LABEL:
@@ -93,7 +98,6 @@ def drop_by_phrase(page: Outline, text: str, is_listing: bool) -> None:
             _drop_line(page, line)
 
 
-@lru_cache(maxsize=_CACHED_LINES)
 def _phrase_of(line: str) -> _Phrase | None:
     line = line.lower()
     if _COUNTER_OR_CREDIT.match(line):
@@ -114,16 +118,26 @@ def _words(line: list[Node]) -> str:
 def _find_lines(page: Outline, wanted: set[str]) -> list[tuple[list[Node], str]]:
     """Find the nodes of those lines that the page still has, outside its code and its tables."""
     left = page.root.text if wanted else ""
-    starts = {words.split()[0][:_START] for words in wanted if all(word in left for word in words.split())}
+    by_start: defaultdict[str, list[str]] = defaultdict(list)
+    for words in wanted:
+        if all(word in left for word in words.split()):
+            by_start[words.split()[0][:_START]].append(words)
     lines = []
-    for start in list(starts)[:_MAX_SEARCHES]:
+    for start, candidates in islice(by_start.items(), _MAX_SEARCHES):
         for parent in cast(list[Element], _WITH_TEXT(page.root, start=start)):
-            for node in parent:
-                if isinstance(node, Text) and node.data.lstrip().startswith(start) and len(node.data) < _MAX_NODE:
+            for node in () if parent.closest("pre, table") else parent:
+                if isinstance(node, Text) and _may_begin(node.data, start, candidates):
                     line = line_around(node)
-                    if (words := _words(line)) in wanted and not parent.closest("pre, table"):
+                    if (words := _words(line)) in wanted:
                         lines.append((line, words))
     return lines
+
+
+def _may_begin(text: str, start: str, lines: list[str]) -> bool:
+    if len(text) >= _MAX_NODE or not text.lstrip().startswith(start):
+        return False
+    words = " ".join(text.split())
+    return any(words in line for line in lines)
 
 
 def _is_furniture(phrase: _Phrase, words: str, line: list[Node]) -> bool:
