@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from sitecrawler.handler.folder import Folder
+from sitecrawler.static_host.folder import Folder
 from sitecrawler.store.database import Database
 from sitecrawler.units import counted
 from sitecrawler.urls import WEB_SCHEMES, origin_of

@@ -136,16 +136,18 @@ class Learning:
     def _holds_content(self, site: int, family: Family, misses: set[str]) -> bool:
         """Whether any member has added a page of its own, whenever it was fetched."""
         sql = (
-            "SELECT p.url, (SELECT count(*) FROM edges WHERE source = p.id AND in_main)"
-            " FROM stored_pages p JOIN resources r USING (id) WHERE p.url GLOB ? AND p.site = ?"
-            " AND NOT link_provenance AND NOT p.is_listing AND copy_of IS NULL"
+            "SELECT id, url FROM resources WHERE url GLOB ? AND site = ?"
+            " AND is_stored AND NOT link_provenance AND NOT is_listing"
         )
-        return any(
-            url not in misses
-            and family.covers(url)
-            and not (links >= LINKS_OF_A_LIST and viewed_page(url, self._rows.find))
-            for url, links in self._rows.query(sql, family.glob, site)
-        )
+        members = self._rows.query(sql, family.glob, site)
+        return any(url not in misses and family.covers(url) and self._is_its_own(id, url) for id, url in members)
+
+    def _is_its_own(self, id: int, url: str) -> bool:
+        """Whether a stored page is no copy or view of another. This costs too much to ask of a whole site."""
+        if self._rows.value("SELECT copy_of FROM stored_pages WHERE id = ?", id):
+            return False
+        links = self._rows.value("SELECT count(*) FROM edges WHERE source = ? AND in_main", id)
+        return not (links >= LINKS_OF_A_LIST and viewed_page(url, self._rows.find))
 
     def _save(self, site: int, family: Family) -> None:
         self._db.execute(

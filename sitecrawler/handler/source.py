@@ -15,11 +15,11 @@ from scrapy.responsetypes import responsetypes
 from sitecrawler.download.faults import OwnTrouble, check_open_files, end_run
 from sitecrawler.download.state import PerCrawler
 from sitecrawler.handler import HttpHandler
-from sitecrawler.handler.folder import Answer, Folder
 from sitecrawler.middlewares.addresses import PUBLIC_ONLY
 from sitecrawler.middlewares.proxies import ProxyMiddleware
 from sitecrawler.params import Params
 from sitecrawler.policy.source import Source, with_origin
+from sitecrawler.static_host.folder import Answer, Folder
 from sitecrawler.units import KB
 from sitecrawler.urls import host_of, origin_of
 

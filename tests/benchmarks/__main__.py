@@ -1,22 +1,26 @@
-"""python -m tests.benchmarks [NAME...] prints figures, and exits with 1 if one misses its target."""
+"""python -m tests.benchmarks [NAME...] prints figures, and exits with 1 if one is past its limit in the manual.
+
+Each benchmark's `main` yields its figures, under the names that they have in docs/performance.md.
+"""
 
 import compileall
 import importlib
 import sys
 
+from tests.benchmarks.limits import documented, judge
 from tests.harness import ROOT
 
-NAMES = ("peers", "reading", "freshness", "blog", "years", "hosts", "memory", "growth", "questions", "search", "scale")
-BY_NAME_ONLY = ("soak", "fuzz", "rendering", "fleet", "clients", "lychee")
+BY_NAME_ONLY = ("soak", "fuzz", "rendering", "fleet")
 
 if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - {*NAMES, *BY_NAME_ONLY}:
-        sys.exit(f"unknown benchmark {unknown.pop()!r}: expected some of {', '.join(NAMES + BY_NAME_ONLY)}")
+    limits = documented((ROOT / "docs/performance.md").read_text())
+    if unknown := set(sys.argv[1:]) - limits.keys():
+        sys.exit(f"unknown benchmark {unknown.pop()!r}: expected some of {', '.join(limits)}")
     sys.stdout.reconfigure(line_buffering=True)
     compileall.compile_dir(ROOT / "sitecrawler", quiet=1)  # as installing does
-    missed = []
-    for name in sys.argv[1:] or NAMES:
+    failures = []
+    for name in sys.argv[1:] or [name for name in limits if name not in BY_NAME_ONLY]:
         print(f"\n== {name}")
-        if not importlib.import_module(f"tests.benchmarks.{name}").main():
-            missed.append(name)
-    sys.exit(f"\nShort of the target: {', '.join(missed)}" if missed else 0)
+        figures = dict(importlib.import_module(f"tests.benchmarks.{name}").main())
+        failures += [f"{name}: {figure}" for figure in judge(figures, limits[name])]
+    sys.exit("\n  ".join(["\nWorse than docs/performance.md says:", *failures]) if failures else 0)

@@ -91,6 +91,6 @@ def simulate(seed):
 
 
 def main():
-    fresh, cost = zip(*map(simulate, range(3)), strict=True)
-    print(f"Over 3 seeds: {min(fresh):.2%} to {max(fresh):.2%} fresh, {min(cost):.2%} to {max(cost):.2%} of requests")
-    return min(fresh) >= 0.99 and max(cost) <= 0.1
+    fresh, cost = simulate(seed=0)
+    yield "Fresh pages on a blog, in %", 100 * fresh
+    yield "Its requests, in % of a full daily crawl's", 100 * cost

@@ -98,8 +98,9 @@ def many_sites(fleet, workers):
     shares = [log.read_text().count(": finished") for log in fleet.logs]
     print(f"{SITES:,} sites of {len(PATHS)} pages: {len(whole):,} whole, {len(once):,} of them crawled exactly once")
     print(f"The workers did {shares} in {wall:.0f} s, with {own:.0f} s of CPU and {children:.0f} s in their children")
-    print(f"The largest child took {peak:.0f} MB")
-    return len(once) == SITES
+    yield "Sites that were not crawled whole and exactly once", SITES - len(once)
+    yield "Seconds of CPU for each site", (own + children) / SITES
+    yield "MB of the largest child", peak
 
 
 def large_file(fleet, workers):
@@ -107,8 +108,7 @@ def large_file(fleet, workers):
         for concurrency in (16, 15):  # a change makes it due again
             fleet("add", seed, "--delay", "0", "--concurrency", concurrency)
             wall, _ = finish_all(fleet, workers)
-    size = max(Path(site["snapshot"]).stat().st_size for site in fleet.sites().values()) / 2**20
-    print(f"A job with nothing due and a file of {size:.0f} MB (20,000 pages) in a local folder: {wall:.1f} s")
+    yield "Seconds for a job with nothing due, on a file of 20,000 pages", wall
 
 
 def main():
@@ -119,9 +119,8 @@ def main():
             fleet = Fleet(crawls, postgres)
             fleet("init")
             workers = [fleet.worker(*OPTIONS) for _ in range(3)]
-            if is_met := many_sites(fleet, workers):
-                large_file(fleet, workers)
+            yield from many_sites(fleet, workers)
+            yield from large_file(fleet, workers)
         finally:
             crawls.close()
             postgres.close()
-    return is_met

@@ -51,5 +51,5 @@ def simulate(seed):
 
 def main():
     fresh, cost = zip(*map(simulate, range(10)), strict=True)
-    print(f"Over 10 seeds: {min(fresh):.2%} to {max(fresh):.2%} fresh, {min(cost):.2%} to {max(cost):.2%} of requests")
-    return min(fresh) >= 0.97 and max(cost) <= 0.2
+    yield "Fresh pages on a site without dates, in %", 100 * min(fresh)
+    yield "Its requests, in % of a full daily crawl's", 100 * max(cost)

@@ -94,7 +94,7 @@ def targets():
 
 
 def main():
-    passed, seconds = True, os.environ.get("FUZZ_SECONDS", "180")
+    failed, seconds = 0, os.environ.get("FUZZ_SECONDS", "180")
     for name, sample in SAMPLES.items():
         with scratch() as folder:
             (folder / "corpus").mkdir()
@@ -105,8 +105,8 @@ def main():
         lines = (done.stdout + done.stderr).decode(errors="replace").splitlines()
         shown = [line for line in lines if not line.startswith(("#", "INFO"))][:30] if done.returncode else lines[-1:]
         print(f"{name}:", "\n".join(shown))
-        passed &= done.returncode == 0
-    return passed
+        failed += done.returncode != 0
+    yield "Targets that fail", failed
 
 
 if __name__ == "__main__":

@@ -1,15 +1,19 @@
 """A site of any size, served from a process of its own: English and Japanese pages in a tree, with a menu."""
 
 import asyncio
+import atexit
 import random
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
 
 from aiohttp import web
 
-from tests.benchmarks.measure import running
-from tests.harness import free_port, is_listening, wait_until
+from tests.benchmarks.measure import Cost, measure_crawl, running, scratch
+from tests.harness import free_port, is_listening, query, wait_until
 
 _source = random.Random(0)
 _KANJI = [chr(code) for code in range(0x4E00, 0x5600)]
@@ -17,6 +21,14 @@ ENGLISH = ["network", *("".join(_source.choices("abcdefghiklmnoprstu", k=6)) for
 JAPANESE = ["設定の", *("".join(_source.choices(_KANJI, k=2)) + _source.choice("のはをに。") for _ in range(20_000))]
 _ZIPF = list(accumulate(1 / rank for rank in range(1, len(ENGLISH) + 1)))
 _MENU = "".join(f'<li><a href="/page/{n}">Section {n}</a>' for n in range(10))
+_FOLDERS = ExitStack()
+atexit.register(_FOLDERS.close)
+
+
+class Crawled(NamedTuple):
+    db: Path
+    cost: Cost
+    idle: Cost  # of a second run, with nothing due
 
 
 def some_words(source, is_japanese, count):
@@ -50,6 +62,17 @@ def generated_site(size, fan_out=10):
     with running(sys.executable, "-m", __name__, port, size, fan_out):
         wait_until(lambda: is_listening(port))
         yield f"http://127.0.0.1:{port}/page/0"
+
+
+@cache
+def crawled(size):
+    """Crawl a site of that size once for all the benchmarks of a run. Return the database and the cost."""
+    folder = _FOLDERS.enter_context(scratch())
+    with generated_site(size) as seed:
+        cost = measure_crawl(folder, seed=seed)
+        idle = measure_crawl(folder, seed=seed)
+    assert query(folder / "site.db", "SELECT count(*) FROM pages")[0] >= size
+    return Crawled(folder / "site.db", cost, idle)
 
 
 if __name__ == "__main__":

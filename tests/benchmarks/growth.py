@@ -11,7 +11,6 @@ from tests.server import Reply, Site, page, plain
 KB, MB = 1024, 1024**2
 PAGE_SIZES = (120 * KB, 500 * KB, 2000 * KB)  # the first may be parsed in the main process
 SITEMAP_SIZES = (12 * MB, 48 * MB)
-MAIN_MEGABYTES = 400
 _TOLERANCE = 2  # times linear, where quadratic is 4
 _NOISE = (0.5, 20, 0.5)  # seconds, MB of memory and MB stored
 
@@ -41,10 +40,10 @@ def measure_shape(name, path, make, sizes, idle):
     costs, mains, reasons = zip(*(crawl(path, Reply(make(size))) for size in sizes), strict=True)
     steps = range(len(sizes) - 1)
     passed = all(is_linear(idle, costs[n], costs[n + 1], sizes[n + 1] / sizes[n]) for n in steps)
-    passed &= max(mains) < MAIN_MEGABYTES and "too_complex" not in reasons
+    passed &= "too_complex" not in reasons
     columns = "".join(f"{cpu:>6.1f} s{memory:>5.0f} MB{stored:>6.1f} MB |" for cpu, memory, stored in costs)
     print(f"{name:<22}{columns} main {max(mains):>3.0f} MB {reasons[-1] or ''} {'' if passed else 'FAILED'}")
-    return passed
+    return passed, max(mains)
 
 
 def main():
@@ -58,4 +57,6 @@ def main():
         for name, make in shapes.items()
         if not only or name in only
     ]
-    return all(results) & (bool(only) or patterns.main())
+    yield "Odd pages whose cost grows faster than their size, or that are given up", sum(not ok for ok, _ in results)
+    yield "MB in the main process, at most", max(megabytes for _, megabytes in results)
+    yield "Regular expressions that take more than linear time", len(patterns.slow_patterns())

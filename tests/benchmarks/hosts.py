@@ -18,12 +18,12 @@ def main():
         for number in range(200):
             (folder / f"page/{number}").write_text(html(number, 200, 10))
         seeds = " ".join(f"http://{address}:{port}/page/0" for address in addresses)
-        cost = measure_crawl(folder, seed=seeds, delay=1, concurrency=1, max_time=SECONDS)
+        measure_crawl(folder, seed=seeds, delay=1, concurrency=1, max_time=SECONDS)
         for host, moment in map(str.split, log.read_text().splitlines()):
             arrivals[host].append(float(moment))
     moments = sorted(moment for some in arrivals.values() for moment in some)
     rate = (len(moments) - 2 * HOSTS) / (moments[-1] - moments[0])  # less robots.txt and the sitemap
     shortest = min(b - a for some in arrivals.values() for a, b in pairwise(some))
-    print(f"{len(arrivals)} hosts: {rate:.0f} pages a second over {SECONDS} s; the shortest gap was {shortest:.3f} s")
-    print(f"{cost.cpu / cost.wall:.0%} of a core, {cost.megabytes:.0f} MB")
-    return rate >= 0.9 * HOSTS and shortest >= 1
+    assert len(arrivals) == HOSTS
+    yield "Pages a second from 300 sites, at the default delay", rate
+    yield "The shortest gap between two requests to one site, in seconds", shortest

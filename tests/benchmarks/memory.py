@@ -16,4 +16,5 @@ def peak(fan_out):
 
 
 def main():
-    return max(peak(100), peak(10_000)) <= 150  # the larger pages also start the parser's child process
+    yield "MB with a million URLs queued, at 100 links a page", peak(100)
+    yield "MB at 10,000 links a page, with the parser's child process", peak(10_000)

@@ -56,8 +56,8 @@ def worst_pump(pattern, method):
     return None
 
 
-def main():
+def slow_patterns():
     found = compiled_patterns()
     slow = {name: pump for pattern, (name, method) in found.items() if (pump := worst_pump(pattern, method))}
     print(f"Of {len(found)} patterns, {len(slow)} take more than linear time", *slow.items(), sep="\n")
-    return not slow
+    return slow

@@ -37,7 +37,7 @@ def crawl_once(crawl, url, log):
 def main():
     if not shutil.which("wget2") or not all(Path(root).exists() for root in SITES.values()):
         sys.exit(f"First: apt install nginx-light wget2 {' '.join(SITES)}")
-    cpu, is_fair = {name: [] for name in CRAWLERS}, True
+    cpu, unfair = {name: [] for name in CRAWLERS}, 0
     print(f"{'':<18}{'':<12}{'pages':>6}{'CPU s':>8}{'wall s':>8}{'MB':>6}   (the median of {ROUNDS} runs)")
     for site, root in SITES.items():
         with nginx(root, "$status $sent_http_content_type $uri") as (port, log):
@@ -47,10 +47,10 @@ def main():
             cost, pages = sorted((one[name] for one in rounds), key=lambda run: run[0].cpu)[ROUNDS // 2]
             cpu[name].append(cost.cpu)
             odd = pages ^ rounds[0]["sitecrawler"][1]
-            is_fair &= not odd
+            unfair += len(odd)
             note = f"   differs in {len(odd)}, such as {min(odd)}" if odd else ""
             print(f"{site:<18}{name:<12}{len(pages):>6}{cost.cpu:>8.2f}{cost.wall:>8.2f}{cost.megabytes:>6.0f}{note}")
-    ratios = {name: [a / b for a, b in zip(cpu[name], cpu["sitecrawler"], strict=True)] for name in CRAWLERS}
-    means = {name: geometric_mean(some) for name, some in ratios.items()}
-    print("CPU as a multiple of ours, geometric mean:", ", ".join(f"{name} {n:.2f}" for name, n in means.items()))
-    return is_fair and means["Scrapy"] >= 6 and means["Crawlee"] >= 4 and min(ratios["Crawlee"]) > 1
+    means = {name: geometric_mean(seconds) for name, seconds in cpu.items()}
+    for peer in ("Scrapy", "Crawlee"):
+        yield f"Our CPU time, in % of {peer}'s", 100 * means["sitecrawler"] / means[peer]
+    yield "Pages that not every crawler fetched", unfair

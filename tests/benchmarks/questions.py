@@ -2,29 +2,17 @@
 
 import sys
 
-from tests.benchmarks.generated import generated_site
-from tests.benchmarks.measure import measure, measure_crawl, scratch
+from tests.benchmarks.generated import crawled
+from tests.benchmarks.measure import measure
 
-# Each with its limit in seconds.
-QUESTIONS = [
-    (["status"], 1),
-    (["why", "/page/99999"], 1),
-    (["audit"], 10),
-    (["report"], 10),
-    (["export", "pages"], None),
-    (["export", "links", "--json"], None),
-    (["export", "-o", "sitemap.xml"], None),
-]
+QUESTIONS = ("status", "why /page/99999", "audit", "report", "export pages", "export -o sitemap.xml")
 
 
 def main():
-    passed = True
-    with scratch() as folder:
-        with generated_site(100_000) as seed:
-            measure_crawl(folder, seed=seed)
-        for (command, *rest), limit in QUESTIONS:
-            cost = measure(sys.executable, "-m", "sitecrawler", command, "site.db", *rest, folder=folder)
-            print(f"{cost.wall:>7.2f} s {cost.megabytes:>5.0f} MB  {command} {' '.join(rest)}")
-            passed &= cost.wall <= (limit or cost.wall) and (command != "export" or cost.megabytes < 100)
-        print(", ".join(f"{file.name} {file.stat().st_size / 2**20:.0f} MB" for file in sorted(folder.glob("[sr]*"))))
-    return passed
+    db, costs = crawled(100_000).db, {}
+    for question in QUESTIONS:
+        command, *rest = question.split()
+        costs[question] = measure(sys.executable, "-m", "sitecrawler", command, db, *rest, folder=db.parent)
+        yield f"Seconds for `{question}`", costs[question].wall
+    yield "MB for `report`", costs["report"].megabytes
+    yield "MB for `export pages`", costs["export pages"].megabytes

@@ -37,6 +37,8 @@ def main():
     site.close()
     fifth = len(samples) // 5
     levels = [median(samples[n * fifth : (n + 1) * fifth]) for n in range(5)]
-    print(f"{rendered} pages: {wall / PAGES:.2f} s and {cpu / PAGES:.2f} s of CPU each")
-    print("Memory of all processes in each fifth of the run:", ", ".join(f"{level:.0f} MB" for level in levels))
-    return rendered == PAGES and levels[-1] < 1.15 * levels[1]
+    assert rendered == PAGES
+    yield "Seconds for a rendered page", wall / PAGES
+    yield "Its seconds of CPU", cpu / PAGES
+    yield "MB in all processes, in the last fifth of the run", levels[-1]
+    yield "That as a multiple of the second fifth's", levels[-1] / levels[1]

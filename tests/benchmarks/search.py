@@ -1,23 +1,21 @@
 """Search over 100,000 pages: the index, single queries, an update, and the server under load during a crawl."""
 
 import json
-import os
 import random
+import shutil
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from statistics import median, quantiles
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
 from sitecrawler.search import Searcher
-from tests.benchmarks.generated import generated_site, some_words
-from tests.benchmarks.measure import measure_crawl, running, scratch
+from tests.benchmarks.generated import crawled, generated_site, some_words
+from tests.benchmarks.measure import running, scratch
 from tests.harness import free_port, is_listening, query, wait_until
 
 PAGES, RATE, SECONDS = 100_000, 50, 60
-MOST_MB, MOST_MS = 229, 50
 
 
 def queries(count):
@@ -38,27 +36,22 @@ def timed(work, *arguments):
     return time.perf_counter() - began
 
 
-def percentile_95(name, seconds):
-    slow = quantiles(seconds, n=20)[-1] * 1000
-    print(f"{name}: median {median(seconds) * 1000:.0f} ms, 95% within {slow:.0f} ms, slowest {max(seconds):.2f} s")
-    return slow
-
-
 def index_and_queries(db):
     searcher = Searcher([db])
-    seconds, size = timed(searcher.refresh, True), searcher.index_path.stat().st_size / 2**20
-    print(f"The index: {seconds:.0f} s, {size:.0f} MB")
-    slow = percentile_95("1,000 queries", [timed(searcher.search, one) for one in queries(1000)])
+    yield "Seconds to build the index", timed(searcher.refresh, True)
+    yield "MB of the index", searcher.index_path.stat().st_size / 2**20
+    milliseconds = [1000 * timed(searcher.search, one) for one in queries(1000)]
+    yield "Milliseconds for the median query", median(milliseconds)
+    yield "Milliseconds within which 95% of queries end", quantiles(milliseconds, n=20)[-1]
     for count in (100, 1000):
         query(db, "UPDATE meta SET value = value + ? WHERE key = 'revision'", PAGES)
         revision = "(SELECT value FROM meta WHERE key = 'revision') - rowid"
         query(db, f"UPDATE contents SET revision = {revision} WHERE id % ? = 0", PAGES // count)
-        print(f"An update of {count:,} pages: {timed(searcher.refresh):.1f} s")
+        yield f"Seconds to update {count:,} pages", timed(searcher.refresh)
     query(db, "DELETE FROM contents WHERE id = (SELECT max(id) FROM contents)")
     query(db, "UPDATE resources SET digest = NULL, etag = NULL WHERE id NOT IN (SELECT id FROM contents)")
     query(db, "UPDATE meta SET value = value + 1 WHERE key = 'revision'")
-    print(f"An update that wipes a removed page: {timed(searcher.refresh):.1f} s")
-    return size <= MOST_MB and slow <= MOST_MS
+    yield "Seconds to erase a removed page", timed(searcher.refresh)
 
 
 def under_load(db):
@@ -76,15 +69,15 @@ def under_load(db):
         with running(*program, "crawl", seed, "--db", db, "--delay=0.05", "-q"), ThreadPoolExecutor(32) as pool:
             began = time.perf_counter()
             seconds = list(pool.map(ask, range(RATE * SECONDS), queries(RATE * SECONDS)))
-    percentile_95(f"{RATE} queries a second for {SECONDS} s during a crawl", seconds)
-    return max(seconds[-RATE:]) < 1  # it has kept up
+    yield (
+        f"Queries a second that `serve` answers during a crawl, of {RATE} sent",
+        len(seconds) / (SECONDS + seconds[-1]),
+    )
 
 
 def main():
-    """SEARCH_DB names a file from an earlier crawl of the generated site, which this changes."""
     with scratch() as folder:
-        if not (db := os.environ.get("SEARCH_DB")):
-            with generated_site(PAGES) as seed:
-                measure_crawl(folder, seed=seed)
-        db = Path(db or folder / "site.db")
-        return index_and_queries(db) & under_load(db)
+        db = folder / "site.db"
+        shutil.copy(crawled(PAGES).db, db)
+        yield from index_and_queries(db)
+        yield from under_load(db)

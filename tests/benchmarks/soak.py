@@ -116,4 +116,4 @@ def main():
         print(
             f"{name}: {len(expected):,} rows, {len(expected ^ found)} differ", *list(expected ^ found)[:6], sep="\n  "
         )
-    return calm == rough
+    yield "Rows that differ from an undisturbed crawl's", sum(len(a ^ b) for a, b in zip(calm, rough, strict=True))

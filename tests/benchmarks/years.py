@@ -27,7 +27,7 @@ def site_on(day):
     return {"/": page(*paths.values()), **{path: article(number) for number, path in paths.items()}}
 
 
-def levels_off():
+def growth_in_a_year():
     site, sizes, began = Site(), [], time.time()
     with scratch() as folder:
         for day in range(RUNS):
@@ -37,11 +37,10 @@ def levels_off():
     site.close()
     growth = max(sizes[FULL:]) / sizes[FULL] - 1
     print(*(f"day {day + 1}: {sizes[day]:,} KB" for day in (0, HISTORY, FULL, 180, 270, RUNS - 1)), sep=", ")
-    print(f"From day {FULL + 1} on, the file grows by at most {growth:.1%}")
-    return growth < 0.05
+    yield "The file's growth in the rest of the year once its history is full, in %", 100 * growth
 
 
-def health_is_quick():
+def health_of_many():
     addresses = [f"127.0.{1 + n // 250}.{1 + n % 250}" for n in range(HOSTS)]
     with scratch() as folder, nginx(folder, "$host", addresses) as (port, _):
         folder.chmod(0o755)
@@ -56,9 +55,10 @@ def health_is_quick():
             shutil.copy(many / "site.db", many / f"{number}.db")
         command = sys.executable, "-m", "sitecrawler", "health"
         one, all = (measure(*command, db, folder=folder) for db in ("site.db", many))
-    print(f"health over {HOSTS:,} hosts: {one.wall:.2f} s in one file, {all.wall:.2f} s in a file each")
-    return max(one.wall, all.wall) < 2
+    yield "Seconds for `health` over 1,000 hosts in one file", one.wall
+    yield "Seconds for `health` over 1,000 files", all.wall
 
 
 def main():
-    return health_is_quick() & levels_off()
+    yield from health_of_many()
+    yield from growth_in_a_year()

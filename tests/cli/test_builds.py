@@ -6,7 +6,7 @@ import re
 import pytest
 
 from sitecrawler.audit.causes import causes_of
-from sitecrawler.handler.folder import Folder
+from sitecrawler.static_host.folder import Folder
 from tests.audit.test_checks import alternate, audited, found, sound
 from tests.server import Reply
 

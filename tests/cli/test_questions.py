@@ -90,3 +90,9 @@ def test_changes_since_a_run_or_a_time(serve, crawl):
     assert shown.endswith("2 added, 1 moved since 0.\n")
     assert not set("\x1b\x07\x9b") & set(shown + crawl.ask("changes", "--since", "0", "--json"))
     assert "'whenever'" in crawl.ask("changes", "--since", "whenever", status=2)
+
+
+def test_the_commands_start_without_scrapy(crawl):
+    """The import linter does not see what a package's __init__ brings in with one of its modules."""
+    program = "import sitecrawler.cli, sys; print(sys.modules.keys() & {'scrapy', 'twisted', 'turbohtml'})"
+    assert crawl.finish(crawl.spawn([sys.executable, "-c", program])).stdout == "set()\n"

@@ -4,9 +4,9 @@ import sys
 import pytest
 
 from sitecrawler.exceptions import BadArgument
-from sitecrawler.handler.folder import Folder
 from sitecrawler.params import Params
 from sitecrawler.policy.source import Source
+from sitecrawler.static_host.folder import Folder
 from tests.server import Reply, page, plain, redirect, sitemap
 
 HOME = "https://docs.example"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
 from sitecrawler.extract.media import OOXML
-from sitecrawler.handler.redirects_file import read_rules
+from sitecrawler.static_host.redirects_file import read_rules
 from sitecrawler.urls import split
 
 _INDEXES = ("index.html", "index.htm")

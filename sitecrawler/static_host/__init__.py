@@ -1,0 +1,1 @@
+"""A build folder, read as a static host would serve it."""
