@@ -12,6 +12,7 @@ from sitecrawler.extract.markup.head import LinkTags, MetaTags
 from sitecrawler.extract.markup.hyperlinks import Hyperlinks, anchor_text
 from sitecrawler.extract.shells import is_surely_a_shell
 from sitecrawler.extract.soft_404 import says_not_found
+from sitecrawler.extract.text import JSON_LD
 from sitecrawler.extract.values import Flaw, Markup, Page
 from sitecrawler.policy.scope import is_loopback
 from sitecrawler.urls import host_of, name_of
@@ -84,7 +85,7 @@ class Inspection:
 
 
 def _bad_json_ld(tree: Document) -> Iterator[Flaw]:
-    for script in tree.select('script[type*="ld+json" i]'):
+    for script in tree.select(JSON_LD):
         if error := _json_error(script.text):
             unwrapped = _JSON_WRAPPING.sub("", script.text).strip().removeprefix("\ufeff").removesuffix(";")
             if unwrapped and _json_error(unwrapped):

@@ -8,6 +8,7 @@ from sitecrawler.urls import MAX_URL_LENGTH, WEB_SCHEMES, resolve
 
 MAX_LINKS = 50_000
 MAX_ANCHOR = 200
+MARKDOWN_SCHEMES = (*WEB_SCHEMES, "mailto:", "tel:")  # a link with another one is written as text
 
 _NOT_A_PLACE = re.compile(r"(?:mailto|tel|fax|sms|javascript|data|about|blob):")
 _NEEDS_WHOLE_BASE = re.compile(r"[\x00-\x20]*(?:https?:)?[\x00-\x20]*(?:[?#]|$)", re.IGNORECASE)

@@ -49,6 +49,7 @@ _BY_EXTENSION = {
     "md": Media.MARKDOWN,
     "markdown": Media.MARKDOWN,
 }
+ZIP = b"PK\x03\x04"
 OLE = b"\xd0\xcf\x11\xe0"  # begins an .xls file, and also a .doc or an encrypted .docx
 _UNTYPED = ("", "application/octet-stream", "binary/octet-stream", "application/unknown")
 _SPECIFIC = ("image/", "audio/", "video/", "font/", "text/", "multipart/")

@@ -2,7 +2,7 @@
 
 import re
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 BLOCKS = HEADINGS | frozenset(
@@ -10,6 +10,9 @@ BLOCKS = HEADINGS | frozenset(
     " header footer nav main form fieldset legend figure figcaption address details summary center dialog hgroup"
     " search dir hr".split()
 )
+LINE_ENDS = BLOCKS | {"br"}
+MAIN = "main, [role=main]"
+JSON_LD = 'script[type*="ld+json" i]'
 
 _MAX_ONE_LINE = 2000
 
@@ -30,6 +33,12 @@ def tidy_lines(lines: list[str]) -> str:
 def holds_any(element: Element, tags: frozenset[str]) -> bool:
     """Whether one of these tags lies within it. For a small element this is quicker than a selector."""
     return any(inner.tag in tags for inner in element.iter_elements())
+
+
+def set_apart(element: Element, mark: str = " ") -> None:
+    """Put a space, or another mark, on both sides of an element."""
+    element.insert_before(Text(mark))
+    element.insert_after(Text(mark))
 
 
 def raised_number(text: str, is_lowered: bool = False) -> str | None:

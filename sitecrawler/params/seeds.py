@@ -13,6 +13,7 @@ from urllib.parse import unquote_to_bytes
 
 import ada_url
 
+from sitecrawler.extract.media import OLE, ZIP
 from sitecrawler.units import MB
 from sitecrawler.urls import MAX_URL_LENGTH, split, without_passwords
 
@@ -111,7 +112,7 @@ def read_text(path: Path) -> str:
         raise ValueError(error.strerror) from None
     if len(data) > MAX_FILE_SIZE:
         raise ValueError(f"the file is larger than {MAX_FILE_SIZE // MB} MB")
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if data.startswith((ZIP, OLE)):
         raise ValueError("this is a workbook or an archive; save it as CSV")
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encodings = ["utf-16"]

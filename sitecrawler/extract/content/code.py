@@ -5,7 +5,7 @@ import re
 from turbohtml import Element, Text
 
 from sitecrawler.extract.content.measures import size
-from sitecrawler.extract.text import BLOCKS
+from sitecrawler.extract.text import LINE_ENDS, set_apart
 
 # As Pygments, Chroma, Rouge, highlight.js, Hexo, cgit and GitHub name them.
 _NUMBERED = (
@@ -15,7 +15,6 @@ _NUMBERED = (
 _NUMBERS = re.compile(r"[\s:|]*\d[\d\s:|]*")
 _EDGE = "\0"  # of a block within code. The parser lets no NUL through from the page itself
 _EDGES = re.compile(r"\n?\0[\0\s]*?\0\n?(?!\0)|\n?\0\n?")
-_LINES = BLOCKS | {"br"}
 
 
 def tidy_code(body: Element) -> None:
@@ -41,12 +40,11 @@ def _counts_up(words: list[str]) -> bool:
 
 def _flatten(code: Element) -> None:
     """Replace its breaks and blocks with line ends. Highlighters wrap each line, which may have a line end too."""
-    for element in list(code.iter_elements(_LINES)):
+    for element in list(code.iter_elements(LINE_ENDS)):
         if element.tag == "br":
             element.replace_with(Text("\n"))
         else:
-            element.insert_before(Text(_EDGE))
-            element.insert_after(Text(_EDGE))
+            set_apart(element, _EDGE)
     holder = code.select_one(":scope > code:only-child") or code  # its class may name the language
     text = _EDGES.sub("\n", code.text).replace(_EDGE, "").strip("\n")
     holder.text = text

@@ -13,10 +13,9 @@ from sitecrawler.extract.content.listing import Clues
 from sitecrawler.extract.content.measures import has_price, has_prose, holds_data, links_in, size, weight
 from sitecrawler.extract.content.names import Kind, kind_of
 from sitecrawler.extract.content.outline import Outline
-from sitecrawler.extract.text import HEADINGS
+from sitecrawler.extract.text import HEADINGS, MAIN
 
 _TEXT_TAGS = HEADINGS | {"p", "pre", "ul", "ol", "dl", "blockquote", "figure", "details", "table"}
-_MAIN = "main, [role=main]"
 _FLOW_SHARE = 0.2  # a box with this much of its weight in its own paragraphs is a text, and no layout
 _LONG_TEXT = 800  # a page that says less may be there for its links
 _SIDE_COLUMN_TEXT = 1600  # the most that a column beside the title is taken to say
@@ -66,7 +65,7 @@ def _beside(page: Outline, parent: Element, core: Element, is_listing: bool, is_
 
 
 def _is_content(page: Outline, box: Element, core: Element, is_listing: bool, is_article: bool) -> bool:
-    if page.holds_title(box) or kind_of(box) in (Kind.PART, Kind.REPLIES) or box.matches(_MAIN):
+    if page.holds_title(box) or kind_of(box) in (Kind.PART, Kind.REPLIES) or box.matches(MAIN):
         return True
     if (is_article and page.title) or not page.follows_title(box):
         return False
@@ -134,13 +133,11 @@ def _is_banner(page: Outline, titled: Element) -> bool:
 
 def _outranks(page: Outline, titled: Element, heaviest: Element, weights: dict[Element, int]) -> bool:
     """Whether the title's box is the content, though a side column with a profile says more than its short notice."""
-    if _is_banner(page, titled) or kind_of(heaviest) == Kind.PART or heaviest.select_one(f"{_MAIN}, article"):
+    if _is_banner(page, titled) or kind_of(heaviest) == Kind.PART or heaviest.select_one(f"{MAIN}, article"):
         return False
     if weights[heaviest] < _CREDIT_SIZE:
         return True
-    return (
-        len(links_in(heaviest)) >= _MENU_LINKS and weights[heaviest] < _SIDE_COLUMN_TEXT and not titled.closest(_MAIN)
-    )
+    return len(links_in(heaviest)) >= _MENU_LINKS and weights[heaviest] < _SIDE_COLUMN_TEXT and not titled.closest(MAIN)
 
 
 def _has_twin(core: Element, weights: dict[Element, int]) -> bool:

@@ -18,6 +18,7 @@ from sitecrawler.extract.content.measures import (
 )
 from sitecrawler.extract.content.names import Kind, named_boxes
 from sitecrawler.extract.content.outline import Outline
+from sitecrawler.extract.text import MAIN
 
 _COMMAND_SIZE = 30  # "Add to cart" or "Copy". A button that says more opens an answer
 _OPENER = re.compile(r"accordion|collapsible|faq|question", re.I)
@@ -101,7 +102,7 @@ def _is_beside(page: Outline, box: Element, most: float) -> bool:
         return False
     if box.tag in ("aside", "nav"):
         return True
-    if (main := box.closest("main, [role=main]")) and size(box) * 2 > size(main) > _LONG_TEXT:
+    if (main := box.closest(MAIN)) and size(box) * 2 > size(main) > _LONG_TEXT:
         return False
     if size(box) > _LONG_TEXT and size(box) > size(page.root) * _NEARLY_ALL:
         return False

@@ -7,7 +7,7 @@ from turbohtml import Element, Node, Text
 from sitecrawler.extract.content.measures import are_documents, has_prose, is_calendar, links_in, size, size_of_links
 from sitecrawler.extract.content.names import Kind, kind_of
 from sitecrawler.extract.content.outline import Outline
-from sitecrawler.extract.text import BLOCKS, holds_any
+from sitecrawler.extract.text import LINE_ENDS, holds_any
 
 _LABEL_SIZE = 50  # a date, a byline or a category beside a link, or the heading of a list
 _COUNT_SIZE = 12  # a date or a count alone
@@ -17,7 +17,6 @@ _LINKS_IN_A_TEASER = 12
 _MAX_DEPTH = 100
 _REPLY = re.compile(r"\s*(?:re|aw|返信) ?(?:\[\d+\]|\^\d+)?[:：]", re.I)
 _CONTACT = re.compile(r"(?:電話|tel\b|phone|fax)\D{0,6}\d{2}", re.I)
-_ENDS_A_LINE = BLOCKS | {"br"}
 
 
 def drop_links(page: Outline, box: Element, teasers: bool = True) -> None:
@@ -119,4 +118,4 @@ def line_around(node: Node) -> list[Node]:
 def breaks_a_line(node: Node) -> bool:
     if not isinstance(node, Element):
         return False
-    return node.tag in _ENDS_A_LINE or holds_any(node, _ENDS_A_LINE)
+    return node.tag in LINE_ENDS or holds_any(node, LINE_ENDS)

@@ -4,16 +4,15 @@ import re
 
 from turbohtml import Element, Markdown
 
-from sitecrawler.extract.links import Resolver
+from sitecrawler.extract.links import MARKDOWN_SCHEMES, Resolver
 from sitecrawler.extract.text import HEADINGS
-from sitecrawler.urls import MAX_URL_LENGTH, WEB_SCHEMES
+from sitecrawler.urls import MAX_URL_LENGTH
 from sitecrawler.urls.secrets import without_session
 
 _OPTIONS = Markdown(
     inline=Markdown.Inline(quote_open="", quote_close=""),
     tables=Markdown.Tables(header="detect", cell_blocks="text"),
 )
-_SCHEMES = (*WEB_SCHEMES, "mailto:", "tel:")
 _LANGUAGE = re.compile(r"(?:^| )(?:language-|lang-|highlight-(?:source-)?|brush: ?)(?!default|none|text)([\w+#]{1,20})")
 _MAX_ADDRESSES = 20_000_000  # letters in all. The parser copies an unclosed link into every block that follows
 
@@ -51,7 +50,7 @@ def markdown_of(root: Element, resolver: Resolver) -> str:
 
 def _absolute(address: str, resolver: Resolver) -> str | None:
     url = resolver.resolve(address)
-    return without_session(url) if url and url.startswith(_SCHEMES) else None
+    return without_session(url) if url and url.startswith(MARKDOWN_SCHEMES) else None
 
 
 def _name_language(code: Element) -> None:

@@ -3,7 +3,7 @@
 from turbohtml import Element, Node
 
 from sitecrawler.extract.content.measures import is_links, size
-from sitecrawler.extract.text import BLOCKS
+from sitecrawler.extract.text import BLOCKS, MAIN
 
 _LEAD = 200  # letters that may stand in a banner beside the title
 _LEAVE_A_GAP = BLOCKS - {"li", "tr", "thead", "tbody", "tfoot"}
@@ -19,7 +19,7 @@ class Outline:
 
     def set_title(self, title: Element | None) -> None:
         self.title = title
-        main = title.closest("main, [role=main]") if title else None
+        main = title.closest(MAIN) if title else None
         #: The main element, if it holds the title and more. Otherwise it is a banner or an empty shell.
         self.main = main if title and main and size(main) > size(title) + _LEAD else None
         self._around_title: set[Node] = {title, *title.ancestors} if title else set()

@@ -5,12 +5,12 @@ from collections import Counter
 from turbohtml import Element, Text
 
 from sitecrawler.extract.content.measures import size
-from sitecrawler.extract.text import BLOCKS, holds_any
+from sitecrawler.extract.text import LINE_ENDS, holds_any, set_apart
 
 _CELLS = ("td", "th")
 _PAGE_PARTS = ("table", "pre", "h1", "h2", "h3", "form", "nav", "main", "article", "hr")
 _COLUMN_PARTS = "ul, ol, dl, h4, h5, h6, p + p, div + div, br ~ br ~ br"
-_LINES = (BLOCKS | {"br"}) - {"caption", "thead", "tbody", "tfoot", "tr", "td", "th"}
+_LINES = LINE_ENDS - {"caption", "thead", "tbody", "tfoot", "tr", "td", "th"}
 _LONG_CELL = 1000
 _MAX_SPAN = 100
 _MAX_FILLERS = 20  # for each cell that the page has written
@@ -58,8 +58,7 @@ def _make_boxes(table: Element) -> None:
 def _make_grid(table: Element) -> None:
     """Leave one line in each cell, and one cell in each place, which is all that Markdown can hold."""
     for block in list(table.iter_elements(_LINES)):
-        block.insert_before(Text(" "))
-        block.insert_after(Text(" "))
+        set_apart(block)
         block.tag = "span"
     square(table)
 

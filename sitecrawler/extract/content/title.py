@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from turbohtml import Element
 
+from sitecrawler.extract.text import MAIN
+
 _MAX_SIZE = 1000  # more is an unclosed heading
 _MAX_CANDIDATES = 200  # the title comes early
 _SLASHES_OF_HOME = 3
@@ -47,7 +49,7 @@ def _rank(heading: Element, title: str, url: str) -> _Rank | None:
         link and is_link and (not repeats or _leads_home(link.attr("href") or "", url))
     ):  # an entry's title, or the site's name
         return None
-    in_main = (is_h1 or begins) and heading.closest("main, [role=main]") is not None
+    in_main = (is_h1 or begins) and heading.closest(MAIN) is not None
     return _Rank(in_main, repeats, begins, length=len(text) + is_h1 if repeats else 0)
 
 

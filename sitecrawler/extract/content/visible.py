@@ -8,7 +8,7 @@ from sitecrawler.extract.content.code import tidy_code
 from sitecrawler.extract.content.formulas import spell_formulas
 from sitecrawler.extract.content.measures import size
 from sitecrawler.extract.content.tables import tidy_tables
-from sitecrawler.extract.text import BLOCKS, HEADINGS
+from sitecrawler.extract.text import BLOCKS, HEADINGS, set_apart
 
 _UNSEEN = ("script", "style", "iframe", "noframes", "noembed", "title", "desc", "rt", "rp", "datalist")
 _NOTICE_SIZE = 400  # a plea to turn scripts on is shorter
@@ -98,15 +98,13 @@ def _tidy_heading(heading: Element) -> None:
     for line_break in heading.iter_elements("br"):
         line_break.replace_with(Text(" "))
     for block in list(heading.iter_elements(BLOCKS)) if heading.tag in HEADINGS else ():
-        block.insert_before(Text(" "))
-        block.insert_after(Text(" "))
+        set_apart(block)
 
 
 def _separate_labels(body: Element) -> None:
     """Put spaces where only a style sets neighbours apart."""
     for control in body.iter_elements(_CONTROLS):
-        control.insert_before(Text(" "))
-        control.insert_after(Text(" "))
+        set_apart(control)
     for struck in body.iter_elements(_STRUCK_OUT):
         if (after := struck.next_sibling) is not None and after.text[:1].strip(" .,;:!?)。、"):
             struck.insert_after(Text(" "))

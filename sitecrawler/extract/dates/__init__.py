@@ -7,8 +7,9 @@ from typing import Any
 
 from turbohtml import Document
 
-from sitecrawler.extract.dates.elements import JSON_LD, is_recent, shown_date
+from sitecrawler.extract.dates.elements import is_recent, shown_date
 from sitecrawler.extract.dates.formats import parse_stated_date
+from sitecrawler.extract.text import JSON_LD
 from sitecrawler.units import format_time
 
 # Meta names less their punctuation, a group for each degree of trust.

@@ -9,10 +9,10 @@ from turbohtml import Document, Element, Node, Text
 
 from sitecrawler import clock
 from sitecrawler.extract.dates.lines import MARKED, PROSE, PUBLISHED, Claim, names_of, read_date, text_of
+from sitecrawler.extract.text import JSON_LD
 from sitecrawler.units import DAY, HOUR
 from sitecrawler.urls import MAX_URL_LENGTH, resolve
 
-JSON_LD = 'script[type*="ld+json" i]'
 _MAX_DATES, _MAX_ANCESTORS, _MAX_NODES = 30, 30, 300  # these bound the work on any page
 _NEAR = 600  # letters: a lead and a caption may come between the headline and the byline
 _UNREAD = "script, style, template, noscript, svg, select, textarea, pre, code, samp, kbd, tt, figcaption"

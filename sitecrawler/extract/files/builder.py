@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from sitecrawler.codes import Reason
-from sitecrawler.extract.links import MAX_LINKS, Resolver
+from sitecrawler.extract.links import MARKDOWN_SCHEMES, MAX_LINKS, Resolver
 from sitecrawler.extract.plain import escape, paragraphs
 from sitecrawler.extract.text import one_line, tidy_lines
 from sitecrawler.extract.values import Document, Page, Section
@@ -117,7 +117,7 @@ class Builder:
     def link_target(self, href: str | None) -> str | None:
         """Return the absolute URL for a link in the Markdown, or None if it is to stay text."""
         url = self._resolver.resolve(href) if href and self._spare > 0 else None
-        if not url or not url.startswith(("http:", "https:", "mailto:", "tel:")):
+        if not url or not url.startswith(MARKDOWN_SCHEMES):
             return None
         self._spare -= len(url)
         return url.replace(" ", "%20")

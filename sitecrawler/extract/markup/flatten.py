@@ -2,7 +2,7 @@
 
 from turbohtml import Token, TokenType, escape, tokenize
 
-from sitecrawler.extract.text import BLOCKS
+from sitecrawler.extract.text import LINE_ENDS
 
 _KEPT = ("html", "title", "meta", "link", "base", "a", "area", "frame", "iframe")
 _ATTRIBUTES = ("href", "src", "rel", "name", "property", "content", "http-equiv", "hreflang", "type", "lang")
@@ -23,7 +23,7 @@ def flatten(source: str) -> str:
             if token.tag in _KEPT:
                 pieces.append(_start_tag(token) if is_start else f"</{token.tag}>")
                 left_in_link = _MAX_TEXTS_IN_LINK if is_start and token.tag == "a" else left_in_link
-            elif token.tag in BLOCKS or token.tag == "br":
+            elif token.tag in LINE_ENDS:
                 pieces.append(" " if token.tag in ("td", "th") else "<br>")
     return "".join(pieces)
 

@@ -5,10 +5,10 @@ from collections import defaultdict
 from turbohtml import Document, Element, Text
 
 from sitecrawler.extract.links import MAX_ANCHOR, MAX_LINKS
-from sitecrawler.extract.text import BLOCKS, holds_any
+from sitecrawler.extract.text import LINE_ENDS, holds_any
 
 _SCRIPT_HOOKS = "[role=button], [role=tab], [onclick], [data-toggle], [data-bs-toggle], [aria-controls]"
-_APART = BLOCKS | {"br", "button", "script", "style"}
+_APART = LINE_ENDS | {"button", "script", "style"}
 
 
 class Hyperlinks:

@@ -13,7 +13,7 @@ from sitecrawler.extract.files.office.other_workbooks import hidden_in_ods, hidd
 from sitecrawler.extract.files.office.package import Package, TooLarge, name_of
 from sitecrawler.extract.files.office.powerpoint import read_powerpoint
 from sitecrawler.extract.files.office.word import read_word
-from sitecrawler.extract.media import OLE
+from sitecrawler.extract.media import OLE, ZIP
 from sitecrawler.extract.values import Document
 
 _READERS = {"document": read_word, "workbook": read_excel, "presentation": read_powerpoint}  # by the main part's root
@@ -29,7 +29,7 @@ def read_office(body: bytes, url: str) -> Document | None:
     try:
         if body.startswith(OLE):
             return _document(builder, read_workbook(body, hidden_in_xls(body), builder))
-        return _read_zip(body[max(body.find(b"PK\x03\x04"), 0) :], builder)
+        return _read_zip(body[max(body.find(ZIP), 0) :], builder)
     except TooLarge:
         return Document.unreadable(Reason.TOO_COMPLEX)
     except (BadZipFile, OSError):  # an encrypted file is an OLE file that holds no workbook

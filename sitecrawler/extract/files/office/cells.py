@@ -6,6 +6,8 @@ from datetime import datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from functools import lru_cache
 
+from sitecrawler.units import DAY
+
 # As much of each as matters here (ECMA-376 part 1, 18.8.30). 27 to 36 and 50 to 58 are East Asian dates and times.
 BUILT_IN_FORMATS = {
     **{1: "0", 2: "0.00", 9: "0%", 10: "0.00%", 46: "[h]"},
@@ -17,7 +19,6 @@ _LITERALS = re.compile(r'"[^"]*"|\[[^\[\]]*+\]|[\\_*].|[()¥$€£ ]')
 _CODE = re.compile(r'(?:\[<=\d+\][^;]*;)*(0+)(?:\\?-|"-")(0+)')  # a postcode, whose leading zeros count
 _PLAIN_NUMBER = re.compile(r"\A(?P<whole>[#,]*+0*+)(?<=[#0])(?:\.(?P<decimals>0++))?(?P<percent>%?)")
 _DURATION = re.compile(r"\[(?:h+|m+|s+)\]", re.IGNORECASE)
-_DAY = 86_400
 
 
 def value_text(value: object) -> str:
@@ -40,7 +41,7 @@ def number_text(value: float, number_format: str, is_1904: bool) -> str:
     """Return a number as its format makes it: a duration, a time of day, a date, or digits."""
     if kind := _time_kind(number_format):
         with suppress(OverflowError):
-            span = timedelta(seconds=round(value * _DAY))
+            span = timedelta(seconds=round(value * DAY))
             if kind is timedelta:
                 return value_text(span)
             # Excel takes 1900 for a leap year.

@@ -11,6 +11,7 @@ from sitecrawler.extract.files.builder import Builder
 from sitecrawler.extract.files.markdown import add_html
 from sitecrawler.extract.files.office.package import Element, Package, Part, attribute, name_of
 from sitecrawler.extract.files.office.paragraphs import Blocks, Item, add_related, as_gap, value, whole
+from sitecrawler.extract.media import ZIP
 
 _AROUND_THE_BODY = ("diagramData", "chart", "footnotes", "endnotes", "header", "footer")
 # Word stores the names of its own styles in English in every language.
@@ -94,7 +95,7 @@ class _Body(Blocks):
         start = body.removeprefix(b"\xef\xbb\xbf").lstrip()
         if chunk is None or start.startswith(b"{\\rtf") or self._depth >= _MAX_NESTING:
             self.builder.has_gaps = True
-        elif body.startswith(b"PK\x03\x04"):
+        elif body.startswith(ZIP):
             for part in Package(body).root.related("officeDocument"):
                 read_word(part, part.parse(), self.builder, self._depth + 1)
         elif chunk.name.lower().endswith(".txt"):
