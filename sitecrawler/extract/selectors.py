@@ -4,16 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 
-def check_selector(css: str) -> None:
-    from cssselect import SelectorError
-    from parsel import Selector
-
-    try:
-        Selector(text="<p></p>").css(css)
-    except SelectorError as error:
-        raise ValueError(str(error)) from None
-
-
 def select_fields(html: str, selectors: Iterable[tuple[str, str]]) -> dict[str, str | None]:
     """Each selector's first match: an element's text, or the text node or attribute that it names."""
     from parsel import Selector  # lxml loads only for those who ask

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from sitecrawler.extract.selectors import check_selector
 from sitecrawler.params.seeds import Seed, parse_seed
 from sitecrawler.units import KB, parse_duration, parse_size
 from sitecrawler.urls import origin_of
@@ -111,9 +110,16 @@ def selectors(text: str) -> tuple[tuple[str, str], ...]:
             raise ValueError(f"{line!r} has no name: expected name=selector, as in price=.price")
         if name in found:
             raise ValueError(f"the name {name!r} is given twice")
-        try:
-            check_selector(css)
-        except ValueError as error:
-            raise ValueError(f"{css!r} is not a CSS selector: {error}") from None
+        _check_with_parsel(css)
         found[name] = css
     return tuple(found.items())
+
+
+def _check_with_parsel(css: str) -> None:
+    from cssselect import SelectorError
+    from parsel import Selector  # lxml loads only for those who ask
+
+    try:
+        Selector(text="<p></p>").css(css)
+    except (SelectorError, ValueError) as error:
+        raise ValueError(f"{css!r} is not a CSS selector: {error}") from None

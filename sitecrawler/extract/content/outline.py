@@ -60,12 +60,11 @@ class Outline:
             if isinstance(around, Element) and around.tag == "header":
                 return
             for node, gap in reversed(self._dropped):  # a box that was emptied went after its lists
-                is_list = isinstance(node, Element) and (is_links(node) or not size(node))
-                if is_list and around in gap.ancestors and self.follows_title(gap) and not _is_apart(node):
+                if _is_a_list(node) and around in gap.ancestors and self.follows_title(gap):
                     gap.replace_with(node)
             if size(self.root) > left:
                 return
 
 
-def _is_apart(node: Node) -> bool:
-    return isinstance(node, Element) and node.tag in ("footer", "aside")
+def _is_a_list(node: Node) -> bool:
+    return isinstance(node, Element) and node.tag not in ("footer", "aside") and (is_links(node) or not size(node))

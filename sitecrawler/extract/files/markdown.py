@@ -29,7 +29,7 @@ def read_markdown(body: bytes, content_type: str | None, url: str) -> Document:
             title = stated[1].strip().strip("\"'")
     builder, tokens = Builder(url), _PARSER.parse(source)
     with builder.written_as(_to_markdown(_PARSER.renderer.render(tokens, _PARSER.options, {}), builder)):
-        _Reader(builder).read(SyntaxTreeNode(tokens))
+        _add_block(SyntaxTreeNode(tokens), builder)
     return builder.document(title or builder.first_heading())
 
 
@@ -37,7 +37,7 @@ def add_html(html: str, builder: Builder) -> None:
     """Add all of a piece of HTML that is part of a file."""
     markdown = _to_markdown(_SELF_CLOSED.sub("", html), builder)
     with builder.written_as(markdown):
-        _Reader(builder).read(SyntaxTreeNode(_PARSER.parse(markdown)))
+        _add_block(SyntaxTreeNode(_PARSER.parse(markdown)), builder)
 
 
 def _to_markdown(html: str, builder: Builder) -> str:
@@ -56,40 +56,38 @@ def _to_markdown(html: str, builder: Builder) -> str:
     return tree.to_markdown(_STYLE)
 
 
-class _Reader:
-    def __init__(self, builder: Builder) -> None:
-        self.builder = builder
+def _add_block(block: SyntaxTreeNode, builder: Builder) -> None:
+    if block.type == "heading":
+        builder.add_heading(_text(block, builder), level=int(block.tag[1]))
+    elif block.type == "paragraph":
+        builder.add_text(_text(block, builder))
+    elif block.type == "tr":
+        builder.add_text(" ".join(_text(cell, builder) for cell in block.children))
+    elif block.type in ("fence", "code_block"):
+        builder.add_code(block.content)
+    elif block.type == "html_block":
+        builder.add_text(_html_text(block.content, builder))
+    else:
+        for child in block.children:
+            _add_block(child, builder)
 
-    def read(self, block: SyntaxTreeNode) -> None:
-        if block.type == "heading":
-            self.builder.add_heading(self._text(block), level=int(block.tag[1]))
-        elif block.type == "paragraph":
-            self.builder.add_text(self._text(block))
-        elif block.type == "tr":
-            self.builder.add_text(" ".join(map(self._text, block.children)))
-        elif block.type in ("fence", "code_block"):
-            self.builder.add_code(block.content)
-        elif block.type == "html_block":
-            self.builder.add_text(self._html_text(block.content))
-        else:
-            for child in block.children:
-                self.read(child)
 
-    def _text(self, node: SyntaxTreeNode) -> str:
-        """Adds its links on the way."""
-        if node.type in ("text", "code_inline"):
-            return node.content
-        if node.type in ("softbreak", "hardbreak"):
-            return " " if node.type == "softbreak" else "\n"
-        if any(child.type == "html_inline" for child in node.children):
-            return self._html_text(_PARSER.renderer.render(node.to_tokens(), _PARSER.options, {}))
-        text = "".join(map(self._text, node.children))
-        if node.type == "link":
-            self.builder.add_link(str(node.attrs["href"]), text)
-        return text
+def _text(node: SyntaxTreeNode, builder: Builder) -> str:
+    """Return a node's text, and add its links to the builder."""
+    if node.type in ("text", "code_inline"):
+        return node.content
+    if node.type in ("softbreak", "hardbreak"):
+        return " " if node.type == "softbreak" else "\n"
+    if any(child.type == "html_inline" for child in node.children):
+        return _html_text(_PARSER.renderer.render(node.to_tokens(), _PARSER.options, {}), builder)
+    text = "".join([_text(child, builder) for child in node.children])
+    if node.type == "link":
+        builder.add_link(str(node.attrs["href"]), text)
+    return text
 
-    def _html_text(self, html: str) -> str:
-        document = read_html(html.encode(), "text/html; charset=utf-8", self.builder.url)
-        for link in document.links:
-            self.builder.add_link(link.target, link.anchor, link.nofollow)
-        return document.page.text or ""
+
+def _html_text(html: str, builder: Builder) -> str:
+    document = read_html(html.encode(), "text/html; charset=utf-8", builder.url)
+    for link in document.links:
+        builder.add_link(link.target, link.anchor, link.nofollow)
+    return document.page.text or ""

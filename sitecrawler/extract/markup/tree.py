@@ -7,7 +7,7 @@ from turbohtml import Document, Element, parse, parse_fragment
 from sitecrawler.extract.encoding import charset_of
 from sitecrawler.extract.markup.shadow import attach_shadow_roots
 from sitecrawler.extract.markup.streaming import finish_streaming
-from sitecrawler.extract.markup.xhtml import close_swallowing_tags, has_self_closed_tag, xml_as_html
+from sitecrawler.extract.markup.tags import close_swallowing_tags, has_self_closed_tag, xml_as_html
 from sitecrawler.extract.media import media_type
 
 

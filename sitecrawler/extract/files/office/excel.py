@@ -11,8 +11,8 @@ from functools import lru_cache
 
 from sitecrawler.extract.files.builder import Builder, Row, Run, Text
 from sitecrawler.extract.files.office.cells import BUILT_IN_FORMATS, number_text, value_text
-from sitecrawler.extract.files.office.package import Element, Part
-from sitecrawler.extract.files.office.paragraphs import Blocks, add_related, as_gap, whole
+from sitecrawler.extract.files.office.package import Element, Part, whole
+from sitecrawler.extract.files.office.paragraphs import Blocks, add_related, as_gap
 
 _TRUE = ("1", "true")
 _DIGITS = "0123456789"

@@ -9,8 +9,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from sitecrawler.extract.files.builder import Builder
 from sitecrawler.extract.files.office.cells import value_text
-from sitecrawler.extract.files.office.package import Part, attribute, name_of
-from sitecrawler.extract.files.office.paragraphs import whole
+from sitecrawler.extract.files.office.package import Part, attribute, name_of, whole
 
 Hidden = list[list[range]]  # each sheet's hidden rows, counted from 0
 

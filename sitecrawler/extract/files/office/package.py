@@ -110,5 +110,14 @@ def attribute(element: Element | None, ending: str) -> str:
     return "" if element is None else next((value for name, value in element.items() if name.endswith(ending)), "")
 
 
+def value(element: Element, *path: str) -> str:
+    """Return one of Word's properties."""
+    return attribute(element.find("/".join("{*}" + name for name in path)), "val")
+
+
+def whole(digits: str | None, default: int) -> int:
+    return int(digits) if digits and digits.isdecimal() and len(digits) < 9 else default
+
+
 def _key(path: str) -> str:
     return posixpath.normpath("/" + unquote(path).replace("\\", "/").lstrip("/")).lower()[1:]

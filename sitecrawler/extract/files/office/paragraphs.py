@@ -11,7 +11,7 @@ from zipfile import BadZipFile
 from lxml import etree
 
 from sitecrawler.extract.files.builder import Builder, Row, Run
-from sitecrawler.extract.files.office.package import Element, Part, attribute, name_of
+from sitecrawler.extract.files.office.package import Element, Part, attribute, name_of, value, whole
 from sitecrawler.extract.text import raised_number
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -138,15 +138,6 @@ def as_gap(builder: Builder) -> Iterator[None]:
         yield
     except (etree.XMLSyntaxError, BadZipFile, zlib.error):
         builder.has_gaps = True
-
-
-def value(element: Element, *path: str) -> str:
-    """Return one of Word's properties."""
-    return attribute(element.find("/".join("{*}" + name for name in path)), "val")
-
-
-def whole(digits: str | None, default: int) -> int:
-    return int(digits) if digits and digits.isdecimal() and len(digits) < 9 else default
 
 
 def _links(part: Part, root: Element) -> Iterator[tuple[str, list[Element]]]:

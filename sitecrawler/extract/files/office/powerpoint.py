@@ -1,8 +1,8 @@
 """A presentation: each slide under its title, and then its notes."""
 
 from sitecrawler.extract.files.builder import Builder
-from sitecrawler.extract.files.office.package import Element, Part
-from sitecrawler.extract.files.office.paragraphs import Blocks, Item, add_related, as_gap, whole
+from sitecrawler.extract.files.office.package import Element, Part, whole
+from sitecrawler.extract.files.office.paragraphs import Blocks, Item, add_related, as_gap
 
 
 def read_powerpoint(part: Part, root: Element, builder: Builder) -> None:

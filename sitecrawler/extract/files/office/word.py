@@ -9,8 +9,8 @@ from typing import cast
 from sitecrawler.extract.encoding import decode, decode_text
 from sitecrawler.extract.files.builder import Builder
 from sitecrawler.extract.files.markdown import add_html
-from sitecrawler.extract.files.office.package import Element, Package, Part, attribute, name_of
-from sitecrawler.extract.files.office.paragraphs import Blocks, Item, add_related, as_gap, value, whole
+from sitecrawler.extract.files.office.package import Element, Package, Part, attribute, name_of, value, whole
+from sitecrawler.extract.files.office.paragraphs import Blocks, Item, add_related, as_gap
 from sitecrawler.extract.media import ZIP
 
 _AROUND_THE_BODY = ("diagramData", "chart", "footnotes", "endnotes", "header", "footer")
