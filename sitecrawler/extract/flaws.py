@@ -66,9 +66,8 @@ class Inspection:
         """Those within this page, and the others by the address that they are added to."""
         by_url: dict[str, list[str]] = {}
         for href, written in self._hyperlinks.fragments.items():
-            if (url := self._resolver.resolve(href)) and (
-                names := list(filter(None, map(fragments.anchor_named, written)))
-            ):
+            url = self._resolver.resolve(href)
+            if url and (names := list(filter(None, map(fragments.anchor_named, written)))):
                 by_url.setdefault(url, []).extend(names)
         return by_url.pop(self._url.partition("#")[0], []), by_url
 

@@ -50,7 +50,7 @@ def read_html(body: bytes, content_type: str | None, url: str, options: ReadOpti
         text=content.text,
         main_text=content.main_text,
         published_at=published,
-        fields=dict(select_fields(source.text, options.selectors)) if options.selectors else {},
+        fields=select_fields(source.text, options.selectors) if options.selectors else {},
         markdown=content.markdown,
     )
     return Document(

@@ -73,7 +73,7 @@ class Reader:
             return await self._in_worker(seconds, child.read_csv, body, content_type, url)
         if media is Media.MARKDOWN:
             return await self._in_worker(seconds, child.read_markdown, body, content_type, url)
-        return _plain_text(body, content_type, url) if media is Media.TEXT else None
+        return _plain_text(body, content_type) if media is Media.TEXT else None
 
     async def sitemap(self, body: bytes, url: str, content_type: str | None = None) -> Sitemap | None:
         """None unless the body is a sitemap or a feed."""
@@ -114,7 +114,7 @@ class Reader:
         await self._worker.close()
 
 
-def _plain_text(body: bytes, content_type: str | None, url: str) -> Document | None:
+def _plain_text(body: bytes, content_type: str | None) -> Document | None:
     source = decode(body, content_type)
     if "\0" in source:
         return None

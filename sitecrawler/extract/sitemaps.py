@@ -50,7 +50,7 @@ def unpacked(body: bytes) -> Iterator[bytes]:
                     return
 
 
-def texts(body: bytes) -> Iterator[str]:
+def _texts(body: bytes) -> Iterator[str]:
     pieces = filter(None, unpacked(body))
     first = next(pieces, b"")
     if as_utf8(first) and not _NOT_UTF8.match(first):
@@ -78,7 +78,7 @@ def format_of(body: bytes, strict: bool = False) -> str | None:
 
 def text_entries(body: bytes) -> Iterator[Entry]:
     rest = ""
-    for text in chain(texts(body), ["\n"]):
+    for text in chain(_texts(body), ["\n"]):
         text = rest[:_MAX_VALUE] + text.replace("\r", "\n")
         lines, _, rest = text.rpartition("\n")
         for line in _WEB_LINE.findall("\n" + lines):
@@ -87,7 +87,7 @@ def text_entries(body: bytes) -> Iterator[Entry]:
 
 
 def xml_entries(body: bytes, url: str, is_index: bool) -> Iterator[Entry]:
-    for location, lastmod, alternates in _records(_tokens(texts(body))):
+    for location, lastmod, alternates in _records(_tokens(_texts(body))):
         target = resolve(location, url) if not _ENTITY_LEFT.search(location) else None
         if target and target.startswith(WEB_SCHEMES):
             others = tuple(filter(None, (resolve(href, url) for href in alternates.split())))

@@ -2,7 +2,6 @@
 
 import codecs
 import csv
-import io
 import re
 import shlex
 from base64 import b64encode
@@ -129,11 +128,8 @@ def read_text(path: Path) -> str:
 
 
 def _rows(text: str) -> list[tuple[int, list[str]]]:
-    """Yield each row that holds something, with its line number."""
-    lines = [
-        "" if re.match(r"#(?![,;\t])|sep=.$", line.strip()) else line
-        for line in io.StringIO(text, newline=None).read().split("\n")
-    ]
+    """List each row that holds something, with its line number."""
+    lines = ["" if re.match(r"#(?![,;\t])|sep=.$", line.strip()) else line for line in re.split(r"\r\n?|\n", text)]
     delimiter = _delimiter([line for line in lines if line.strip()])
     if delimiter is None:
         rows = [(n, [re.sub(r"\s+#.*", "", line).strip().strip('"')]) for n, line in enumerate(lines, 1)]
@@ -153,7 +149,7 @@ def _delimiter(lines: list[str]) -> str | None:
         if (named := _ARGUMENTS_HEADER.search(heading)) and (mark := named[1] or named[2]):
             return mark  # "a.example,delay=5" could pass for one URL
     votes = {mark: sum(_divides(line, mark) for line in lines) for mark in "\t,;|"}
-    best = max(votes, key=lambda mark: votes[mark])
+    best = max(votes, key=votes.__getitem__)
     return best if 2 * votes[best] > sum(map(_is_url, lines)) else None
 
 

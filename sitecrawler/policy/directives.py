@@ -62,11 +62,12 @@ def parse_directives(content: str) -> Directives:
 def from_meta(tags: Iterable[tuple[str, str]], agent: str) -> Directives:
     found = Directives()
     for name, content in tags:
-        if name.strip().lower() in ("robots", agent.lower()):
+        name = name.strip().lower()
+        if name in ("robots", agent.lower()):
             found |= parse_directives(content)
-        elif name.strip().lower() == "googlebot":
+        elif name == "googlebot":
             found |= Directives(noindex_for_googlebot=parse_directives(content).noindex)
-        elif name.strip().lower() == "tdm-reservation":
+        elif name == "tdm-reservation":
             found |= Directives(refusals=refusals_in("tdm-reservation", content, "the meta tag tdm-reservation"))
     return found
 

@@ -8,9 +8,8 @@ import re
 _IN_QUERY = re.compile(
     r"(?<=[?&])(?:[\w.-]{0,20}sess(?:ion)?[_-]?(?:id|key)?|sid|ocsid|oscsid|zenid)=[\w%,.-]{12,}(?:&|(?=#)|$)", re.I
 )
-_IN_PATH = re.compile(
-    r";(?:jsessionid|phpsessid)=[^/;?#]*|/\((?:[SAF]\([\w-]+\))+\)(?=/)", re.I
-)  # the last is ASP.NET's
+# The last is ASP.NET's.
+_IN_PATH = re.compile(r";(?:jsessionid|phpsessid)=[^/;?#]*|/\((?:[SAF]\([\w-]+\))+\)(?=/)", re.I)
 
 
 def without_session(url: str) -> str:

@@ -124,10 +124,8 @@ def _is_furniture(page: Outline, box: Element, kind: Kind) -> bool:
     if kind == Kind.MENU:
         return _is_menu(page, box)
     if kind in (Kind.COOKIES, Kind.DIALOG):
-        is_the_sites = kind == Kind.DIALOG and not box.closest(_PARTS_OF_CONTENT)
-        return (is_the_sites or _is_cookie_notice(box)) and (
-            page.title is not None or not _swallows_the_content(page, box)
-        )
+        is_notice = (kind == Kind.DIALOG and not box.closest(_PARTS_OF_CONTENT)) or _is_cookie_notice(box)
+        return is_notice and (page.title is not None or not _swallows_the_content(page, box))
     if kind == Kind.COMMENT_FORM and not box.select_one(_FIELDS) and not box.matches("[role=form]"):
         return False
     if kind in (Kind.HEADER, Kind.FOOTER) and not _is_the_sites(page, box, kind):
@@ -138,9 +136,9 @@ def _is_furniture(page: Outline, box: Element, kind: Kind) -> bool:
 def _is_menu(page: Outline, box: Element) -> bool:
     """Whether it holds only links and labels."""
     links, whole = links_in(box), size(box)
-    if (whole > size_of_links(links) and (has_prose(box) or holds_data(box))) or (
-        are_documents(links) and page.follows_title(box)
-    ):
+    if whole > size_of_links(links) and (has_prose(box) or holds_data(box)):
+        return False
+    if are_documents(links) and page.follows_title(box):
         return False
     return bool(links) or (whole <= _LABEL_SIZE and not has_price(box) and not box.select_one("h1 ~ *, h2 ~ *, h3 ~ *"))
 

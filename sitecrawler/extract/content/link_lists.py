@@ -62,7 +62,7 @@ def _sift(page: Outline, box: Element, teasers: bool, depth: int) -> bool:
     if box.select_one("p") and any((link.attr("href") or "").startswith("#") for link in links):
         return False  # a reply, however short, under its permalink
     # What is left may be only the labels of what went.
-    is_short = size(box) <= _LABEL_SIZE * len(gone) > 0
+    is_short = bool(gone) and size(box) <= _LABEL_SIZE * len(gone)
     return is_short and not (has_prose(box) or box.select_one("table, pre") or _CONTACT.search(box.text))
 
 

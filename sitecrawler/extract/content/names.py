@@ -57,8 +57,6 @@ _SIDE = _words(
     " newsletter subscribe categories archives contextual"
 )
 _REPLIES = _words("comment comments commentlist reply replies review reviews answer answers journal trackback")
-_REVIEWS = _words("reviews")  # even the "recent" ones are of this page's product
-_NOTES = _words("note notes")  # even in a "footer"
 _PART = _words("main primary content contents maincontent honbun toc footnotes")
 _SECTION = _words("section sect refsect chapter")
 _HEADER = _words("header masthead head topbar tagline slogan")
@@ -120,8 +118,10 @@ def _kind_of_name(name: str) -> Kind:
         return Kind.COMMENT_FORM
     if words & _MENU and telling <= _MENU | _RELATED | _SIDE | _OF_A_POST | _HEADER | _FOOTER:
         return Kind.MENU
-    if words & _NOTES or words & _REVIEWS:
-        return Kind.PART if words & _NOTES else Kind.REPLIES
+    if "note" in words or "notes" in words:  # even in a "footer"
+        return Kind.PART
+    if "reviews" in words:  # even the "recent" ones are of this page's product
+        return Kind.REPLIES
     if words & _FOOTER and (telling <= _FOOTER or name.lower().startswith("footer")):
         return Kind.FOOTER
     if words & _HEADER and telling <= _HEADER:

@@ -45,10 +45,8 @@ def _rank(heading: Element, title: str, url: str) -> _Rank | None:
         return None
     link = heading.select_one("a[href]:not([href^='#'])") or heading.closest("a[href]:not([href^='#'])")
     is_link = link is not None and len(_letters(link.text)) * 2 > len(text)
-    if (
-        link and is_link and (not repeats or _leads_home(link.attr("href") or "", url))
-    ):  # an entry's title, or the site's name
-        return None
+    if link and is_link and (not repeats or _leads_home(link.attr("href") or "", url)):
+        return None  # an entry's title, or the site's name
     in_main = (is_h1 or begins) and heading.closest(MAIN) is not None
     return _Rank(in_main, repeats, begins, length=len(text) + is_h1 if repeats else 0)
 

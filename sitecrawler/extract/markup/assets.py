@@ -24,11 +24,9 @@ def assets_of(tree: Document, link_tags: LinkTags) -> list[str]:
     hrefs += attribute_values(tree, "data-src", "img", "source", "video")  # which a script loads when it is in view
     for name in ("href", "xlink:href"):
         hrefs += [href for href in attribute_values(tree, name, "use", "image") if not href.startswith("#")]
-    for srcset in (
-        *attribute_values(tree, "srcset", "img", "source"),
-        *attribute_values(tree, "data-srcset", "img", "source"),
-    ):
-        hrefs += [href.rstrip(",") for href in _CANDIDATE.findall(srcset)]
+    for name in ("srcset", "data-srcset"):
+        for srcset in attribute_values(tree, name, "img", "source"):
+            hrefs += [href.rstrip(",") for href in _CANDIDATE.findall(srcset)]
     for node in tree.iter_elements(("embed", "object")):
         if not embedded_document(node):
             hrefs.append(node.attr("data") or node.attr("src") or "")
