@@ -22,7 +22,7 @@ def css_hrefs(css: str) -> list[str]:
 
 
 def stylesheet_assets(body: bytes, url: str) -> tuple[str, ...]:
-    """An address that is not UTF-8 is left out, since we would ask for the wrong one."""
+    """Return the URLs that a stylesheet names, less those that are not UTF-8, which we would ask for wrongly."""
     return Resolver(url).web_urls([href for href in css_hrefs(body.decode(errors="replace")) if "\ufffd" not in href])
 
 

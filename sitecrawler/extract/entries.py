@@ -12,7 +12,7 @@ SITEMAP_FORMS = ("text", "urlset", "sitemapindex")
 
 
 def read_entries(body: bytes, content_type: str | None, url: str, form: str) -> Sitemap:
-    """`form` is what sitemaps.format_of() says."""
+    """Read a sitemap or a feed, in the `form` that `sitemaps.format_of` has found."""
     if form == "text":
         return _bounded(Kind.SITEMAP, sitemaps.text_entries(body))
     if form in SITEMAP_FORMS:
@@ -21,7 +21,7 @@ def read_entries(body: bytes, content_type: str | None, url: str, form: str) -> 
 
 
 def _bounded(kind: Kind, entries: Iterable[Entry]) -> Sitemap:
-    """Escapes and relative addresses can make the URLs far longer than the file."""
+    """Keep the entries that fit. Escapes and relative addresses can make the URLs far longer than the file."""
     kept: list[Entry] = []
     room = sitemaps.MAX_SITEMAP_BYTES
     for entry in entries:

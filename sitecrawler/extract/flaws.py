@@ -26,7 +26,7 @@ _UNNAMED_IMAGES = (
 
 
 class Inspection:
-    """Make it before the content is read, which changes the tree."""
+    """Gathers a page's anchors and flaws. Make it before the content is read, since that changes the tree."""
 
     def __init__(
         self, tree: Document, hyperlinks: Hyperlinks, link_tags: LinkTags, resolver: Resolver, url: str
@@ -42,7 +42,7 @@ class Inspection:
         self._flaws += [Flaw("canonical_conflict", other) for other in canonicals[1:2]]
 
     def note_insecure(self, assets: list[str], meta: MetaTags) -> None:
-        """For an https page."""
+        """Note the assets that an https page loads over http."""
         if meta.upgrades_requests:
             return
         if not (self._resolver.resolve("") or "").startswith("http:"):  # as <base> can make it
@@ -63,7 +63,7 @@ class Inspection:
         return Markup(None if is_shell else fragments.pack(anchors), others, alternates, tuple(flaws))
 
     def _fragments(self) -> tuple[list[str], dict[str, list[str]]]:
-        """Those within this page, and the others by the address that they are added to."""
+        """Return the fragments that links name within this page, and those on other pages by URL."""
         by_url: dict[str, list[str]] = {}
         for href, written in self._hyperlinks.fragments.items():
             url = self._resolver.resolve(href)
@@ -92,7 +92,7 @@ def _bad_json_ld(tree: Document) -> Iterator[Flaw]:
 
 
 def _json_error(text: str) -> str | None:
-    """It quotes nothing of the page."""
+    """Say why a text is no JSON, without quoting it, or return None if it is."""
     try:
         json.loads(text, strict=False)
     except json.JSONDecodeError as error:

@@ -14,7 +14,7 @@ _LINES = re.compile(r"(L?\d+)-(L?\d+)")
 
 
 def anchor_named(fragment: str) -> str | None:
-    """None for one that needs no anchor: the top, a placeholder, a text fragment, or a script's route or parameters."""
+    """Return the anchor that it needs. The top, a placeholder, a text fragment and a script's route need none."""
     name = fragment.partition(":~:")[0].rstrip()
     return None if name.lower() in _GO_NOWHERE or name[0] in "!/?" or "=" in name else name
 
@@ -24,7 +24,7 @@ def checksums(names: Collection[str]) -> set[int]:
 
 
 def leads_to_one_of(name: str, anchors: Container[int]) -> bool:
-    """A browser tries it with its escapes, and then without. GitHub's scripts try it with a prefix."""
+    """Whether a name is among the anchors: with its escapes, without them, or with GitHub's prefix."""
     if crc32(name.encode()) in anchors:
         return True
     if (lines := _LINES.fullmatch(name)) and all(crc32(line.encode()) in anchors for line in lines.groups()):

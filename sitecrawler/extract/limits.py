@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 class OutOfTime(BaseException):
-    """No Exception, so that the code which it interrupts does not catch it."""
+    """The CPU time is used up. It is no Exception, so that the code which it interrupts does not catch it."""
 
 
 class CpuTimer:

@@ -31,13 +31,15 @@ def is_followed(rels: list[str], hreflang: str | None) -> bool:
 
 
 def _shortened(base: str) -> str:
-    """Links that keep its overlong part stay too long to fetch, and the others are as before."""
+    """Cut an overlong base so that links which keep its long part stay too long, and the others do not change."""
     base = base.partition("#")[0]
     has_long_folder = base.partition("?")[0].rfind("/") > MAX_URL_LENGTH
     return base[: MAX_URL_LENGTH + 1] + ("/" if has_long_folder else "")
 
 
 class Resolver:
+    """Resolves one document's hrefs against its base, at a bounded cost."""
+
     def __init__(self, base: str, encoding: str = "utf-8") -> None:
         self.has_dropped = False  # some links, because the base made them too long
         self._base = base = _shortened(base) if len(base) > MAX_URL_LENGTH else base
@@ -51,7 +53,7 @@ class Resolver:
         self._room = _MAX_CACHED - len(self._folder)
 
     def resolve(self, href: str) -> str | None:
-        """An empty string for one that is dropped."""
+        """Return the URL, None if the href makes none, or "" if it is dropped because the base is too long."""
         if self._has_long_base:
             if href not in self._resolved:
                 self._resolved[href] = self._resolve_sparingly(href)
@@ -76,12 +78,12 @@ class Resolver:
         return tuple(filter(None, map(self.web_url, list(dict.fromkeys(hrefs))[:MAX_LINKS]))) if hrefs else ()
 
     def pages(self, hrefs: list[str]) -> tuple[str, ...]:
-        """The URLs less their fragments, each once."""
+        """Return the URLs less their fragments, each once."""
         urls = [self.web_url(href.partition("#")[0]) for href in hrefs[:MAX_LINKS]]
         return tuple(filter(None, dict.fromkeys(urls)))
 
     def link(self, href: str, anchor: str | None, nofollow: bool = False) -> Link | None:
-        """None for mailto: and its like, which lead to no page."""
+        """Make a Link, or return None for mailto: and its like, which lead to no page."""
         url = self.resolve(href)
         anchor = " ".join(anchor.split())[:MAX_ANCHOR] if anchor else None
         if url and url.startswith(WEB_SCHEMES):

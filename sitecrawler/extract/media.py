@@ -75,7 +75,7 @@ def media_type(content_type: str | None) -> str:
 
 
 def declared_media(content_type: str | None, url: str, disposition: str | None = None) -> Media:
-    """What the headers say. Download scripts invent types, so an unknown one leaves it to the name and the body."""
+    """Judge by the headers. Download scripts invent types, so an unknown one leaves it to the name and the body."""
     name = media_type(content_type)
     if name in _BY_TYPE:
         return _BY_TYPE[name]
@@ -91,7 +91,7 @@ def declared_media(content_type: str | None, url: str, disposition: str | None =
 
 
 def actual_media(content_type: str | None, url: str, body: bytes, disposition: str | None = None) -> Media:
-    """A file's signature wins over what it is called. The first HEAD_BYTES of the body will do."""
+    """Judge by the body's first HEAD_BYTES too. A file's signature wins over what it is called."""
     if body.startswith((b"<!", b"<html")) and media_type(content_type) == "text/html":
         return Media.HTML  # the usual case, which is asked about several times a page
     head = body[:HEAD_BYTES]

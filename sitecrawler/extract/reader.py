@@ -36,6 +36,8 @@ def _cpu_allowance(body: bytes) -> float:
 
 
 class Reader:
+    """Reads small pages and sitemaps in this process, and whatever could hang or crash it in the worker."""
+
     def __init__(self, cap: int = GOOGLEBOT_CAP) -> None:
         self._weigh_from = 0.75 * min(cap, GOOGLEBOT_CAP)
         self._worker = Worker()
@@ -49,7 +51,7 @@ class Reader:
         cut: bool = False,
         disposition: str | None = None,
     ) -> Document | None:
-        """None for a kind of body that we don't read."""
+        """Read a page or a file, or return None for a kind of body that we don't read."""
         media = actual_media(content_type, url, body, disposition)
         if media is not Media.HTML:
             return await self._file(media, body, content_type, url)
@@ -76,7 +78,7 @@ class Reader:
         return _plain_text(body, content_type) if media is Media.TEXT else None
 
     async def sitemap(self, body: bytes, url: str, content_type: str | None = None) -> Sitemap | None:
-        """None unless the body is a sitemap or a feed."""
+        """Read a sitemap or a feed, or return None if the body is neither."""
         form = sitemaps.format_of(body)
         if form is None or form == "html":
             return None

@@ -9,13 +9,13 @@ _NO_DELAY = re.compile(r"\s*+(?:0++(?!\d)|\.)")  # browsers ignore a fraction of
 
 
 def refresh_target(content: str) -> str | None:
-    """The address, as written."""
+    """Return the address that it names, as written."""
     match = _REFRESH.match(content)
     return (match[1] or match[2] or match[3]) if match else None
 
 
 def refresh_redirect(content: str, url: str, resolver: Resolver | None = None) -> str | None:
-    """Where the page at `url` redirects to, if the refresh is instant and leads to another page."""
+    """Return where the page at `url` redirects to, if the refresh is instant and leads to another page."""
     href = (refresh_target(content) or "").partition("#")[0]
     target = (resolver or Resolver(url)).web_url(href) if _NO_DELAY.match(content) else None
     return None if target is None or target == Resolver(url).web_url(url.partition("#")[0]) else target

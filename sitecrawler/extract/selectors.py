@@ -5,7 +5,7 @@ from typing import Any
 
 
 def select_fields(html: str, selectors: Iterable[tuple[str, str]]) -> dict[str, str | None]:
-    """Each selector's first match: an element's text, or the text node or attribute that it names."""
+    """Return each selector's first match: an element's text, or the text node or attribute that it names."""
     from parsel import Selector  # lxml loads only for those who ask
 
     root = Selector(text=html, type="html")
@@ -19,6 +19,6 @@ def select_fields(html: str, selectors: Iterable[tuple[str, str]]) -> dict[str, 
 
 
 def _text_of(element: Any) -> str:
-    """Without the scripts and styles inside it, unless it is one itself."""
+    """Return an element's text, less that of the scripts and styles inside it."""
     parts = element.xpath("text() | .//*[not(self::script or self::style)]/text() | .//br")
     return "".join(part.root if isinstance(part.root, str) else "\n" for part in parts)

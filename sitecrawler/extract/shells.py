@@ -16,10 +16,10 @@ def has_little_text(text: str | None) -> bool:
 
 
 def may_be_a_shell(text: str | None, body: bytes) -> bool:
-    """For a page with scripts. A wrong yes costs only a rendering."""
+    """Whether a page with scripts may be a shell. A wrong yes costs only a rendering."""
     return has_little_text(text) or bool(_EMPTY_MOUNT.search(body))
 
 
 def is_surely_a_shell(text: str | None, ids: Set[str]) -> bool:
-    """For a page with scripts. A wrong yes hides the page's faults from the audit."""
+    """Whether a page with scripts is surely a shell. A wrong yes hides the page's faults from the audit."""
     return not text or (has_little_text(text) and not ids.isdisjoint(_MOUNT_POINTS))

@@ -38,7 +38,7 @@ _ENTITY_LEFT = re.compile(r"^&\w+;|/&\w+;")  # one from a DTD, which we don't ex
 
 
 def unpacked(body: bytes) -> Iterator[bytes]:
-    """The body in pieces, gunzipped if need be, up to the size limit or to any damage."""
+    """Yield the body in pieces, gunzipped if need be, up to the size limit or to any damage."""
     inflater = Inflater("gzip, gzip" if body.startswith(GZIP_MAGIC) else "")  # some are packed twice
     room = MAX_SITEMAP_BYTES
     with suppress(DamagedBody):
@@ -60,7 +60,7 @@ def _texts(body: bytes) -> Iterator[str]:
 
 
 def format_of(body: bytes, strict: bool = False) -> str | None:
-    """One of urlset, sitemapindex, text, rss, rdf, feed, json and html, whatever the server calls it."""
+    """Return one of urlset, sitemapindex, text, rss, rdf, feed, json and html, whatever the server calls it."""
     head = decode_text(next(filter(None, unpacked(body)), b"")).lstrip()
     if head.startswith("{"):
         return "json" if "jsonfeed.org" in head or '"items"' in head else None
@@ -108,7 +108,7 @@ def _tokens(pieces: Iterable[str]) -> Iterator[re.Match[str]]:
 
 
 def _records(tokens: Iterable[re.Match[str]]) -> Iterator[tuple[str, str, str]]:
-    """Each loc with its lastmod and alternates. Other tags of other namespaces, such as image:loc, are passed over."""
+    """Yield each loc with its lastmod and alternates. Tags of other namespaces, such as image:loc, are passed over."""
     prefix = ""
     values: dict[str, str] = {}
     reading: str | None = None

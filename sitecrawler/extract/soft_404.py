@@ -37,6 +37,6 @@ def _parts(text: str | None) -> list[str]:
 
 
 def is_named_for_the_error(path: str) -> bool:
-    """Such as /404.html or /errors/file-not-found, which rightly answers with success when it is asked for by name."""
+    """Whether it is an error page's own path, such as /404.html, which rightly answers with success."""
     words = re.split(r"[/.]", path)
     return any(map(_ERROR_PAGES_ADDRESS.fullmatch, words))

@@ -18,15 +18,15 @@ _STOPPED = (-signal.SIGTERM, -signal.SIGHUP, -signal.SIGINT)  # as systemd does 
 
 
 class WorkerDied(Exception):
-    """It ran out of time or memory, or crashed."""
+    """The worker ran out of time or memory, or crashed."""
 
 
 class WorkerClosed(Exception):
-    """It was stopped, which says nothing about the body."""
+    """The worker was stopped, which says nothing about the body."""
 
 
 class ParserFailed(Exception):
-    pass
+    """The function raised an error in the worker."""
 
 
 class Worker:
@@ -54,7 +54,7 @@ class Worker:
         return cast(T, result)
 
     def abort(self) -> None:
-        """What it is parsing, and every later call, ends in WorkerClosed."""
+        """Kill the child. The current call, and every later one, ends in WorkerClosed."""
         self._closed = True
         self._kill()
 
@@ -75,7 +75,7 @@ class Worker:
 
 
 async def _send(pipe: asyncio.StreamWriter, call: object) -> None:
-    """In pieces, since the pipe would keep its own copies of a whole large file."""
+    """Send a call in pieces, since the pipe would keep its own copies of a whole large file."""
     message = pickle.dumps(call, pickle.HIGHEST_PROTOCOL)
     pipe.write(len(message).to_bytes(HEADER))
     for start in range(0, len(message), _PIECE):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Mode(NamedTuple):
-    """The default is an ordinary crawl."""
+    """How this run differs from an ordinary crawl, which is the default."""
 
     refetch: tuple[str, ...] = ()  # visit only these URLs
     old_addresses: tuple[str, ...] = ()  # ask for these beside the seeds, for `audit --against`

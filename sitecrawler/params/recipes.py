@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Recipe(NamedTuple):
-    """It is stored as JSON, so it holds no secret."""
+    """A site's seeds and arguments. It is stored as JSON, so it holds no secret."""
 
     run: dict[str, str]  # the run's arguments, as typed
     own: dict[str, str]  # those from the site's row of the seeds table

@@ -22,7 +22,7 @@ class Target(NamedTuple):
         return not self.rest or (self.is_prefix and self.rest == "/")
 
     def covers(self, url: str) -> bool:
-        """`url` is an identity."""
+        """Whether it takes in a URL, which must be an identity."""
         _, host, path, query = split(url)
         if host != self.host or self.is_whole_host:
             return host == self.host

@@ -8,7 +8,7 @@ from sitecrawler.urls import host_of, name_of
 
 
 def proxy_for(url: str, variables: Mapping[str, str]) -> str | None:
-    """`variables` are keyed as urllib's `getproxies` does: "http", "https", "all" and "no"."""
+    """Find the proxy for a URL. `variables` has the keys of `getproxies`: "http", "https", "all" and "no"."""
     proxy = variables.get(url.partition(":")[0]) or variables.get("all")
     if not proxy or _is_exempt(name_of(host_of(url)), variables.get("no", "")):
         return None

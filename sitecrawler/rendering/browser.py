@@ -43,7 +43,7 @@ def find_browser(setting: str | None) -> str:
 
 
 class Browser:
-    """Chromium ends when its pipe to the driver closes, as the driver does when its pipe to us closes."""
+    """Starts Chromium when it is needed. Chromium and its driver end when their pipes to us close."""
 
     def __init__(self, path: str, user_agent: str) -> None:
         self._path, self._user_agent = path, user_agent
@@ -54,7 +54,7 @@ class Browser:
 
     @asynccontextmanager
     async def context(self, seconds: float) -> AsyncIterator[BrowserContext]:
-        """With no cookies, storage or cache from any other."""
+        """Open a context that shares no cookies, storage or cache with any other."""
         async with self._starting:
             if self._browser is None or not self._browser.is_connected():
                 await self.close()

@@ -58,7 +58,7 @@ class Renderer:
     async def rendered(
         self, visit: Visit, response: Response, options: ReadOptions, always: bool
     ) -> tuple[Visit, Response]:
-        """Return both as they are once the scripts have run. Raises Postponed if the crawl stops first."""
+        """Return the visit and the response after the scripts have run. Raises Postponed if the crawl stops first."""
         raw = visit.document
         if not (raw and raw.encoding and (always or looks_like_a_shell(raw, response.body))):
             return visit, response

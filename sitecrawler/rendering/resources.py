@@ -44,7 +44,7 @@ class Resource(NamedTuple):
 
     @property
     def has_failed(self) -> bool:
-        """For now; a later try may go better."""
+        """Whether it has failed in a way that a later try may mend."""
         return is_overloaded(self.status) if self.status else self.refusal not in (Reason.ROBOTS_TXT, Reason.IGNORED)
 
 
@@ -77,7 +77,7 @@ class Resources:
         return await asyncio.shield(self._downloads[key])
 
     def is_on_the_wire(self, key: Key) -> bool:
-        """Rather than waiting for its turn."""
+        """Whether its request has started, and no longer waits for its turn."""
         return key in self._requests and RequestState.of(self._requests[key]).started_at is not None
 
     async def _fetch(self, key: Key) -> Resource:

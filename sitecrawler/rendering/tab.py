@@ -44,7 +44,7 @@ class Tab:
         return bool(self._pending) and not any(map(self._resources.is_on_the_wire, self._pending))
 
     async def run(self, context: BrowserContext, most_characters: int) -> tuple[str, str]:
-        """The HTML once its scripts have run, and the address that it then shows."""
+        """Return the HTML once its scripts have run, and the address that it then shows."""
         await context.add_init_script(_BEFORE)
         await context.route("**/*", self._route)
         page = self._page = await context.new_page()
@@ -88,7 +88,7 @@ class Tab:
                 await route.fulfill(status=answer.status, headers=dict(answer.headers), body=answer.body)
 
     def _navigate(self, route: Route, is_web: bool) -> Resource:
-        """The first is our own bytes. A 204 answers the others, which leaves the page where it is."""
+        """Answer the first navigation with the fetched page, and others with a 204, which leaves the page in place."""
         request = route.request
         if self._document:
             document, self._document = self._document, None

@@ -57,7 +57,7 @@ def _with_encoded_query(href: str, encoding: str) -> str:
 
 @lru_cache(maxsize=256)  # each stage of a fetch asks again
 def split(url: str) -> tuple[str, str, str, str]:
-    """Scheme with "://", host, path, and query with "?", of a resolved http(s) URL."""
+    """Split a resolved http(s) URL into its scheme with "://", host, path, and query with "?"."""
     match = _PARTS.match(url)
     if not match:
         raise ValueError(f"not an http or https URL: {url}")
@@ -90,6 +90,8 @@ def _tidy(text: str) -> str:
 
 @dataclass(frozen=True)
 class Normalizer:
+    """Gives a URL its identity, which is the same for all the spellings of one page."""
+
     keep_slash: bool = False
     drop_params: frozenset[str] = frozenset()
 

@@ -32,7 +32,7 @@ _PUBLISHED_VALUE = re.compile(r'"datePublished"\s*+:\s*+"([^"]{1,80})"')
 
 
 def published_at(tree: Document, meta: Sequence[tuple[str, str]], urls: tuple[str, ...]) -> str | None:
-    """`meta` holds lower-case names with their contents, and `urls` the fetched address, then the canonical."""
+    """Find the date of publication. `meta` has lower-case names, and `urls` is the address, then the canonical."""
     stated, vague = _from_meta(meta)
     moment = _from_json_ld(tree, urls) or stated or shown_date(tree, urls)
     if not moment and not is_recent(vague):  # templates fill such tags with the time of the request
@@ -41,7 +41,7 @@ def published_at(tree: Document, meta: Sequence[tuple[str, str]], urls: tuple[st
 
 
 def _from_meta(meta: Sequence[tuple[str, str]]) -> tuple[float, float]:
-    """The best date of publication, or else the best date that may be one."""
+    """Return the best date of publication and 0, or else 0 and the best date that may be one."""
     dates = []
     for name, content in meta:
         if "date" in name or "pub" in name or name.endswith(("issued", "created")):
@@ -67,7 +67,7 @@ def _from_json_ld(tree: Document, urls: tuple[str, ...]) -> float | None:
 
 
 def _items(text: str) -> Iterator[dict[str, Any]]:
-    """Those that may describe the page. What is nested deeper is a part of it, or something else."""
+    """Yield the JSON-LD items that may describe the page. Those nested deeper describe something else."""
     if not any(key in text for key in _DATE_KEYS):
         return
     try:
@@ -84,7 +84,7 @@ def _items(text: str) -> Iterator[dict[str, Any]]:
 
 
 def _only_date(dated: list[tuple[float, dict[str, Any]]], urls: tuple[str, ...]) -> float | None:
-    """Of several items, the one at this address. Two plugins may describe one post, each in its own zone."""
+    """Return the date of the item at this address, or of the only post, which two plugins may both describe."""
     own = {url.rstrip("/") for url in urls}
     for moment, item in dated:
         addresses = (_text(item.get(key)) for key in ("url", "@id", "mainEntityOfPage"))
@@ -101,7 +101,7 @@ def _listed(value: object) -> list[object]:
 
 
 def _text(value: object) -> str:
-    """JSON-LD may wrap any value in a list or an object."""
+    """Return a value as text. JSON-LD may wrap any value in a list or an object."""
     value = next(iter(_listed(value)), None)
     if isinstance(value, dict):
         value = value.get("@value") or value.get("@id")

@@ -81,6 +81,8 @@ def _with_year(nodes: Iterable[Node], letters: int) -> Iterator[Text]:
 
 
 class _Page:
+    """Ranks the dates of one page by their labels and by their distance from its headline."""
+
     def __init__(self, tree: Document, urls: tuple[str, ...]) -> None:
         self._tree, self._url, self._own = tree, urls[0], {url.rstrip("/") for url in urls}
         self._homes = {"/".join(url.split("/")[:3]) for url in urls}
@@ -90,7 +92,7 @@ class _Page:
         self._others: dict[tuple[Element, Claim], bool] = {}
 
     def _headline(self) -> Element | None:
-        """The heading that makes up the most of the title, or else the first h1 of the content."""
+        """Find the heading that makes up the most of the title, or else the first h1 of the content."""
         title, ranked = text_of(self._tree.find("title")).replace(" ", ""), []
         for heading in self._tree.select("h1, h2, h3")[:_MAX_DATES]:
             text, is_h1 = text_of(heading).replace(" ", ""), heading.tag == "h1"
@@ -156,7 +158,7 @@ class _Page:
         return any(not text.closest(f"footer, {_UNREAD}, {_OTHERS}") for text in islice(prose, _MAX_DATES))
 
     def _distance(self, date: Element, claim: Claim) -> int | None:
-        """From the headline, or None if the date lies in something that is not the page's own."""
+        """Count the steps from the headline, or return None if the date lies in a box that is not the page's own."""
         in_margin = False
         for node in (date, *islice(date.ancestors, _MAX_ANCESTORS)):
             if not isinstance(node, Element) or node.tag == "body" or node in self._steps:

@@ -81,7 +81,7 @@ def moment_of(date: re.Match[str]) -> float:
 
 
 def _seconds_into_day(text: str) -> float:
-    """In UTC, so it may be negative."""
+    """Return the time of day that a text states, as seconds after midnight UTC, which may be negative."""
     if not (time := _CLOCK.search(text)) or DATE.search(text, 0, time.start()):
         return 0
     hour, minute, second = (int(part or 0) for part in time.group(1, 2, 3))

@@ -48,7 +48,7 @@ def names_of(element: Element) -> str:
 
 
 def read_date(node: Node) -> tuple[Claim, float] | None:
-    """Reads a text or an element. None if it is another thing's date, and a time of 0 if it is ambiguous."""
+    """Return a date's claim and time, which is 0 if it is ambiguous, or None if it is another thing's date."""
     own, moment = text_of(node), 0.0
     if isinstance(node, Element):
         values = (node.attr("datetime"), node.attr("content"), node.attr("title"), own)
@@ -99,7 +99,7 @@ def _run(siblings: Iterable[Node]) -> list[str]:
 
 
 def _term(block: Node) -> str:
-    """The few words before a block, such as the term of a definition list."""
+    """Return the few words before a block, such as the term of a definition list."""
     for before in islice(block.previous_siblings, 4):
         if words := text_of(before):
             is_title = before.matches("h1, h2, h3") and len(_LABEL.sub("", words)) > 2

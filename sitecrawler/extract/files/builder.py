@@ -28,6 +28,8 @@ Row = Mapping[int, Text]  # by column
 
 
 class Builder:
+    """Takes a file's blocks in order, and writes each as text and as Markdown until there is no more room."""
+
     def __init__(self, url: str) -> None:
         self.url = url
         self._resolver = Resolver(url)
@@ -45,7 +47,7 @@ class Builder:
         return self._room <= 0
 
     def first_line(self, headings: bool = True) -> str | None:
-        """The best title for a file that states none."""
+        """Return the first line, which is the title of a file that states none."""
         skipped = set() if headings else {section.line for section in self._sections}
         return next((line for number, line in enumerate(self._lines) if number not in skipped), None)
 
@@ -58,7 +60,7 @@ class Builder:
         self._add_block(paragraphs(marked))
 
     def add_code(self, code: str) -> None:
-        """Its lines keep their indents."""
+        """Add a block of code, whose lines keep their indents."""
         lines = [line.rstrip() for line in self._take(code).splitlines()]
         self._lines += filter(None, lines)
         if code := "\n".join(lines).strip("\n"):
@@ -123,7 +125,7 @@ class Builder:
         return url.replace(" ", "%20")
 
     def begin_section(self, anchor: str | None = None) -> None:
-        """One with no heading."""
+        """Begin a section that has no heading, such as a PDF's page."""
         if not self.is_full:
             self._sections.append(Section(len(self._lines), None, anchor))
 

@@ -15,7 +15,7 @@ _STATED_DELIMITER = re.compile(r"sep=([,;|\t])\r?\n")  # Excel's
 
 
 def read_csv(body: bytes, content_type: str | None, url: str) -> Document | None:
-    """None for a body that is no text."""
+    """Read the table, or return None for a body that is no text."""
     source = decode_text(body, content_type)
     if "\0" in source.partition("\n")[0]:  # a later one is a stray, and is dropped
         return None

@@ -40,5 +40,5 @@ def assets_of(tree: Document, link_tags: LinkTags) -> list[str]:
 
 
 def pictures_for_sharing(meta: MetaTags) -> list[str]:
-    """Other sites load these, so one over http is no mixed content."""
+    """Return the pictures for previews. Other sites load these, so one over http is no mixed content."""
     return [href for name, href in (*meta.properties, *meta.named) if name in _FOR_SHARING and href.strip()]

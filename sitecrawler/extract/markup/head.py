@@ -57,7 +57,7 @@ class MetaTags:
 
 
 class LinkTags:
-    """Each list holds hrefs as written."""
+    """What the <link> elements say. Each list holds hrefs as written."""
 
     def __init__(self, tree: Document, source: Source) -> None:
         self.canonicals: list[str] = []
@@ -92,9 +92,9 @@ class LinkTags:
 
 
 def _written_canonicals(source: str) -> list[str]:
-    """A stray element or a PHP warning ends the head early for the parser, but the rest is still the author's.
+    """Find the canonicals in the head as it was written, which a stray element or a PHP warning ends early.
 
-    One in the body may be anyone's, such as a commenter's.
+    One in the body may be anyone's, such as a commenter's, and does not count.
     """
     links = parse(written_head(source)).select(f"link[rel~=canonical i]:not({_IGNORED_CANONICAL})")
     return [href for link in links if (href := link.attr("href"))]

@@ -69,7 +69,7 @@ def _hoist_links(tree: Document, segments: list[Element]) -> None:
 
 
 def _finish_solid(templates: dict[str, Element]) -> None:
-    """The fallback lies between <template id="pl-1"> and <!--pl-1-->, and the content in <template id="1">."""
+    """Replace the fallback between <template id="pl-1"> and <!--pl-1--> with the content of <template id="1">."""
     for name, placeholder in templates.items():
         late = templates.get(name.removeprefix("pl-"))
         if late is None or late is placeholder:

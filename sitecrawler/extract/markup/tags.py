@@ -38,7 +38,7 @@ class _Tag(NamedTuple):
 
 
 def _scan(source: str) -> Iterator[_Tag]:
-    """Passes over comments, attribute values and the text of scripts and their like."""
+    """Yield the tags, passing over comments, attribute values and the text of scripts and their like."""
     position = 0
     while token := _TOKEN.search(source, position):
         position = token.end()
@@ -56,13 +56,13 @@ def _scan(source: str) -> Iterator[_Tag]:
 
 
 def written_head(source: str) -> str:
-    """The source up to </head> or <body>, or nothing if it has neither."""
+    """Return the source up to </head> or <body>, or nothing if it has neither."""
     ends = (tag.end for tag in _scan(source) if tag.name == ("head" if tag.is_end else "body"))
     return source[: next(ends, 0)]
 
 
 def xml_as_html(source: str) -> str:
-    """For application/xhtml+xml, where any element may close itself and CDATA is text."""
+    """Rewrite application/xhtml+xml as HTML, since there any element may close itself and CDATA is text."""
     return _XML_TOKEN.sub(_as_html, source)
 
 
@@ -79,7 +79,7 @@ def has_self_closed_tag(body: bytes) -> bool:
 
 
 def close_swallowing_tags(source: str) -> str:
-    """For text/html, where a browser ignores the slash of <script/> and loses what follows, even a noindex.
+    """Close <script/> and its like in text/html, where a browser would lose what follows, even a noindex.
 
     We differ from it only there: <div/> and <a/> lose nothing, and pages rely on their staying open.
     """

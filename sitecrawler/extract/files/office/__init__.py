@@ -24,7 +24,7 @@ _NO_TITLE = re.compile(
 
 
 def read_office(body: bytes, url: str) -> Document | None:
-    """None for their relatives, such as Visio files. The libraries raise all kinds of errors on a damaged one."""
+    """Read an office file, or return None for another kind, such as Visio's. A damaged one may raise any error."""
     builder = Builder(url)
     try:
         if body.startswith(OLE):

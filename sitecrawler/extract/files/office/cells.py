@@ -73,5 +73,5 @@ def _number(value: float, number_format: str) -> str:
 
 @lru_cache(maxsize=256)
 def _plain_form(number_format: str) -> re.Match[str] | None:
-    """None for General, fractions, exponents and the like."""
+    """Match a format of plain digits, which General, fractions and exponents are not."""
     return _PLAIN_NUMBER.fullmatch(_LITERALS.sub("", number_format).partition(";")[0])

@@ -64,7 +64,7 @@ def _add_sheet(sheet: Part, cells: "_Cells", builder: Builder) -> None:
 
 
 class _Cells:
-    """What a workbook's sheets share."""
+    """Reads cells as text, with the strings and number formats that a workbook's sheets share."""
 
     def __init__(self, part: Part, root: Element, builder: Builder) -> None:
         self._is_1904 = any(one.get("date1904") in _TRUE for one in root.iterfind("{*}workbookPr"))

@@ -45,7 +45,7 @@ class Blocks:
         return None
 
     def add(self, element: Element) -> None:
-        """A text box follows the paragraph that holds it."""
+        """Add an element and all within it. A text box follows the paragraph that holds it."""
         name = name_of(element)
         if name == "tbl" and not self._is_layout(element):
             self.builder.add_table(map(self._row, element.iter("{*}tr")))
