@@ -200,3 +200,9 @@ def test_an_index_under_a_slogan_keeps_its_links():
         f'<div class="top"><div>Small. Fast. Reliable.<br>Choose any three.</div></div><h2>Index</h2><ul>{items}</ul>'
     )
     assert "word 49" in main_text(body, title="Index")
+
+
+def test_a_page_with_more_counters_than_are_looked_for_reads_the_same_in_every_process():
+    counters = [f"{number} views" for number in range(100, 160)]
+    body = f"<p>{STORY}" + "".join(f"<p>{counter}" for counter in counters)
+    assert main_text(body).split("\n") == [STORY, *counters[50:]]

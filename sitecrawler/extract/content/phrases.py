@@ -89,7 +89,7 @@ def drop_by_phrase(page: Outline, text: str, is_listing: bool) -> None:
     lines = [line for line in dict.fromkeys(text.split("\n")) if len(line) <= _MAX_SIZE]
     likely = compress(lines, map(_ANY_PHRASE.match, map(str.lower, lines)))
     wanted = {line: phrase for line in likely if (phrase := _phrase_of(line))}
-    for line, words in _find_lines(page, set(wanted)):
+    for line, words in _find_lines(page, wanted):
         phrase = wanted[words]
         if phrase is _Phrase.LIST_LABEL:
             if not is_listing:
@@ -115,7 +115,7 @@ def _words(line: list[Node]) -> str:
     return " ".join("".join(node.text for node in line).split())
 
 
-def _find_lines(page: Outline, wanted: set[str]) -> list[tuple[list[Node], str]]:
+def _find_lines(page: Outline, wanted: dict[str, _Phrase]) -> list[tuple[list[Node], str]]:
     """Find the nodes of those lines that the page still has, outside its code and its tables."""
     left = page.root.text if wanted else ""
     by_start: defaultdict[str, list[str]] = defaultdict(list)
