@@ -78,3 +78,9 @@ def test_a_table_that_lays_out_the_page_is_no_table():
 )
 def test_both_forms_have_the_words_that_a_visitor_reads(body, words):
     assert " ".join(read(body).page.main_text.split()) == " ".join(rendered(body).text.split()) == words
+
+
+def test_neither_a_link_nor_an_image_shows_the_crawlers_session_id():
+    session = ";jsessionid=0123456789ABCDEF0123456789ABCDEF"
+    body = f"<p>See <a href='/map{session}'>the map</a> <img alt=Cub src='/cub.png{session}'>"
+    assert markdown(body) == "See [the map](http://a.test/map) ![Cub](http://a.test/cub.png)"

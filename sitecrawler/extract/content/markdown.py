@@ -23,7 +23,7 @@ def markdown_of(root: Element, resolver: Resolver) -> str:
     for image in root.iter_elements("img"):
         source = resolver.web_url(image.attr("data-src") or image.attr("src"))
         if source and image.attr("alt") != "" and image.attr("width") not in ("0", "1"):  # else it is decoration
-            image.attrs["src"] = source
+            image.attrs["src"] = without_session(source)
         else:
             image.extract()
     addresses: dict[str, str | None] = {}  # many links differ only in their fragments
