@@ -52,8 +52,8 @@ class Fault(DownloadFailedError):
         self.reason = reason
 
 
-def check_open_files(error: Exception) -> None:
-    """Raise OwnTrouble if file descriptors have run out. Resolvers and TLS libraries report that as something else."""
+def lack_of_files(error: Exception) -> OwnTrouble | None:
+    """Return the trouble if file descriptors have run out. Resolvers and TLS libraries report it as something else."""
     number = getattr(error, "errno", None)
     if number not in _NO_FILES:
         try:
@@ -61,8 +61,7 @@ def check_open_files(error: Exception) -> None:
                 os.close(end)
         except OSError as lack:
             number = lack.errno
-    if number in _NO_FILES:
-        raise OwnTrouble(_NO_FILES[number])
+    return OwnTrouble(_NO_FILES[number]) if number in _NO_FILES else None
 
 
 def end_run(crawler: Crawler, trouble: OwnTrouble) -> Exception:

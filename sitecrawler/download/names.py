@@ -8,7 +8,7 @@ from cachetools import TTLCache
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CannotResolveHostError
 
-from sitecrawler.download.faults import check_open_files
+from sitecrawler.download.faults import lack_of_files
 from sitecrawler.download.state import PerCrawler
 from sitecrawler.policy.scope import is_private
 from sitecrawler.units import MINUTE
@@ -31,8 +31,8 @@ class Names(PerCrawler):
         try:
             found = await asyncio.get_running_loop().getaddrinfo(name, None, type=socket.SOCK_STREAM)
         except (OSError, UnicodeError) as error:
-            check_open_files(error)
-            raise CannotResolveHostError(f"can't resolve {name}: {getattr(error, 'strerror', error)}") from None
+            message = f"can't resolve {name}: {getattr(error, 'strerror', error)}"
+            raise lack_of_files(error) or CannotResolveHostError(message) from None
         addresses = dict.fromkeys(str(entry[4][0]) for entry in found)
         listed = ",".join(f"[{address}]" if ":" in address else address for address in addresses)
         result = self._known[name] = Addresses(listed, any(map(is_private, addresses)))

@@ -7,10 +7,12 @@ import pycurl
 from scrapy.exceptions import CannotResolveHostError, DownloadTimeoutError
 
 from sitecrawler.codes import Reason
-from sitecrawler.download.faults import PROXY_REFUSAL, Fault, OwnTrouble, check_open_files
+from sitecrawler.download.faults import PROXY_REFUSAL, Fault, OwnTrouble, lack_of_files
 
 _E_HTTP2_STREAM, _E_PROXY, _E_TOO_LARGE = 92, 97, 100  # pycurl has no names for these
 _HTTP2 = (pycurl.E_HTTP2, _E_HTTP2_STREAM)
+# A folder of certificates is read during the handshake.
+_READS_CERTIFICATES = (pycurl.E_SSL_CACERT_BADFILE, pycurl.E_PEER_FAILED_VERIFICATION)
 _MALFORMED = (
     pycurl.E_UNSUPPORTED_PROTOCOL,
     pycurl.E_FTP_WEIRD_SERVER_REPLY,
@@ -47,11 +49,11 @@ def translated(error: pycurl.error, curl: pycurl.Curl, peer: str, has_head: bool
         return OwnTrouble(f"the proxy {peer} wants a user name and password, or other ones ({message})")
     if tunnel >= 300:
         return Fault(Reason.NETWORK_ERROR, f"the proxy answered HTTP {tunnel}")
+    if code in _READS_CERTIFICATES and (trouble := lack_of_files(error)):
+        return trouble
     if code == pycurl.E_SSL_CACERT_BADFILE:
-        check_open_files(error)
         return OwnTrouble(f"can't read the trusted certificates; check SSL_CERT_FILE ({message})")
     if code == pycurl.E_PEER_FAILED_VERIFICATION:
-        check_open_files(error)  # a folder of certificates is read during the handshake
         lacks_issuer = "unable to get local issuer" in message
         return Fault(Reason.TLS_ERROR, _NO_ISSUER if lacks_issuer else f"bad certificate: {message.split(': ', 1)[-1]}")
     if code == pycurl.E_SSL_CONNECT_ERROR:

@@ -12,7 +12,7 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
-from sitecrawler.download.faults import OwnTrouble, check_open_files, end_run
+from sitecrawler.download.faults import end_run, lack_of_files
 from sitecrawler.download.state import PerCrawler
 from sitecrawler.handler import HttpHandler
 from sitecrawler.middlewares.addresses import PUBLIC_ONLY
@@ -50,9 +50,7 @@ class SourceHandler(HttpHandler):
         try:
             return self._response(request, folder.answer(request.url))
         except OSError as error:
-            try:
-                check_open_files(error)
-            except OwnTrouble as trouble:
+            if trouble := lack_of_files(error):
                 raise end_run(self.crawler, trouble) from None
             return self._response(request, Answer(500))
 

@@ -17,7 +17,7 @@ from scrapy.responsetypes import responsetypes
 
 from sitecrawler import clock
 from sitecrawler.codes import Reason
-from sitecrawler.download.faults import PROXY_REFUSAL, Fault, OwnTrouble, Refused, check_open_files
+from sitecrawler.download.faults import PROXY_REFUSAL, Fault, OwnTrouble, Refused, lack_of_files
 from sitecrawler.download.names import Names
 from sitecrawler.download.state import RequestState
 from sitecrawler.handler.errors import ConnectionSpoilt, translated
@@ -144,10 +144,7 @@ class Transfer:
                 made.bind((local, 0) if isinstance(local, str) else tuple(local))
             return made
         except OSError as error:
-            try:
-                check_open_files(error)
-            except OwnTrouble as trouble:
-                self._ending = trouble
+            self._ending = lack_of_files(error)
             return int(pycurl.SOCKET_BAD)
 
     def _on_sending(self, address: str, local_address: str, port: int, local_port: int) -> int:

@@ -8,7 +8,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from sitecrawler.codes import Reason
-from sitecrawler.download.faults import OwnTrouble, Refused, check_open_files, end_run
+from sitecrawler.download.faults import Refused, end_run, lack_of_files
 from sitecrawler.download.options import RequestOptions
 from sitecrawler.download.state import web_host
 from sitecrawler.middlewares import Middleware
@@ -46,9 +46,7 @@ class PrivateAddressMiddleware(Middleware):
             try:
                 found = await asyncio.get_running_loop().getaddrinfo(name, None, type=socket.SOCK_STREAM)
             except (OSError, UnicodeError) as error:
-                try:
-                    check_open_files(error)
-                except OwnTrouble as trouble:
+                if trouble := lack_of_files(error):
                     raise end_run(self.crawler, trouble) from None
                 return False
             self._resolves_privately[name] = all(is_private(str(address[4][0])) for address in found)
