@@ -18,9 +18,8 @@ from sitecrawler.download.options import RequestOptions
 from sitecrawler.download.paces import HostPaces
 from sitecrawler.download.state import PerCrawler
 from sitecrawler.handler import options
-from sitecrawler.handler.connections import Connections
+from sitecrawler.handler.connections import Connections, max_connections
 from sitecrawler.handler.errors import BadLength, ConnectionSpoilt
-from sitecrawler.handler.open_files import max_connections
 from sitecrawler.handler.transfer import Transfer
 from sitecrawler.middlewares.pace import SENT_AT
 from sitecrawler.signals import aborting

@@ -8,13 +8,13 @@ from io import BytesIO
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
-from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
 from sitecrawler.download.faults import end_run, lack_of_files
 from sitecrawler.download.state import PerCrawler
 from sitecrawler.handler import HttpHandler
+from sitecrawler.handler.transfer import is_stopped_at
 from sitecrawler.middlewares.addresses import PUBLIC_ONLY
 from sitecrawler.middlewares.proxies import ProxyMiddleware
 from sitecrawler.params import Params
@@ -78,23 +78,20 @@ class SourceHandler(HttpHandler):
         headers = Headers({"Content-Type": answer.content_type})
         if answer.location:
             headers["Location"] = answer.location
-        body, is_stopped = BytesIO(), False
+        crawler, body, is_stopped = self.crawler, BytesIO(), False
         if answer.file:
             with open(answer.file, "rb") as file:  # noqa: PTH123
                 if os.fstat(file.fileno()).st_size <= _PIECE:  # the size cap can cut it afterwards, at less cost
                     body.write(file.read(_PIECE))
                 else:
-                    is_stopped = self._stops(signals.headers_received, request, headers=headers, body_length=None)
+                    is_stopped = is_stopped_at(
+                        signals.headers_received, crawler, request, headers=headers, body_length=None
+                    )
                 while not is_stopped and (piece := file.read(_PIECE)):
                     body.write(piece)
-                    is_stopped = self._stops(signals.bytes_received, request, data=piece)
+                    is_stopped = is_stopped_at(signals.bytes_received, crawler, request, data=piece)
         kind = responsetypes.from_mimetype(answer.content_type)
         return kind(request.url, answer.status, headers, body.getvalue(), ["download_stopped"] if is_stopped else None)
-
-    def _stops(self, signal: object, request: Request, **details: object) -> bool:
-        """The size cap listens, as it does to a download."""
-        results = self.crawler.signals.send_catch_log(signal, request=request, spider=self.crawler.spider, **details)
-        return any(isinstance(getattr(result, "value", None), StopDownload) for _, result in results)
 
 
 class _StandIn(PerCrawler):

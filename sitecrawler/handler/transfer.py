@@ -41,6 +41,12 @@ def _response_class(content_type: bytes | None) -> type[Response]:
     return responsetypes.from_content_type(content_type) if content_type else Response
 
 
+def is_stopped_at(signal: object, crawler: Crawler, request: Request, **details: object) -> bool:
+    """Send a download's signal, and return whether a listener, such as the size cap, stops the download."""
+    results = crawler.signals.send_catch_log(signal, request=request, spider=crawler.spider, **details)
+    return any(isinstance(getattr(result, "value", None), StopDownload) for _, result in results)
+
+
 class Transfer:
     """libcurl calls the `_on` methods. They only take notes, since it may not be called back from inside them."""
 
@@ -205,12 +211,8 @@ class Transfer:
         return headers
 
     def _signal(self, signal: object, **details: Any) -> None:
-        crawler = self._crawler
-        for _, result in crawler.signals.send_catch_log(
-            signal, request=self._request, spider=crawler.spider, **details
-        ):
-            if isinstance(getattr(result, "value", None), StopDownload):
-                self.end(StopDownload(fail=False))
+        if is_stopped_at(signal, self._crawler, self._request, **details):
+            self.end(StopDownload(fail=False))
 
     def _response(self) -> Response:
         assert self._headers is not None
