@@ -8,7 +8,6 @@ from typing import Protocol
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http.request import NO_CALLBACK
-from scrapy.settings import BaseSettings
 
 from sitecrawler import clock
 from sitecrawler.download.faults import STOPPING, Postponed
@@ -26,41 +25,13 @@ _NAP = 0.25  # how soon a sleeper notices that the crawl is closing
 
 
 class HostMemory(Protocol):
-    """Where the middlewares keep what they know of hosts. In our crawl that is the run, and so the database."""
+    """What our own crawl knows of hosts, from run to run. The frontier is one."""
 
     def pace_of(self, host: str) -> HostPace: ...
 
-    def server_at(self, address: str) -> ServerPace | None: ...
-
-    def save_pauses(self) -> None: ...
+    def server_at(self, address: str) -> ServerPace: ...
 
     def last_robots(self, origin: str) -> RobotsFile | None: ...
-
-
-class _ShortMemory:
-    """For other spiders. Each pace comes from Scrapy's settings, and nothing outlives the process."""
-
-    def __init__(self, settings: BaseSettings) -> None:
-        self._settings = settings
-        self._paces: dict[str, HostPace] = {}
-
-    def pace_of(self, host: str) -> HostPace:
-        if host not in self._paces:
-            slot = self._settings.getdict("DOWNLOAD_SLOTS").get(name_of(host), {})
-            self._paces[host] = HostPace(
-                delay=slot.get("delay", self._settings.getfloat("DOWNLOAD_DELAY")),
-                concurrency=slot.get("concurrency", self._settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")),
-            )
-        return self._paces[host]
-
-    def server_at(self, address: str) -> None:
-        pass
-
-    def save_pauses(self) -> None:
-        pass
-
-    def last_robots(self, origin: str) -> None:
-        pass
 
 
 class HostPaces(PerCrawler):
@@ -68,16 +39,24 @@ class HostPaces(PerCrawler):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self.memory: HostMemory = _ShortMemory(crawler.settings)
+        # A run sets these two. For other spiders a pace comes from Scrapy's settings, and ends with the process.
+        self.memory: HostMemory | None = None
+        self.save_pauses: Callable[[], object] = lambda: None
+        self._paces: dict[str, HostPace] = {}
         self._max_wait = PolitenessSettings.of(crawler.settings).max_wait
         self._warned: set[str] = set()
 
-    @property
-    def is_of_a_run(self) -> bool:
-        return not isinstance(self.memory, _ShortMemory)
-
     def get(self, host: str) -> HostPace:
-        return self.memory.pace_of(host)
+        if self.memory:
+            return self.memory.pace_of(host)
+        if host not in self._paces:
+            settings = self.crawler.settings
+            slot = settings.getdict("DOWNLOAD_SLOTS").get(name_of(host), {})
+            self._paces[host] = HostPace(
+                delay=slot.get("delay", settings.getfloat("DOWNLOAD_DELAY")),
+                concurrency=slot.get("concurrency", settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")),
+            )
+        return self._paces[host]
 
     async def wait(self, request: Request, host: str, ready_at: Callable[[], float]) -> Request | None:
         """Sleep until that moment, which may move meanwhile. A request that is returned goes back to the scheduler."""

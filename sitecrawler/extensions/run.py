@@ -26,13 +26,10 @@ from sitecrawler.exceptions import BadArgument, CrawlError
 from sitecrawler.exporters import check_csv_files
 from sitecrawler.frontier import Frontier
 from sitecrawler.middlewares.robotstxt import ParsedRobots
-from sitecrawler.policy.pace import HostPace, ServerPace
-from sitecrawler.policy.robots import RobotsFile
 from sitecrawler.policy.scope import is_private
 from sitecrawler.settings import SCHEDULER
 from sitecrawler.spiders.site import SiteSpider
 from sitecrawler.store.database import explained, open_for_writing
-from sitecrawler.store.privacy import holds_a_secret
 from sitecrawler.store.pruning import give_space_back
 from sitecrawler.store.rights import make_private
 from sitecrawler.urls import name_of
@@ -63,8 +60,8 @@ class Run:
         self._reason: str | None = None  # Scrapy's, for closing
         self._has_opened = self._is_serving = self._has_failed = self._has_open_feeds = False
         folder = self._settings["SITECRAWLER_DATA_DIR"] or os.environ.get("SITECRAWLER_DATA_DIR", "")
-        has_secret = any(map(holds_a_secret, spider.orders.header_names.values()))
-        self._old_umask = os.umask(0o077) if has_secret else None  # for the database, WARC files, feeds and caches
+        # The mask is for the database, WARC files, feeds and caches.
+        self._old_umask = os.umask(0o077) if spider.orders.has_secret else None
         if self.params.warc:
             _make_folder("warc", self.params.warc)
         self.db = open_for_writing(self.params.database_path(Path(folder).expanduser()))
@@ -74,7 +71,8 @@ class Run:
             self.frontier.commit(self.frontier.add_seeds)
             on_error.pop_all()
         spider.frontier = self.frontier
-        HostPaces.of(crawler).memory = self
+        paces = HostPaces.of(crawler)
+        paces.memory, paces.save_pauses = self.frontier, partial(self.commit, self.frontier.save_hosts)
         self._connect()
 
     @classmethod
@@ -182,20 +180,6 @@ class Run:
     def _apply_robots(self, robotparser: object) -> None:
         if isinstance(robotparser, ParsedRobots):
             self.commit(partial(self.frontier.apply_robots, robotparser.file, robotparser.rules))
-
-    # These four make the run the middlewares' HostMemory.
-
-    def pace_of(self, host: str) -> HostPace:
-        return self.frontier.pace_of(host)
-
-    def server_at(self, address: str) -> ServerPace:
-        return self.frontier.server_at(address)
-
-    def save_pauses(self) -> None:
-        self.commit(self.frontier.save_hosts)
-
-    def last_robots(self, origin: str) -> RobotsFile | None:
-        return self.frontier.last_robots(origin)
 
     def _spider_closed(self, reason: str) -> None:
         self._reason = reason

@@ -55,6 +55,10 @@ class Orders(NamedTuple):
     header_names: Mapping[str, Iterable[str]] = {}  # by origin, of those that hold secrets
     slots: Mapping[str, Mapping[str, Any]] = {}  # Scrapy's DOWNLOAD_SLOTS
 
+    @property
+    def has_secret(self) -> bool:
+        return any(map(privacy.holds_a_secret, self.header_names.values()))
+
 
 class Summary(NamedTuple):
     """What a run has left out."""
@@ -81,7 +85,7 @@ class Frontier:
     ) -> None:
         self._db, self._orders, self._now = db, orders, now
         with db.transaction(now()):
-            if any(map(privacy.holds_a_secret, orders.header_names.values())):
+            if orders.has_secret:
                 privacy.close_to_others(db)
             ledger.catch_up(db)
             self.normalizer = choose_normalizer(db, orders.params)

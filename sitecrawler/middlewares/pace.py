@@ -65,10 +65,10 @@ class PaceMiddleware(Middleware):
 
     async def _server_of(self, host: str) -> ServerPace | None:
         names, name = Names.of(self.crawler), name_of(host)
-        if self._paces.is_of_a_run:
+        if memory := self._paces.memory:
             with suppress(CannotResolveHostError, OwnTrouble):  # the handler will meet that too, and report it
                 addresses = names.known(name) or await names.resolve(name)
-                return self._paces.memory.server_at(min(addresses.listed.split(",")))
+                return memory.server_at(min(addresses.listed.split(",")))
         return None
 
     async def _take_place(self, slot: _Slot) -> None:

@@ -66,5 +66,5 @@ class RetryAfterMiddleware(Middleware):
             return response
         self.count("pauses")
         logger.info("Pausing %s for %s (%s)", host, format_duration(pace.not_before - now), pace.pause_reason)
-        self._paces.memory.save_pauses()
+        self._paces.save_pauses()
         return response

@@ -134,7 +134,7 @@ class RobotsTxtMiddleware(Middleware):
     def _last_good_copy(self, origin: str) -> RobotsFile | None:
         if (known := self._known.get(origin)) and known.parsed:
             return known.parsed.file
-        return self._paces.memory.last_robots(origin)
+        return self._paces.memory.last_robots(origin) if self._paces.memory else None
 
     async def _download_patiently(self, origin: str, request: Request) -> bytes:
         fault: Fault | None = None
