@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from cachetools import LRUCache
@@ -68,7 +68,7 @@ class _SiteFamilies:
 
 
 class Learning:
-    """Counts each answer for the families that cover it. Those methods return the ones whose standing has changed."""
+    """Counts each answer for the families that cover it, and returns those whose standing it has changed."""
 
     def __init__(self, db: Database, rows: Rows) -> None:
         self._db, self._rows = db, rows
@@ -89,26 +89,26 @@ class Learning:
         return due
 
     def note_addition(self, site: int, url: str, answer: Yield) -> list[Family]:
-        turned = []
-        for family in self.families_of(site, url):
-            if not family.is_sound:  # as those of most pages are
-                before = _standing(family)
-                family.note_addition(answer)
-                turned += [family] if before != _standing(family) else []
-                self._save(site, family)
-        return turned
+        unsound = [family for family in self.families_of(site, url) if not family.is_sound]  # most pages have none
+        return self._update(site, unsound, lambda family: family.note_addition(answer))
 
     def note_miss(self, site: int, miss: Miss) -> list[Family]:
-        turned = []
-        for family in self.families_of(site, miss.url):
-            before = _standing(family)
-            self._count(family, miss)
-            turned += [family] if before != _standing(family) else []
-            self._save(site, family)
+        turned = self._update(site, self.families_of(site, miss.url), lambda family: self._count(family, miss))
         if not known_view(miss.url):
             wide = wide_template_of(miss.url) if miss.wide_patience else None
             for own in filter(None, (template_of(miss.url), wide)):
                 turned += self._look_for_families(site, own, miss)
+        return turned
+
+    def _update(self, site: int, families: list[Family], count: Callable[[Family], None]) -> list[Family]:
+        """Count an answer for each of the families, and save them. Return those whose standing has changed."""
+        turned = []
+        for family in families:
+            before = _standing(family)
+            count(family)
+            self._save(site, family)
+            if _standing(family) != before:
+                turned.append(family)
         return turned
 
     def _count(self, family: Family, miss: Miss) -> None:

@@ -23,6 +23,8 @@ _DATE_TOKEN = re.compile(
 _DAYS = frozenset(map(str, range(1, 32)))
 _SHORTEST_MONTH = frozenset(map(str, range(1, 29)))
 _NEW_WORDS, _NEW_LINES = 18, 60  # in letters; an ASCII word counts 6 at most, so one token can't pass
+# Added to a host's hash, these keep apart the ways in which a piece of text has been seen.
+_AS_A_WORD, _AS_A_SENTENCE, _AS_AN_ENTRY, _AS_A_FIGURE = 1, 2, 3, 4
 _GENERATION = 60_000
 _MOST_LEARNT = 20_000  # characters of a page
 _SENTENCE = 12  # words. Of a view, only so long a line is new when its words are not
@@ -54,8 +56,8 @@ class Novelty:
         salt, echoed = hash(host), _words_in(url)
         for line in chain.from_iterable(map(_SENTENCE_END.split, text[:_MOST_LEARNT].split("\n"))):
             tokens = _tokens(line, echoed)
-            self._unseen(tokens, salt + 1)
-            self._unseen([" ".join(dict.fromkeys(tokens))], salt + 2)
+            self._unseen(tokens, salt + _AS_A_WORD)
+            self._unseen([" ".join(dict.fromkeys(tokens))], salt + _AS_A_SENTENCE)
 
     def is_new(self, host: str, url: str, text: str, images: Iterable[str] = (), is_view: bool = False) -> bool:
         """Judge a page and remember it."""
@@ -64,12 +66,12 @@ class Novelty:
         salt = hash(host)
         new_images = self._unseen(images, salt)
         lines = self._unseen(text.split("\n"), salt)
-        return self._says_more(lines, url, salt + 1, is_view) or bool(new_images)
+        return self._says_more(lines, url, salt, is_view) or bool(new_images)
 
     def has_figures_of_its_own(self, host: str, url: str, text: str) -> bool:
         """Whether a short page has a figure that none like it had, such as a branch's telephone number."""
         figures = filter(_DIGIT.search, _tokens(text, _words_in(url)) if len(text) <= _SHORT_ENTRY else ())
-        return bool(self._unseen(figures, hash(host) + 4))
+        return bool(self._unseen(figures, hash(host) + _AS_A_FIGURE))
 
     def leads_to_others(self, host: str, url: str, real_pages: Iterable[str]) -> bool:
         """Whether it names a real page that no page like it has named. A list may say nothing else."""
@@ -84,15 +86,15 @@ class Novelty:
         """
         if not may_be_past(entry.url, now):
             return False
-        own, earlier = _undated(entry), _undated(before)
+        own, earlier, salt = _undated(entry), _undated(before), hash(host) + _AS_AN_ENTRY
         if own != earlier and set(own.split()) < set(earlier.split()):  # as a print view leaves out the links
             return False
         if entry.published_at and own:  # a calendar does not claim to have published its days
-            return bool(self._unseen([entry.published_at], hash(host) + 3))
+            return bool(self._unseen([entry.published_at], salt))
         if not is_in_a_chain:  # it must say something that the page which names it does not
             more = set(own.split()) - set(earlier.split())
-            return bool(more) and bool(self._unseen([" ".join(sorted(more))], hash(host) + 3))
-        return own != earlier and bool(self._unseen([f"{earlier}\n{own}"], hash(host) + 3))
+            return bool(more) and bool(self._unseen([" ".join(sorted(more))], salt))
+        return own != earlier and bool(self._unseen([f"{earlier}\n{own}"], salt))
 
     def _unseen(self, pieces: Iterable[str], salt: int) -> list[str]:
         recent, older, unseen = self._recent, self._older, []
@@ -116,10 +118,10 @@ class Novelty:
                     is_month_grid = _SHORTEST_MONTH.issubset(" ".join(lines[:200]).split())
                 if is_month_grid:
                     tokens = [token for token in tokens if token not in _DAYS]
-            words = self._unseen(tokens, salt)
+            words = self._unseen(tokens, salt + _AS_A_WORD)
             new_words += sum(min(len(word), 6) if word.isascii() else 2 * len(word) for word in words)
             if order_counts or (len(tokens) >= _SENTENCE and not _DIGIT.search(line)):
-                new_lines += sum(map(len, self._unseen([" ".join(dict.fromkeys(tokens))], salt + 1)))
+                new_lines += sum(map(len, self._unseen([" ".join(dict.fromkeys(tokens))], salt + _AS_A_SENTENCE)))
             if (new_words >= _NEW_WORDS or new_lines >= _NEW_LINES) and not is_view:  # the next view may show the rest
                 break
         return new_words >= _NEW_WORDS or new_lines >= _NEW_LINES

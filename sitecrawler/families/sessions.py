@@ -45,7 +45,7 @@ class Sessions:
             return False
         parent_url = self._rows.get(row.found_on).url if row.found_on else ""
         has_news = False
-        for name in session_candidates(row.url):
+        for name in list(dict.fromkeys(param_names(row.url)))[:_MOST_PARAMS]:
             sibling = self._sibling(row.url, name)
             if sibling is None:
                 self._register(row, name)
@@ -88,10 +88,6 @@ class Sessions:
         self._scores[site][name] = score
         self._db.execute("INSERT OR REPLACE INTO patterns VALUES (?, 'session', ?, ?)", (site, name, score))
         return score >= SESSION_EVIDENCE
-
-
-def session_candidates(url: str) -> list[str]:
-    return list(dict.fromkeys(param_names(url)))[:_MOST_PARAMS]
 
 
 def session_points(url: str, name: str, parent_url: str, is_copy_of_sibling: bool) -> int:

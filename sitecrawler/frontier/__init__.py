@@ -105,7 +105,7 @@ class Frontier:
         families = Families(db, rows, sites, pages.contents, normalizer)
         revisits = Revisits(db, run, rows, sites, params, families)
         seeds = SeedFates((seed.url for seed in params.all_seeds), alert)
-        self._health = health = Health(run, rows, pages, Doubts(db, rows), seeds, params.sitewide == "believe", alert)
+        self._health = health = Health(rows, pages, Doubts(db, rows), seeds, params.sitewide == "believe", alert)
         self._seedings = seedings = Seedings(db, run, params, sites, self._orders.header_names, bool(mode.refetch))
 
         self._robots = robots = RobotsFiles(db, run, params)

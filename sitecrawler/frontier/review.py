@@ -1,7 +1,6 @@
 """Judging known rows again, when the arguments, robots.txt or what is known of their families has changed."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sitecrawler.codes import Kind, Priority, State
@@ -16,7 +15,7 @@ from sitecrawler.pages.reading import Reading, Reread, reread
 from sitecrawler.params import Params
 from sitecrawler.policy.robots import Robots, RobotsFile
 from sitecrawler.store.database import Database
-from sitecrawler.store.rows import Row, Rows
+from sitecrawler.store.rows import Rows
 from sitecrawler.store.runs import RunLog
 from sitecrawler.store.sites import Site, Sites
 from sitecrawler.urls import host_of, origin_of
@@ -138,10 +137,7 @@ class Review:
             self.admission.apply(row)
             if row.is_on_queue and row.priority in _MOVABLE and self.families.costs.is_heavy(row):
                 self.queue.move(row, Priority.HEAVY)
-        self._by_standing(affected.by_families)
-
-    def _by_standing(self, members: Iterable[Row]) -> None:
-        for row in members:
+        for row in affected.by_families:
             if row.is_untried:
                 self.admission.apply(row)
                 if row.state == State.QUEUED and row.priority in _MOVABLE:

@@ -2,14 +2,7 @@
 
 from typing import NamedTuple
 
-from sitecrawler.codes import (
-    GONE_STATUSES,
-    TRIES,
-    Reason,
-    Removal,
-    State,
-    Wait,
-)
+from sitecrawler.codes import GONE_STATUSES, TRIES, Reason, Removal, State, Wait
 from sitecrawler.visits import Fetch
 
 

@@ -24,7 +24,6 @@ from sitecrawler.health.watch import Bad, Watch
 from sitecrawler.health.witnesses import Witnesses
 from sitecrawler.pages import Pages
 from sitecrawler.store.rows import Row, Rows
-from sitecrawler.store.runs import RunLog
 from sitecrawler.urls import host_of, origin_of, readable
 from sitecrawler.visits import Fetch, Visit
 
@@ -48,16 +47,9 @@ class Health:
     """Has a watcher for each host, gives it the host's answers, and tells the user what it finds."""
 
     def __init__(
-        self,
-        run: RunLog,
-        rows: Rows,
-        pages: Pages,
-        doubts: Doubts,
-        seeds: SeedFates,
-        believes: bool,
-        alert: Callable[[str], None],
+        self, rows: Rows, pages: Pages, doubts: Doubts, seeds: SeedFates, believes: bool, alert: Callable[[str], None]
     ) -> None:
-        self._run, self._rows, self._pages, self._believes, self._alert = run, rows, pages, believes, alert
+        self._rows, self._pages, self._believes, self._alert = rows, pages, believes, alert
         self.doubts, self.seeds = doubts, seeds
         self.watches: dict[str, Watch] = {}
         self._failures: list[str] = []

@@ -170,11 +170,10 @@ class SizeCapMiddleware(Middleware):
 
     def _meter(self, request: Request, headers: Headers) -> Meter | None:
         content_type, disposition = type_headers(headers)
-        header_bytes = 0 if RequestOptions.of(request).purpose is Purpose.ROBOTS else _size_of(headers)
+        purpose = RequestOptions.of(request).purpose
+        header_bytes = 0 if purpose is Purpose.ROBOTS else _size_of(headers)
         # The meter is kept under a weak reference to the request, so it must hold no strong one.
         weak_request = proxy(request)
-
-        purpose = RequestOptions.of(request).purpose
 
         def room(media: Media, is_sitemap: bool = False) -> int | None:
             cap = MAX_SITEMAP_BYTES if is_sitemap else self._cap(weak_request, media, content_type)

@@ -163,10 +163,9 @@ class Contents:
             return
         known = refusals.stored_refusals(self._db, row.id) if own is None or by_robots is None else frozenset()
         known_by_robots = frozenset(filter(refusals.is_of_robots, known))
-        found = (known - known_by_robots if own is None else own) | (
-            known_by_robots if by_robots is None else by_robots
-        )
-        self._revision += refusals.save(self._db, row.id, found, is_heeded, self._revision + 1)
+        own = known - known_by_robots if own is None else own
+        by_robots = known_by_robots if by_robots is None else by_robots
+        self._revision += refusals.save(self._db, row.id, own | by_robots, is_heeded, self._revision + 1)
 
     def own_refusals(self, row: Row) -> frozenset[Refusal]:
         return frozenset(one for one in refusals.stored_refusals(self._db, row.id) if not refusals.is_of_robots(one))

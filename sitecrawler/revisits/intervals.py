@@ -16,9 +16,6 @@ _FAMILY_WEIGHT = 0.1  # likewise, of the time until its family's pages first cha
 _FAMILY_VISITS = 10  # before a family's rate is used
 _LISTING_UNITS = 6  # so that what appears only on a listing is found within a week
 _EARLIEST_SHARE = 0.1
-#: Pages of one family in a row that have changed after a long quiet. Then the others have probably changed too.
-SURPRISES = 5
-_LONG_QUIET = 3 * DAY
 _LONGEST_WATCH = 365 * DAY  # between two visits. More is a clock that was wrong
 RETRY_WAIT = 1.05  # just over the first pause after a 429 or 503
 
@@ -53,10 +50,6 @@ class Signals(NamedTuple):
 
 def time_watched(last_visit: float, now: float) -> float:
     return min(max(0.0, now - last_visit), _LONGEST_WATCH)
-
-
-def is_a_surprise(elapsed: float) -> bool:
-    return elapsed > _LONG_QUIET
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,16 @@ from collections import Counter
 from collections.abc import Iterable
 
 from sitecrawler.families.heavy import speed_family
-from sitecrawler.revisits.intervals import SURPRISES, History, is_a_surprise
+from sitecrawler.revisits.intervals import History
 from sitecrawler.store.database import Database
 from sitecrawler.store.rows import Row, Rows
 from sitecrawler.store.runs import RunLog
 from sitecrawler.store.sites import Sites
+from sitecrawler.units import DAY
 from sitecrawler.urls import split
+
+# When so many pages of one family in a row have changed after a long quiet, the others have probably changed too.
+_SURPRISES, _LONG_QUIET = 5, 3 * DAY
 
 
 def _family_of(row: Row) -> str:
@@ -38,10 +42,10 @@ class ChangeRates:
         self._histories[key] = history = self.of(row).after(elapsed, changed)
         sql = "INSERT OR REPLACE INTO change_rates (site, family, visits, changes, watched) VALUES (?, ?, ?, ?, ?)"
         self._db.execute(sql, (*key, *history))
-        if self._surprises[key] == SURPRISES:
+        if self._surprises[key] == _SURPRISES:
             return ()
-        self._surprises[key] = self._surprises[key] + is_a_surprise(elapsed) if changed else 0
-        if self._surprises[key] < SURPRISES:
+        self._surprises[key] = self._surprises[key] + (elapsed > _LONG_QUIET) if changed else 0
+        if self._surprises[key] < _SURPRISES:
             return ()
         unvisited = "is_stored AND ready_at IS NOT NULL AND fetched_run != ? AND NOT trusts_lastmod"
         pages = self._rows.sweep(self._sites.crawled[row.site], unvisited, self._run.id)

@@ -12,14 +12,7 @@ from scrapy.utils.defer import ensure_awaitable
 from twisted.python.failure import Failure
 
 from sitecrawler import clock
-from sitecrawler.codes import (
-    CHECK_KINDS,
-    NO_PAGE_STATUSES,
-    REDIRECT_STATUSES,
-    SITEMAP_KINDS,
-    TRANSIENT_ERRORS,
-    Kind,
-)
+from sitecrawler.codes import CHECK_KINDS, NO_PAGE_STATUSES, REDIRECT_STATUSES, SITEMAP_KINDS, TRANSIENT_ERRORS, Kind
 from sitecrawler.download.documents import Documents, is_html, is_read_as_sitemap
 from sitecrawler.download.faults import Postponed, Refused, describe, log_if_unexpected
 from sitecrawler.download.headers import header, is_challenge, stated_length, tags_to_match, validator
