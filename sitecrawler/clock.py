@@ -6,7 +6,7 @@ _offset = float("-inf")
 
 
 def now() -> float:
-    """It follows the system forward, as after a laptop's sleep, but never back, which would stall every wait."""
+    """Return the time. It jumps forward with the system's, as after a sleep, but never back, which would stall us."""
     global _offset
     elapsed = time.monotonic()
     _offset = max(_offset, time.time() - elapsed)

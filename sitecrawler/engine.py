@@ -7,13 +7,13 @@ from scrapy.crawler import Crawler
 
 
 def is_closing(crawler: Crawler) -> bool:
-    """Scrapy sends no signal when it starts to close."""
+    """Whether the engine has started to close, for which Scrapy sends no signal."""
     engine = crawler.engine
     return engine._stopping or engine._slot is None or engine._slot.closing is not None
 
 
 def requests_in_progress(crawler: Crawler) -> Set[Request]:
-    """A request is among these until its download, its callback and its items have all ended, in whichever way."""
+    """Return the requests whose download, callback or items have yet to end."""
     slot = crawler.engine._slot
     return slot.inprogress if slot else frozenset()
 
@@ -24,6 +24,6 @@ def is_downloading(crawler: Crawler, request: Request) -> bool:
 
 
 def wake(crawler: Crawler) -> None:
-    """Left alone, the engine would next ask the scheduler at its five-second heartbeat."""
+    """Have the engine ask the scheduler now, and not at its next five-second heartbeat."""
     if slot := crawler.engine._slot:
         slot.nextcall.schedule()

@@ -14,7 +14,7 @@ def terminal_safe(text: str) -> str:
 
 
 def to_json(value: object) -> str:
-    """Japanese stays readable, while what could steer a terminal is escaped."""
+    """Encode as JSON in which Japanese stays readable, while what could steer a terminal is escaped."""
     return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", _encode(value)).replace(_CI_COMMAND, "##\\u005b")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 
 def run_scrapy(arguments: Mapping[str, str], flags: Iterable[str]) -> None:
-    """Become `scrapy crawl site`, whichever Scrapy project the current folder holds. Exits."""
+    """Become `scrapy crawl site`, whichever Scrapy project the current folder holds, and exit when it ends."""
     from scrapy.cmdline import execute
 
     os.environ["SCRAPY_SETTINGS_MODULE"] = "sitecrawler.settings"
@@ -15,7 +15,7 @@ def run_scrapy(arguments: Mapping[str, str], flags: Iterable[str]) -> None:
 
 
 def run_scrapy_apart(arguments: Mapping[str, str], flags: Iterable[str]) -> int:
-    """In a child, since a process can run Twisted's reactor only once. Returns its exit status."""
+    """Crawl in a child, since a process can run Twisted's reactor only once, and return its exit status."""
     child = multiprocessing.get_context("spawn").Process(target=run_scrapy, args=(dict(arguments), list(flags)))
     child.start()
     try:

@@ -52,7 +52,7 @@ def _recipe(db: Database, host: str) -> Recipe:
 
 
 def write_seeds(recipes: Iterable[Recipe], path: Path) -> None:
-    """A site's own budget is for its ordinary runs."""
+    """Write the sites as a seeds file, without their own max_pages, which is for their ordinary runs."""
     with path.open("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file, quoting=csv.QUOTE_ALL)
         table.writerow(["url", "arguments"])

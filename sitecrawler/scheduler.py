@@ -77,7 +77,7 @@ class DatabaseScheduler(Scheduler):
         return None
 
     def _request_for(self, job: Job, spider: SiteSpider) -> Request | None:
-        """Make a job's request, and announce it as Scrapy does. None if a listener refuses it."""
+        """Make a job's request, and announce it as Scrapy does. Return None if a listener refuses it."""
         request = spider.request_for(job)
         self._out[request] = _Attempt(job)
         self.crawler.stats.inc_value("scheduler/enqueued")

@@ -14,7 +14,10 @@ def take_hangup_as_stop() -> None:
 
 
 def delay_forced_stop() -> None:
-    """At a second signal Scrapy stops at once, even between a page's commit and its export. Call once it listens."""
+    """Delay Scrapy's stop at a second signal, which could come between a page's commit and its export.
+
+    Call this once Scrapy has installed its handlers.
+    """
     loop, stop = asyncio.get_running_loop(), signal.getsignal(signal.SIGTERM)
     if not callable(stop):
         return

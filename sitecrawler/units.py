@@ -57,7 +57,7 @@ def parse_date(text: str) -> float | None:
 
 
 def _without_zone_name(text: str) -> tuple[str, timedelta]:
-    """Takes off an ending such as JST or GMT+9, which Python's parsers ignore or refuse."""
+    """Take off an ending such as JST or GMT+9, which Python's parsers ignore or refuse."""
     match = _ZONE.search(text)
     if not match or match[1].upper() not in ZONES:
         return text, timedelta()
@@ -98,7 +98,7 @@ def format_time(moment: float) -> str:
 
 
 def format_moment(time: str, now: float) -> str:
-    """An ISO time with its distance from now."""
+    """Show an ISO time with its distance from now."""
     seconds = (parse_date(time) or now) - now
     distance = f"in {format_duration(seconds)}" if seconds > 0 else f"{format_duration(-seconds)} ago"
     return f"{time[:16].replace('T', ' ')} UTC ({distance})"

@@ -69,7 +69,7 @@ class Documents(PerCrawler):
 
     @contextmanager
     def _postponing(self) -> Iterator[None]:
-        """Trouble with our child process says nothing about the body."""
+        """Postpone the request if our child process fails, since that says nothing about the body."""
         try:
             yield
         except WorkerClosed:

@@ -65,7 +65,7 @@ def lack_of_files(error: Exception) -> OwnTrouble | None:
 
 
 def end_run(crawler: Crawler, trouble: OwnTrouble) -> Exception:
-    """Returns what to raise. In another project no run listens, and the request must not vanish in silence."""
+    """Fail the run, and return what to raise. Without a run that is a Fault, so the request does not vanish unseen."""
     if crawler.signals.send_catch_log(crawl_failed, error=CrawlError(str(trouble))):
         return trouble
     return Fault(Reason.NETWORK_ERROR, str(trouble))
@@ -88,7 +88,7 @@ def describe(error: BaseException) -> tuple[Reason, str]:
 
 
 def log_if_unexpected(error: BaseException, request: Request) -> None:
-    """Scrapy leaves this to whoever handles a failed download."""
+    """Log a failure that other code has caused. Scrapy leaves that to whoever handles a failed download."""
     reason, _ = describe(error)
     if reason == Reason.COMPONENT_ERROR:
         logger.error("Error processing %s", request, exc_info=error)

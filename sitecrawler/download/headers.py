@@ -28,7 +28,7 @@ def address_headers(headers: Headers, name: bytes) -> list[str]:
 
 
 def _as_address(value: bytes) -> str:
-    """Browsers read an address in a header as UTF-8, and pass other bytes on as they are."""
+    """Decode an address as browsers do: as UTF-8, or else with its bytes percent-encoded."""
     try:
         return value.decode()
     except UnicodeDecodeError:
@@ -52,6 +52,6 @@ def validator(headers: Headers, name: bytes) -> str | None:
 
 
 def tags_to_match(etag: str) -> str:
-    """Apache marks the ETag of a page that it compresses, but then matches only the tag without the mark."""
+    """Return the If-None-Match value. Apache marks a compressed page's ETag, but matches only the unmarked one."""
     plain = _COMPRESSION_MARK.sub('"', etag)
     return etag if plain == etag else f"{etag}, {plain}"

@@ -89,7 +89,7 @@ class RequestOptions(NamedTuple):
         return options
 
     def meta(self) -> dict[str, Any]:
-        """We follow redirects and try again ourselves, so that each request meets the manners and is recorded."""
+        """Return a request's meta. We redirect and retry ourselves, so that each request is polite and recorded."""
         return {
             OPTIONS: self,
             "dont_redirect": True,

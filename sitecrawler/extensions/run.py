@@ -251,5 +251,5 @@ class RunExtension:
 
     @property
     def run(self) -> Run:
-        """Scrapy can't name an extension until all are made."""
+        """The run is looked up at each use, since Scrapy can't name an extension until all are made."""
         return Run.of(self.crawler)

@@ -176,7 +176,10 @@ class Families:
 
 
 def _is_suspect(row: Row) -> bool:
-    """Whether only pages that added nothing lead to it. A thin catalogue under a thin list is safe."""
+    """Whether the row was found only on pages that added nothing.
+
+    One such page counts only against a URL with a date or filters, so that a thin catalogue under a thin list is safe.
+    """
     if row.provenance == Provenance.REPETITIVE:
         return views.names_a_date_or_filters(row.url)
     return row.provenance > Provenance.REPETITIVE

@@ -67,7 +67,7 @@ class Template(NamedTuple):
 
 @lru_cache(maxsize=_CACHED)
 def _fixed_words(words: Words) -> Callable[[Words], object]:
-    """Picks, from any words of that form, those in the places where these are not open."""
+    """Return a function that picks a URL's words from the places that this template does not leave open."""
     places = [place for place, word in enumerate(words) if word is not None]
     return itemgetter(*places) if places else len
 

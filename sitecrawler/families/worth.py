@@ -35,10 +35,12 @@ class Weighing(NamedTuple):
 
 
 class Worth:
+    """Weighs each new page against what its site has shown, and says what an answer gave its family."""
+
     def __init__(self, db: Database, rows: Rows, contents: Contents, normalizer: Normalizer) -> None:
         self._db, self._rows, self._contents, self._normalizer = db, rows, contents, normalizer
         self._novelty = Novelty()
-        self._read_lately: LRUCache[int, bool] = LRUCache(5000)  # the rows that _novelty has seen: all of it?
+        self._read_lately: LRUCache[int, bool] = LRUCache(5000)  # by row: whether _novelty has seen all of it
 
     def weigh(self, row: Row, document: Document, page: Page, has_families: bool, is_noindex: bool) -> Weighing:
         """Weigh a page before it is stored, and set the provenance that its links inherit."""

@@ -30,6 +30,8 @@ _REPEATABLE = ("GET", "HEAD")  # RFC 9110 section 9.2.2
 
 
 class Client(PerCrawler):
+    """Sends requests through libcurl, and repeats one that has failed only because of its connection."""
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
@@ -99,7 +101,7 @@ class Client(PerCrawler):
         pace.start(clock.now())
 
     async def _send(self, request: Request, host: str, alone: bool, until_closed: bool = False) -> Response:
-        """`alone` asks for a new HTTP/1.1 connection, which is closed afterwards."""
+        """Send a request once. `alone` asks for a new HTTP/1.1 connection, which is closed afterwards."""
         if self._aborted:
             raise Postponed(STOPPING)
         is_usual = not alone and request.method == "GET" and not request.body

@@ -50,5 +50,5 @@ class Connections:
 
     @property
     def greatest_age(self) -> float:
-        """Of a connection that may be used again, in seconds."""
+        """The age in seconds up to which a connection may be used again."""
         return DAY if self._suspect_before is None else min(time.monotonic() - self._suspect_before, DAY)

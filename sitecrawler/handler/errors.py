@@ -40,7 +40,7 @@ class BadLength(Fault):
 
 
 def translated(error: pycurl.error, curl: pycurl.Curl, peer: str, has_head: bool) -> Exception:
-    """`peer` is the site's or the proxy's name and port."""
+    """Return the exception for a libcurl error. `peer` is the site's or the proxy's name and port."""
     code, message = error.args
     tunnel = curl.getinfo(pycurl.HTTP_CONNECTCODE)
     if tunnel == 407:

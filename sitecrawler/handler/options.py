@@ -26,7 +26,7 @@ _SOCKS_PORT = 1080
 
 
 def roots() -> tuple[str, str | None]:
-    """The file and the folder of trusted certificates."""
+    """Return the file and the folder of trusted certificates."""
     system = ssl.get_default_verify_paths()  # it heeds SSL_CERT_FILE and SSL_CERT_DIR, and leaves out what is missing
     # With a folder, libcurl parses the file again for each connection. A system's folder only repeats its file.
     is_usual = system.cafile and not {system.openssl_cafile_env, system.openssl_capath_env} & os.environ.keys()
@@ -67,7 +67,7 @@ def new_handle(options: dict[int, Any]) -> pycurl.Curl:
 
 
 def set_request(curl: pycurl.Curl, request: Request) -> None:
-    """For a GET without a body, this replaces all that the handle's last request set."""
+    """Set a handle up for a request. For a GET without a body, this replaces all that its last request set."""
     scheme, host, path, query = split(request.url)
     proxy, target = request.meta.get("proxy"), (path or "/") + query
     if proxy and scheme == "http://" and not is_socks(proxy):
@@ -92,7 +92,7 @@ def set_request(curl: pycurl.Curl, request: Request) -> None:
 
 
 def _socks_login(request: Request) -> bytes | None:
-    """Scrapy has moved it from the proxy's URL into a header, which SOCKS does not have."""
+    """Return the proxy's login. Scrapy has moved it from the URL into a header, which SOCKS does not have."""
     header = request.headers.get(b"Proxy-Authorization")
     return base64.b64decode(header.split()[-1]).replace(b"%", b"%25") if header else None  # libcurl unquotes it
 
@@ -113,7 +113,7 @@ def set_until_closed(curl: pycurl.Curl, request: Request) -> None:
 
 
 def _header_lines(request: Request) -> tuple[list[bytes], list[bytes]]:
-    """Those for the site, and those for the proxy alone."""
+    """Return the header lines for the site, and those for the proxy alone."""
     headers: dict[bytes, list[bytes]] = request.headers
     for_site: list[bytes] = []
     for_proxy: list[bytes] = []
@@ -128,6 +128,6 @@ def _header_lines(request: Request) -> tuple[list[bytes], list[bytes]]:
 
 @lru_cache(maxsize=1024)
 def endpoint(origin: str) -> tuple[str, int]:
-    """The name and port of a site or a proxy."""
+    """Return the name and port of a site or a proxy."""
     parts = urlsplit(origin if "://" in origin else "http://" + origin)
     return parts.hostname or "", parts.port or _PORTS.get(parts.scheme, _SOCKS_PORT)

@@ -101,7 +101,7 @@ class Transfer:
             self._waiting.cancel()
 
     async def _wait(self, future: asyncio.Future[Any]) -> Any:
-        """None if we end it first."""
+        """Return the future's result, or None if `end` is called first."""
         self._waiting = future
         try:
             return await future
@@ -123,7 +123,7 @@ class Transfer:
             raise self._ending
 
     def _ended_by_closing(self, error: pycurl.error) -> bool:
-        """Many servers close without TLS's close_notify. For browsers that ends a body of no stated length."""
+        """Whether a body of no stated length has ended without TLS's close_notify, which browsers accept."""
         return (
             bool(_NO_CLOSE_NOTIFY.search(error.args[1]))
             and self._headers is not None

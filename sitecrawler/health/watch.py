@@ -35,6 +35,8 @@ class Bad(NamedTuple):
 
 @dataclass
 class Watch:
+    """Keeps one host's bad answers, and holds the trials that decide what they mean."""
+
     doubts: Doubts
     witnesses: Witnesses
     on_outage: Callable[[Symptom], None]  # of the whole host

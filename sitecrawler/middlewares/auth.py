@@ -16,7 +16,7 @@ from sitecrawler.urls import origin_of
 
 
 class SeedAuthMiddleware(Middleware):
-    """They are on a request only while it is downloaded, so that no cache stores them and no redirect copies them."""
+    """Puts the secrets on a request only while it is downloaded, so that no cache or redirect copies them."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)

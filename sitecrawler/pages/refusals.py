@@ -18,7 +18,7 @@ def is_of_robots(refusal: Refusal) -> bool:
 
 
 def save(db: Database, id: int, refusals: frozenset[Refusal], is_heeded: bool, revision: int) -> bool:
-    """Return whether that has changed anything."""
+    """Store a page's refusals, and return whether they have changed."""
     uses = ",".join(uses_of(refusals)) or None
     sql = (
         "UPDATE contents SET (refusals, refuses, barred, revision) = (?1, ?2, ?3, ?4)"

@@ -19,7 +19,7 @@ def stored_sections(column: str | None) -> list[StoredSection]:
 
 
 def without_contents(text: str, sections: list[StoredSection]) -> str:
-    """Empties each line that only announces a later heading, as a table of contents does."""
+    """Empty each line that only announces a later heading, as a table of contents does."""
     lines = text.split("\n")
     headings = {one.line for one in sections if one.level and one.line < len(lines)}
     last_places = {lines[number]: number for number in sorted(headings)}
