@@ -43,9 +43,9 @@ _CONDITION = re.compile(r"\b(?:if|unless|must) [\w ]+ $", re.IGNORECASE)  # "if 
 _LONGEST_TERMS = 60
 _DIGIT = re.compile(r"\d")
 # Most lines have none of these, and looking for them is far quicker than the patterns.
-_SIGNS_OF_AN_AGE = ("ago", "ust now", "oday", "esterday", "前", "今", "昨")
+_SIGNS_OF_AN_AGE = ("ago", "Ago", "AGO", "ust now", "ust Now", "oday", "esterday", "前", "今", "昨")
 _SIGNS_OF_A_COUNT = (
-    *("iew", "ownload", "hit", "Hit", "ead", "isits", "PV", "pv", "DL"),
+    *("iew", "VIEW", "ownload", "hit", "Hit", "ead", "isits", "PV", "pv", "DL"),
     *("閲覧", "アクセス", "ダウンロード", "再生", "表示", "参照", "視聴", "ビュー"),
 )
 _NEAR = 20  # letters from such a sign to its count
@@ -81,7 +81,8 @@ def _places(text: str, sign: str) -> Iterator[int]:
 
 
 def _blanked(line: str) -> str:
-    if "ago" in line or "day" in line or "ust now" in line:
+    lower = line.lower()
+    if "ago" in lower or "day" in lower or "just now" in lower:
         line = _AGE.sub(_blank_unless_terms, line)
     if not line.isascii():
         line = _JAPANESE_AGE.sub(_blank_unless_terms, line)

@@ -3,6 +3,7 @@ import pytest
 from sitecrawler.extract.values import Page
 from sitecrawler.pages.changes import content_digest, what_changed_across_readings
 from sitecrawler.pages.copies import claimed_original
+from sitecrawler.pages.ticks import without_ticks
 
 SITE = "https://shop.example"
 
@@ -82,3 +83,16 @@ def test_the_text_of_a_page_that_was_read_by_other_rules(old, old_main, new, mai
 @pytest.mark.parametrize(("link", "parts"), [("/a", []), ("/b?token=2", []), ("/c", ["links"])])
 def test_the_links_of_a_page_that_was_read_by_other_rules(link, parts):
     assert what_changed_across_readings(Page(), Page(), ["/a", "/b?token=1"], {link}) == parts
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Posted 3 Hours Ago", "Posted 2 Days Ago"),
+        ("POSTED 3 HOURS AGO", "POSTED 4 HOURS AGO"),
+        ("Posted Just Now", "Posted 5 Minutes Ago"),
+        ("Tea, 1,234 VIEWS", "Tea, 1,240 VIEWS"),
+    ],
+)
+def test_an_age_or_a_count_in_capitals_is_no_change(before, after):
+    assert without_ticks(before) == without_ticks(after)
