@@ -29,6 +29,7 @@ class Cause(NamedTuple):
     detail: str
     findings: list[Finding]
     in_template: bool = False  # it lies in the furniture that these pages share
+    extent: str = ""  # the end of `detail` that tells how much of a missing folder is linked
 
 
 def causes_of(findings: Iterable[Finding]) -> list[Cause]:
@@ -54,9 +55,10 @@ def _by_subject(check: Check, findings: list[Finding]) -> Iterator[Cause]:
         for some in _by_source(check, group):
             details = Counter(finding.detail for finding in some)
             detail = details.most_common(1)[0][0] + (", and the like" if len(details) > 1 else "")
+            extent = ""
             if check in OF_DEAD_ADDRESSES and some[0].subject:
-                detail += f" for all {counted(len({one.target for one in some}), 'linked file')} of this folder"
-            yield Cause(check, subject, detail, some, _is_in_template(check, some))
+                extent = f" for all {counted(len({one.target for one in some}), 'linked file')} of this folder"
+            yield Cause(check, subject, detail + extent, some, _is_in_template(check, some), extent)
 
 
 def _by_source(check: Check, findings: list[Finding]) -> list[list[Finding]]:

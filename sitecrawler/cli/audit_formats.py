@@ -130,7 +130,7 @@ def _why(cause: Cause, anchor: str | None) -> str:
 
 
 def _own_part(finding: Finding, cause: Cause, is_shared: bool, anchor: str | None) -> str:
-    is_told = finding.detail == cause.detail or cause.detail.startswith(f"{finding.detail} for all ")
+    is_told = finding.detail + cause.extent == cause.detail
     parts = [] if is_shared and is_told else [finding.detail]
     if finding.target not in (None, cause.subject, f"{finding.url}{cause.subject}"):
         parts.append(readable(finding.target or ""))

@@ -186,6 +186,15 @@ def test_a_baseline_outlasts_a_rebuild():
     assert left == [HOME + "/image.php?id=9c1b"]
 
 
+def test_text_says_once_why_a_folder_is_missing(capsys):
+    dead = [finding(Check.BROKEN_LINK, HOME, f"{HOME}/old/{name}", "HTTP 404") for name in "abc"]
+    causes = causes_of(one._replace(subject=f"{HOME}/old/") for one in dead)
+    audit_formats.print_text(audit_formats.Shown(Audit(1, 0, {}), causes, [], None), False)
+    text = capsys.readouterr().out
+    assert "HTTP 404 for all 3 linked files of this folder" in text
+    assert text.count("HTTP 404") == 1
+
+
 def test_text_names_the_link_before_where_it_leads(capsys):
     moved = finding(Check.LINK_TO_REDIRECT, HOME, HOME + "/old", f"it redirects to {HOME}/new")
     audit_formats.print_text(audit_formats.Shown(Audit(1, 0, {}), causes_of([moved]), [], None), False)
