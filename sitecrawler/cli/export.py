@@ -3,15 +3,15 @@ import os
 import stat
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import AbstractContextManager, ExitStack, nullcontext
-from itertools import islice
+from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
 import click
 
-from sitecrawler.cli.formats import EXCEL_CELL, SITEMAP_URLS, Part, sitemap_parts, write_csv, write_index, write_jsonl
+from sitecrawler.cli.formats import EXCEL_CELL, SITEMAP_URLS, sitemap_parts, write_csv, write_index, write_jsonl
 from sitecrawler.cli.output import database_argument, note, written_whole
 from sitecrawler.escaping import to_json
 from sitecrawler.exceptions import BadArgument
@@ -20,7 +20,7 @@ from sitecrawler.pages.refusals import count_barred
 from sitecrawler.policy.uses import USES
 from sitecrawler.queries.documents import Deletion, Document, documents, documents_after, documents_since, json_fields
 from sitecrawler.queries.positions import run_in_progress
-from sitecrawler.queries.tables import VIEWS, sitemap_entries, view_rows, with_json_parsed
+from sitecrawler.queries.tables import VIEWS, sitemap_entries, view_rows
 from sitecrawler.store.cursor import open_cursor
 from sitecrawler.store.database import Database
 from sitecrawler.store.readers import open_for_reading
@@ -89,8 +89,7 @@ def export(
         if form == "sitemap":
             _sitemap(db, host, file, output)
         elif form == "jsonl":
-            names, rows = view_rows(db, view)
-            write_jsonl(file, names, with_json_parsed(names, rows))
+            write_jsonl(file, *view_rows(db, view))
         elif shortened := write_csv(file, *view_rows(db, view), cuts_cells=form == "excel"):
             note(f"{counted(shortened, 'cell')} cut to Excel's {EXCEL_CELL:,} characters; csv keeps them whole")
 
@@ -134,28 +133,25 @@ def _write_documents(file: TextIO, records: Iterable[Document | Deletion]) -> No
 
 
 def _sitemap(db: Database, host: str | None, file: TextIO, output: Path | None) -> None:
-    """One that must be split becomes an index of files next to it."""
+    """Write the largest site's sitemap. One that must be split becomes an index of files next to it."""
     origins = Counter(origin_of(url) for url, _ in sitemap_entries(db, host))
     if not origins:
         raise BadArgument(f"no page to list{f' on {host!r}' if host else ''}")
     [(origin, pages)] = origins.most_common(1)
     if others := origins.total() - pages:
         note(f"a sitemap is for one site, so it lists {origin} and not {counted(others, 'other page')}: see --host")
-
-    def in_parts() -> Iterator[Part]:
-        return sitemap_parts(entry for entry in sitemap_entries(db, host) if origin_of(entry[0]) == origin)
-
-    count, parts = len(list(islice(in_parts(), 2))), in_parts()
-    if count == 1:
-        file.write(next(parts).xml)
+    parts = sitemap_parts(entry for entry in sitemap_entries(db, host) if origin_of(entry[0]) == origin)
+    first, second = next(parts), next(parts, None)
+    if second is None:
+        file.write(first)
         return
     if output is None:
         raise BadArgument(f"a sitemap of over {SITEMAP_URLS:,} URLs takes several files: give -o sitemap.xml")
     urls = []
-    for number, part in enumerate(parts, 1):
+    for number, part in enumerate(chain([first, second], parts), 1):
         name = output.with_name(f"{output.stem}-{number}{output.suffix}")
         with written_whole(name, db.path) as part_file:
-            part_file.write(part.xml)
-        urls.append(f"{part.origin}/{name.name}")
+            part_file.write(part)
+        urls.append(f"{origin}/{name.name}")
     write_index(file, urls)
     note(f"{output} is an index of {counted(len(urls), 'file')}, to be served from the site's top folder")

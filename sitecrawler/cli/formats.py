@@ -1,14 +1,14 @@
 """CSV, JSON lines and sitemaps, written as their readers expect."""
 
 import csv
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
-from typing import NamedTuple, TextIO
+from typing import Any, TextIO
 from urllib.parse import quote
 
 from sitecrawler.escaping import spreadsheet_safe, to_json
 from sitecrawler.units import MB
-from sitecrawler.urls import origin_of
 
 EXCEL_CELL = 32_767  # UTF-16 units; what is beyond spills into the next row
 SITEMAP_URLS, _SITEMAP_BYTES = 50_000, 49 * MB
@@ -31,27 +31,26 @@ def write_csv(file: TextIO, names: Sequence[str], rows: Iterable[Sequence[object
     return shortened
 
 
-def write_jsonl(file: TextIO, names: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    file.writelines(to_json(dict(zip(names, row, strict=True))) + "\n" for row in rows)
+def write_jsonl(file: TextIO, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    for row in rows:
+        record = dict(zip(names, row, strict=True))
+        if record.get("fields"):  # an object, rather than a string that holds one
+            record["fields"] = json.loads(record["fields"])
+        file.write(to_json(record) + "\n")
 
 
-class Part(NamedTuple):
-    origin: str
-    xml: str
-
-
-def sitemap_parts(entries: Iterable[tuple[str, str | None]]) -> Iterator[Part]:
+def sitemap_parts(entries: Iterable[tuple[str, str | None]]) -> Iterator[str]:
+    """Yield the XML of each file that these URLs and dates need."""
     lines: list[str] = []
-    size, origin = 0, ""
+    size = 0
     for url, modified in entries:
-        origin = origin if lines else origin_of(url)
         lines.append(f"<url>{_location(url)}{f'<lastmod>{modified}</lastmod>' if modified else ''}</url>\n")
         size += len(lines[-1])
         if len(lines) == SITEMAP_URLS or size > _SITEMAP_BYTES:
-            yield Part(origin, _XML.format("urlset", "".join(lines)))
+            yield _XML.format("urlset", "".join(lines))
             lines, size = [], 0
     if lines:
-        yield Part(origin, _XML.format("urlset", "".join(lines)))
+        yield _XML.format("urlset", "".join(lines))
 
 
 def write_index(file: TextIO, urls: Iterable[str]) -> None:

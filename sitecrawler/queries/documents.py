@@ -96,7 +96,7 @@ def json_fields(record: Document | Deletion) -> dict[str, Any]:
     return vars(record) | {"sections": [vars(section) for section in record.sections]}
 
 
-def documents(db: Database, use: str = "search") -> Iterator[Document]:
+def documents(db: Database, use: str) -> Iterator[Document]:
     return _read(db, _DOCUMENTS, {"now": db.now, "use": use})
 
 
@@ -105,7 +105,7 @@ def document_urls(db: Database, use: str) -> list[str]:
     return [url for (url,) in db.execute(sql, {"now": db.now, "use": use})]
 
 
-def documents_since(db: Database, since: str | int, use: str = "search") -> Iterator[Document | Deletion]:
+def documents_since(db: Database, since: str | int, use: str) -> Iterator[Document | Deletion]:
     """All that may differ from any moment since then. Some of it may turn out to be the same."""
     run = position(db, since, "empty your index and export without --since. A --cursor never gets too old").run
     values = {"run": run, "now": clock.now(), "use": use}
@@ -119,7 +119,7 @@ def documents_since(db: Database, since: str | int, use: str = "search") -> Iter
         yield Deletion(document_id(url), url)
 
 
-def documents_after(db: Database, cursor: Cursor, use: str = "search") -> Iterator[Document | Deletion]:
+def documents_after(db: Database, cursor: Cursor, use: str) -> Iterator[Document | Deletion]:
     """Exactly what differs from that which the cursor's reader was given. The caller then moves the cursor."""
     for document in documents(db, use):
         lasting = json_fields(document) | {"fetched_at": None}  # a visit alone is no reason to send a page again

@@ -1,7 +1,6 @@
 """Rows in bulk, streamed."""
 
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from sitecrawler.exceptions import BadArgument
@@ -20,14 +19,6 @@ def view_rows(db: Database, view: str) -> tuple[list[str], Iterator[tuple[Any, .
         raise BadArgument(f"unknown view {view!r}: expected one of {', '.join(VIEWS)}")
     cursor = db.execute(f"SELECT * FROM {view}")
     return [column[0] for column in cursor.description], cursor
-
-
-def with_json_parsed(names: list[str], rows: Iterable[tuple[Any, ...]]) -> Iterator[list[Any]]:
-    """For JSON output, where `fields` is an object rather than a string that holds one."""
-    for row in rows:
-        yield [
-            json.loads(value) if name == "fields" and value else value for name, value in zip(names, row, strict=True)
-        ]
 
 
 def sitemap_entries(db: Database, host: str | None) -> Iterator[tuple[str, str | None]]:
