@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 from weakref import WeakSet
 
-from sitecrawler.audit import audit
+from sitecrawler.audit import AuditResult, audit, result_of
 from sitecrawler.audit.coverage import coverage
-from sitecrawler.audit.results import AuditResult, result_of
 from sitecrawler.queries.changes import Change, changes
 from sitecrawler.queries.pages import Page, pages
 from sitecrawler.queries.why import Why, why

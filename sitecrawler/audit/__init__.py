@@ -29,6 +29,29 @@ class Audit:
         return finding.since_run >= self.run
 
 
+@dataclass(frozen=True, slots=True)
+class AuditFinding:
+    check: str
+    url: str
+    target: str | None
+    anchor: str | None
+    detail: str
+    severity: str
+    new: bool
+
+
+@dataclass(frozen=True)
+class AuditResult:
+    """An audit as programs get it, in JSON and from `sitecrawler.open()`."""
+
+    run: int
+    queued: int
+    new: int
+    findings: tuple[AuditFinding, ...]
+    checked: int  # pages
+    accepted: int  # findings that a baseline leaves out
+
+
 def audit(db: Database) -> Audit:
     found: dict[Check, list[Finding]] = {check: [] for check in Check}
     for check in _CHECKS:
@@ -40,6 +63,16 @@ def audit(db: Database) -> Audit:
         db.value("SELECT count(*) FROM resources WHERE kind = 'page' AND state = 'queued'"),
         {check: sorted(some, key=lambda one: (-one.since_run, one.url)) for check, some in found.items() if some},
     )
+
+
+def result_of(audit: Audit, checked: int, accepted: int = 0, only_new: bool = False) -> AuditResult:
+    findings = tuple(
+        AuditFinding(str(check), one.url, one.target, one.anchor, one.detail, check.severity, audit.is_new(one))
+        for check, some in audit.findings.items()
+        for one in some
+        if audit.is_new(one) or not only_new
+    )
+    return AuditResult(audit.run, audit.queued, sum(finding.new for finding in findings), findings, checked, accepted)
 
 
 def _last_crawl(db: Database) -> int:

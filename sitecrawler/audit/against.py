@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from sitecrawler.audit.coverage import site_origins
 from sitecrawler.audit.findings import Check, Finding
+from sitecrawler.audit.stops import describe_failure
 from sitecrawler.codes import CHECK_KINDS, MAX_REDIRECTS, Kind, Reason, State
 from sitecrawler.policy.source import site_name, with_origin
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer
-from sitecrawler.urls import Normalizer, host_of, readable
+from sitecrawler.urls import Normalizer, host_of
 
 
 class OldPage(NamedTuple):
@@ -77,8 +78,7 @@ def _fate(db: Database, normalizer: Normalizer, address: str, exactly: bool) -> 
         if hops and kind == Kind.EXTERNAL and state != State.GONE:  # another site may merely refuse crawlers
             return Fate(moved_to=moved_to)
         if state in (State.GONE, State.FAILED):
-            cause = f"HTTP {status}" if reason in (None, Reason.HTTP_ERROR) else Reason(reason).meaning
-            return Fate(f"{cause} after a redirect to {readable(url)}" if hops else cause)
+            return Fate(describe_failure(status, reason, moved_to))
         return None
     return Fate(Reason.REDIRECT_LOOP.meaning)
 

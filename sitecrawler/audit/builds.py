@@ -4,12 +4,12 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
+from sitecrawler.audit.stops import OURS
 from sitecrawler.static_host.folder import Folder
 from sitecrawler.store.database import Database
 from sitecrawler.units import counted
 from sitecrawler.urls import WEB_SCHEMES, origin_of
 
-_OURS = "site IN (SELECT id FROM sites WHERE crawled_run IS NOT NULL)"
 _FEWEST_NAMED = 2  # one link may share a file's name by chance
 _MOST_OUTSIDE_LINKS = 5000  # that are looked for in the folder
 
@@ -34,7 +34,7 @@ def reach(db: Database) -> Reach:
     if not (source and (root := Path(source)).is_dir()):
         return Reach()
     known = db.column(
-        f"SELECT fetch_url FROM resources WHERE {_OURS} AND kind != 'malformed' ORDER BY kind != 'page', depth, id"
+        f"SELECT fetch_url FROM resources WHERE {OURS} AND kind != 'malformed' ORDER BY kind != 'page', depth, id"
     )
     if not known:
         return Reach()
@@ -54,9 +54,7 @@ def reach(db: Database) -> Reach:
 def _named_elsewhere(db: Database, root: Path, files: set[str]) -> dict[str, set[str]]:
     """By each other origin, which of these files the links to it would name."""
     named: dict[str, set[str]] = defaultdict(set)
-    sql = (
-        f"SELECT fetch_url FROM resources WHERE NOT {_OURS} AND fetch_url LIKE 'http%' AND kind != 'malformed' LIMIT ?"
-    )
+    sql = f"SELECT fetch_url FROM resources WHERE NOT {OURS} AND fetch_url LIKE 'http%' AND kind != 'malformed' LIMIT ?"
     for url in db.column(sql, _MOST_OUTSIDE_LINKS):
         if (file := Folder(root, url).answer(url).file) in files:  # the build may lie under a path there
             named[origin_of(url)].add(file)
@@ -66,6 +64,6 @@ def _named_elsewhere(db: Database, root: Path, files: set[str]) -> dict[str, set
 def _has_its_styles_at(db: Database, origin: str) -> bool:
     """A canonical on another host may be meant, as in an old version of a manual, but that has styles of its own."""
     styles = db.execute(
-        f"SELECT url, {_OURS} FROM resources WHERE id IN (SELECT target FROM attachments) AND url LIKE 'http%.css%'"
+        f"SELECT url, {OURS} FROM resources WHERE id IN (SELECT target FROM attachments) AND url LIKE 'http%.css%'"
     ).fetchall()
     return not any(is_ours for _, is_ours in styles) and any(origin_of(url) == origin for url, _ in styles)

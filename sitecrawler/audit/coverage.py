@@ -5,6 +5,7 @@ from typing import NamedTuple
 from sitecrawler.codes import Outcome, Reason
 from sitecrawler.store.database import Database
 
+NO_ASSETS = "Images, scripts and stylesheets were not checked: crawl with --check assets."
 _BLANK = "The site is blank: it has no title, text or link."
 
 

@@ -7,6 +7,7 @@ from sitecrawler.audit.findings import Check, Finding
 from sitecrawler.audit.stops import Stops, failure
 from sitecrawler.params.recipes import Recipe
 from sitecrawler.policy.robots import Robots
+from sitecrawler.queries.overview import crawled_hosts
 from sitecrawler.store.database import Database
 from sitecrawler.store.runs import stored_normalizer
 from sitecrawler.urls import WEB_SCHEMES, host_of, resolve
@@ -39,7 +40,7 @@ def _seeds(db: Database) -> dict[str, str | None]:
 def broken_sitemaps(db: Database) -> Iterator[Finding]:
     """One that an index lists is among that index's entries, and /sitemap.xml is otherwise only our guess."""
     stops, address = Stops(db), stored_normalizer(db).address
-    ours = set(db.column("SELECT host FROM sites WHERE crawled_run IS NOT NULL"))
+    ours = set(crawled_hosts(db))
     for origin, body in db.execute("SELECT origin, body FROM robots_files").fetchall():
         named = (resolve(name, origin) for name in (Robots(body, "*").sitemaps if host_of(origin) in ours else ()))
         for url in dict.fromkeys(address(one).url for one in named if one and one.startswith(WEB_SCHEMES)):

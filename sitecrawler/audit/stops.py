@@ -6,6 +6,8 @@ from sitecrawler.codes import CHECK_KINDS, Reason, State
 from sitecrawler.store.database import Database
 from sitecrawler.urls import readable
 
+#: The condition that a resource is on a crawled site.
+OURS = "site IN (SELECT id FROM sites WHERE crawled_run IS NOT NULL)"
 _REFUSALS = (401, 403, 429, 999)
 _OUTSIDE_REFUSALS = (400, 405, 406, 418, 451, 503)  # which large sites give to robots, and not to browsers
 
@@ -35,8 +37,7 @@ class Stop(NamedTuple):
 class Stops:
     def __init__(self, db: Database) -> None:
         rows = db.execute(
-            "SELECT id, url, state, reason, status, redirect_to, state_run, kind,"
-            " site IN (SELECT id FROM sites WHERE crawled_run IS NOT NULL) FROM resources"
+            f"SELECT id, url, state, reason, status, redirect_to, state_run, kind, {OURS} FROM resources"
             " WHERE state IN ('redirect', 'gone', 'failed')"
             " AND coalesce(reason, '') NOT IN ('unreadable', 'too_complex')"
         )
@@ -60,5 +61,9 @@ def failure(chain: list[Stop]) -> str | None:
     """Why it ends in an error, if it does."""
     if not chain or (end := chain[-1]).state == State.REDIRECT:
         return None
-    cause = f"HTTP {end.status}" if end.reason in (None, Reason.HTTP_ERROR) else Reason(end.reason or "").meaning
-    return cause if len(chain) == 1 else f"{cause} after a redirect to {readable(end.url)}"
+    return describe_failure(end.status, end.reason, end.url if len(chain) > 1 else None)
+
+
+def describe_failure(status: int | None, reason: str | None, redirected_to: str | None) -> str:
+    cause = Reason(reason).meaning if reason and reason != Reason.HTTP_ERROR else f"HTTP {status}"
+    return f"{cause} after a redirect to {readable(redirected_to)}" if redirected_to else cause

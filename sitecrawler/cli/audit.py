@@ -6,13 +6,12 @@ from typing import Any
 
 import click
 
-from sitecrawler.audit import Audit, against, baseline
+from sitecrawler.audit import Audit, against, baseline, result_of
 from sitecrawler.audit import audit as audit_of
 from sitecrawler.audit.builds import Reach, reach
 from sitecrawler.audit.causes import SEVERITIES, causes_of
-from sitecrawler.audit.coverage import Coverage, coverage, site_origins
+from sitecrawler.audit.coverage import NO_ASSETS, Coverage, coverage, site_origins
 from sitecrawler.audit.findings import Check, Finding
-from sitecrawler.audit.results import result_of
 from sitecrawler.cli import audit_formats as formats
 from sitecrawler.cli.audit_crawls import Crawls
 from sitecrawler.cli.options import crawl_options, given_arguments, settings_option
@@ -216,7 +215,7 @@ def _gaps(found: Audit, seen: Coverage, build: Reach, unasked: int) -> list[str]
     if build.gap and not found.queued:
         lines.append(build.gap)
     if seen.checked and not seen.has_assets:
-        lines.append("Images, scripts and stylesheets were not checked: crawl with --check assets.")
+        lines.append(NO_ASSETS)
     if found.queued:
         lines.append(f"This is part of the site, with {counted(found.queued, 'URL')} still queued.")
     if unasked:

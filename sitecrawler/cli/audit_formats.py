@@ -10,10 +10,9 @@ from xml.etree import ElementTree
 
 import click
 
-from sitecrawler.audit import Audit
+from sitecrawler.audit import Audit, AuditFinding, AuditResult
 from sitecrawler.audit.causes import Cause
 from sitecrawler.audit.findings import Check, Finding
-from sitecrawler.audit.results import AuditFinding, AuditResult
 from sitecrawler.cli.formats import write_csv
 from sitecrawler.cli.output import say
 from sitecrawler.escaping import terminal_safe

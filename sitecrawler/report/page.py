@@ -13,7 +13,7 @@ from sitecrawler import __version__
 from sitecrawler.audit import audit
 from sitecrawler.audit.builds import reach
 from sitecrawler.audit.causes import SEVERITIES, causes_of
-from sitecrawler.audit.coverage import coverage
+from sitecrawler.audit.coverage import NO_ASSETS, coverage
 from sitecrawler.queries import overview
 from sitecrawler.report import words
 from sitecrawler.report.changes import Changes
@@ -70,9 +70,8 @@ class Report:
 
     @property
     def unchecked(self) -> str:
-        assets = "Images, scripts and stylesheets were not checked: crawl with --check assets."
         files = None if self._audit.queued else self._build.gap
-        return " ".join(filter(None, (files, None if self._has_assets else assets)))
+        return " ".join(filter(None, (files, None if self._has_assets else NO_ASSETS)))
 
     def html(self) -> str:
         environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)

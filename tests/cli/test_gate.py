@@ -9,10 +9,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from sitecrawler.audit import Audit, baseline
+from sitecrawler.audit import Audit, baseline, result_of
 from sitecrawler.audit.causes import Cause, causes_of
 from sitecrawler.audit.findings import Check, Finding
-from sitecrawler.audit.results import result_of
 from sitecrawler.cli import audit_formats
 from tests.crawls.test_source import HOME, build
 from tests.harness import path_of, wait_until
