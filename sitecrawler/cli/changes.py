@@ -16,9 +16,9 @@ from sitecrawler.store.database import Database
 from sitecrawler.store.readers import open_for_reading
 from sitecrawler.units import counted
 from sitecrawler.urls import readable
-from sitecrawler.watch.atom import atom, is_included
+from sitecrawler.watch.atom import atom
 from sitecrawler.watch.bookmark import Bookmark
-from sitecrawler.watch.digest import Digest, Entry, digest
+from sitecrawler.watch.digest import Digest, Entry, digest, is_included
 from sitecrawler.watch.words import lines_of
 
 _COLORS = {"added": "green", "changed": "yellow", "moved": "cyan", "removed": "red"}
@@ -68,7 +68,7 @@ def changes(
             say_json([{name: value for name, value in vars(one).items() if name not in left_out} for one in found])
         elif found or not cursor:
             when = "since the last reading" if cursor else f"since {since}" if since else f"in run {last_run_id(db)}"
-            folded = Digest([Entry(one, []) for one in found], 0, 0) if shows_all else digest(db, found)
+            folded = digest(db, found, folds=not shows_all)
             for entry in folded.entries:
                 _show(entry, diff)
             say(f"{_totals(found)} {when}.{_left_out(folded)}", bold=True)

@@ -133,27 +133,24 @@ class Tools:
     def changes(self, since: str, limit: int, offset: int) -> dict[str, Any]:
         _check("limit", limit, 1, MOST_CHANGES)
         _check("offset", offset, 0, 10**6)
-        found: list[dict[str, Any]] = []
         everything = (
             (db, one)
             for db in self._databases()
             for one in changes(db, since, with_diff=True)
             if self._is_shown(db, one.url)
         )
-        for db, change in islice(everything, offset, offset + limit + 1):
-            found.append(_told(change, is_stored=bool(db.value("SELECT 1 FROM pages WHERE url = ?", change.url))))
+        found = [_told(db, change) for db, change in islice(everything, offset, offset + limit + 1)]
         return {"changes": found[:limit], **_more(len(found) > limit, offset + limit)}
 
 
-def _told(change: Change, is_stored: bool) -> dict[str, Any]:
+def _told(db: Database, change: Change) -> dict[str, Any]:
     """What a page that has gone allowed is no longer known, so nothing of its text is told."""
     told = {"url": without_session(change.url), "change": change.change, "what": change.what, "at": change.at}
     if change.moved_to:
         told["moved_to"] = without_session(change.moved_to)
-    if is_stored:
-        diff = change.diff and change.diff[:_LONGEST_DIFF] + "\n… read the page for the rest" * bool(
-            change.diff[_LONGEST_DIFF:]
-        )
+    if db.value("SELECT 1 FROM pages WHERE url = ?", change.url):
+        if (diff := change.diff) and len(diff) > _LONGEST_DIFF:
+            diff = diff[:_LONGEST_DIFF] + "\n… read the page for the rest"
         told |= {"title": (change.title or "")[:_LONGEST_TITLE], "diff": diff}
     return told
 

@@ -12,7 +12,7 @@ from sitecrawler.store.database import Database
 from sitecrawler.units import DAY, counted, format_time
 from sitecrawler.urls import readable
 from sitecrawler.urls.secrets import without_session
-from sitecrawler.watch.digest import Entry, digest
+from sitecrawler.watch.digest import Entry, digest, is_included
 from sitecrawler.watch.words import Line, lines_of
 
 _DAYS = 30
@@ -37,19 +37,15 @@ def atom(db: Database, include: re.Pattern[str] | None, folds: bool) -> Iterator
     yield f"<updated>{format_time(updated)}</updated><author><name>sitecrawler</name></author>\n"
     for run in runs:
         found = [one for one in changes_in(db, [run["id"]], True) if is_included(one, include)]
-        entries = digest(db, found).entries if folds else [Entry(one, []) for one in found]
+        entries = digest(db, found, folds).entries
         entries.sort(key=lambda entry: entry.change.change == "added")
         shown = sorted(entries[:_MOST_ENTRIES], key=lambda entry: entry.change.at, reverse=True)
         for entry in shown:
             yield _entry(_id(db, *run.values(), entry.change.url), entry.change, _title(entry), _content(entry))
         if rest := [one for entry in entries[_MOST_ENTRIES:] for one in (entry.change, *entry.same)]:
             oldest = min((*rest, shown[-1].change), key=lambda one: one.at)
-            yield _entry(_id(db, *run.values()), oldest, f"{counted(len(rest), 'more page')}", _list(rest))
+            yield _entry(_id(db, *run.values()), oldest, counted(len(rest), "more page"), _list(rest))
     yield "</feed>\n"
-
-
-def is_included(change: Change, include: re.Pattern[str] | None) -> bool:
-    return include is None or bool(include.search(change.url) or include.search(readable(change.url)))
 
 
 def _id(db: Database, *parts: object) -> str:

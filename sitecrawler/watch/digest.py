@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from sitecrawler.queries.changes import Change
 from sitecrawler.store.database import Database
-from sitecrawler.urls import host_of
-from sitecrawler.watch.words import marked
+from sitecrawler.urls import host_of, readable
+from sitecrawler.watch.words import diff_lines, marked
 
 _WORD = re.compile(r"[^\W\d_\u2e80-\u9fff]{3,}|(?=([\u3041-\u9fff]{2}))")  # Japanese by pairs of letters
 _OFFER = re.compile(
@@ -29,8 +29,14 @@ class Digest(NamedTuple):
     echoes: int  # lists and views that only repeat what is shown
 
 
-def digest(db: Database, changes: list[Change]) -> Digest:
-    """`changes` must have their diffs."""
+def is_included(change: Change, include: re.Pattern[str] | None) -> bool:
+    return include is None or bool(include.search(change.url) or include.search(readable(change.url)))
+
+
+def digest(db: Database, changes: list[Change], folds: bool = True) -> Digest:
+    """Fold these changes, which must have their diffs. Without `folds`, each is an entry of its own."""
+    if not folds:
+        return Digest([Entry(change, []) for change in changes], 0, 0)
     pages = {change.url: _Page(db, change.url) for change in changes}
     originals = [change for change in changes if not _is_a_copy(change, pages)]
     sources = {change.url: pages[change.url] for change in originals if not pages[change.url].may_echo(change)}
@@ -95,7 +101,7 @@ def _is_an_echo(db: Database, change: Change, page: _Page, sources: dict[str, _P
         return False
     if change.change != "changed":
         return change.role == "listing" or not _says_more(db, _new_lines(db, change), [*named, *page.links], set())
-    lines = (change.diff or "").split("\n")[2:]
+    lines = diff_lines(change)
     old = _words(" ".join(line for line in lines if not line.startswith("+")))
     new = [line for line in lines if line.startswith("+") and f"-{line[1:]}" not in lines]
     return not (_says_more(db, new, [*named, *came], old) or _offers_more(db, new, [*named, *came]))
@@ -154,7 +160,7 @@ def _grouped(changes: Iterable[Change]) -> list[Entry]:
 def _edit_of(change: Change) -> object:
     """Return a key that is the same for pages on which the same lines, words of the title, and links have changed."""
     edits = change.edits or {}
-    lines = tuple(line for line in (change.diff or "").split("\n")[2:] if line[:1] in "+-")
+    lines = tuple(line for line in diff_lines(change) if line[:1] in "+-")
     if change.change != "changed" or ("text" in (change.what or "") and not lines) or not (lines or edits):
         return None
     fields = [

@@ -46,6 +46,11 @@ def _pieces(tokens: list[str], changed: list[bool]) -> list[Piece]:
     return [("".join(token for token, _ in group), is_changed) for is_changed, group in groups]
 
 
+def diff_lines(change: Change) -> list[str]:
+    """Return the lines of its diff, without the two that head it."""
+    return (change.diff or "").split("\n")[2:]
+
+
 def lines_of(change: Change) -> Iterator[Line]:
     """Say how a page has changed: its title and other fields, its text, and its links."""
     edits = change.edits or {}
@@ -54,8 +59,7 @@ def lines_of(change: Change) -> Iterator[Line]:
             yield Line("@", [(f"@@ {name} @@", False)])
             old, new = (readable(value) if value and name == "canonical" else value for value in edits[name])
             yield from _replaced([old] if old else [], [new] if new else [])
-    diff = (change.diff or "").split("\n")[2:]
-    for is_edited, group in groupby(diff, key=lambda line: line[:1] in "+-"):
+    for is_edited, group in groupby(diff_lines(change), key=lambda line: line[:1] in "+-"):
         lines = list(group)
         if is_edited:
             yield from _replaced(*([line[1:] for line in lines if line[:1] == sign] for sign in "-+"))
