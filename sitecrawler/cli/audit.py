@@ -14,8 +14,8 @@ from sitecrawler.audit.coverage import NO_ASSETS, Coverage, coverage, site_origi
 from sitecrawler.audit.findings import Check, Finding
 from sitecrawler.cli import audit_formats as formats
 from sitecrawler.cli.audit_crawls import Crawls
-from sitecrawler.cli.options import crawl_options, given_arguments, settings_option
-from sitecrawler.cli.output import json_option, note, say_json, written_whole
+from sitecrawler.cli.options import crawl_options, given_arguments, json_option, settings_option
+from sitecrawler.cli.output import note, say_json, written_whole
 from sitecrawler.codes import Reason
 from sitecrawler.exceptions import BadArgument, DatabaseError
 from sitecrawler.params import ARGUMENTS

@@ -12,7 +12,8 @@ from typing import TextIO
 import click
 
 from sitecrawler.cli.formats import EXCEL_CELL, SITEMAP_URLS, sitemap_parts, write_csv, write_index, write_jsonl
-from sitecrawler.cli.output import database_argument, note, written_whole
+from sitecrawler.cli.options import database_argument
+from sitecrawler.cli.output import note, written_whole
 from sitecrawler.escaping import to_json
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.models.folder import export_folder

@@ -11,8 +11,8 @@ import click
 from click.core import ParameterSource
 
 from sitecrawler.cli.forget import carry_out, forget_options
-from sitecrawler.cli.options import crawl_options, given_arguments
-from sitecrawler.cli.output import json_option, say, say_json
+from sitecrawler.cli.options import crawl_options, given_arguments, json_option
+from sitecrawler.cli.output import say, say_json
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.params import Params
 from sitecrawler.params.types import positive_duration

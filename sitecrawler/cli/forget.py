@@ -1,18 +1,17 @@
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
 
 import click
 
 from sitecrawler import forget as takedowns
-from sitecrawler.cli.output import database_argument, say
+from sitecrawler.cli.options import F, database_argument
+from sitecrawler.cli.output import say
 from sitecrawler.fleet.sealing import refuse_a_fleets_file
 from sitecrawler.store import forgotten
 from sitecrawler.store.readers import open_for_reading
 from sitecrawler.units import counted, format_time
 from sitecrawler.urls import readable
 
-F = TypeVar("F", bound=Callable[..., Any])
 _MOST_NAMED = 10
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from sitecrawler.cli.output import json_option, say, say_json
+from sitecrawler.cli.options import json_option
+from sitecrawler.cli.output import say, say_json
 from sitecrawler.exceptions import BadArgument, DatabaseError
 from sitecrawler.health.sites import SiteHealth
 from sitecrawler.health.sites import health as health_of

@@ -3,13 +3,13 @@ from pathlib import Path
 
 import click
 
-from sitecrawler.cli.output import private_option
+from sitecrawler.cli.options import databases_argument, private_option
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.models.tools import Tools
 
 
 @click.command()
-@click.argument("paths", metavar="DB...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
+@databases_argument
 @private_option
 def mcp(paths: tuple[Path, ...], private: bool) -> None:
     """Let an assistant search and read the crawls, as an MCP server on stdio. DB may be a folder of databases."""

@@ -1,6 +1,7 @@
-"""The spider's arguments as command-line options."""
+"""The options that commands share, among them the spider's arguments."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -8,6 +9,17 @@ import click
 from sitecrawler.params import ARGUMENTS
 
 F = TypeVar("F", bound=Callable[..., Any])
+database_argument = click.argument("path", metavar="DB", type=click.Path(path_type=Path))
+databases_argument = click.argument(
+    "paths", metavar="DB...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False)
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+synonyms_option = click.option(
+    "--synonyms", metavar="FILE", type=click.Path(path_type=Path), help="Groups of words that find each other."
+)
+private_option = click.option(
+    "--private", is_flag=True, help="Also show the sites that were crawled with a password or a header."
+)
 settings_option = click.option("-s", "--set", "settings", metavar="NAME=VALUE", multiple=True, help="A Scrapy setting.")
 
 
@@ -20,9 +32,8 @@ def crawl_options(*left_out: str) -> Callable[[F], F]:
                 help = argument.help + (f" [default: {argument.default}]" if argument.default else "")
                 help += " May be repeated." if argument.is_repeated else ""
                 flag = "--" + name.replace("_", "-")
-                command = click.option(flag, metavar=argument.metavar, help=help, multiple=argument.is_repeated)(
-                    command
-                )
+                option = click.option(flag, metavar=argument.metavar, help=help, multiple=argument.is_repeated)
+                command = option(command)
         return command
 
     return decorate

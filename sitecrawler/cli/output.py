@@ -12,15 +12,6 @@ from sitecrawler.escaping import terminal_safe, to_json
 from sitecrawler.exceptions import BadArgument, CrawlError
 from sitecrawler.store.rights import make_no_more_open
 
-database_argument = click.argument("path", metavar="DB", type=click.Path(path_type=Path))
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-synonyms_option = click.option(
-    "--synonyms", metavar="FILE", type=click.Path(path_type=Path), help="Groups of words that find each other."
-)
-private_option = click.option(
-    "--private", is_flag=True, help="Also show the sites that were crawled with a password or a header."
-)
-
 
 def say(text: str = "", color: str | None = None, bold: bool | None = None) -> None:
     click.echo(click.style(terminal_safe(text), fg=color, bold=bold))

@@ -3,8 +3,8 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from sitecrawler.cli.options import settings_option
-from sitecrawler.cli.output import database_argument, say
+from sitecrawler.cli.options import database_argument, settings_option
+from sitecrawler.cli.output import say
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.launch import run_scrapy
 from sitecrawler.params.headers import parse_headers

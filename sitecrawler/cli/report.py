@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from sitecrawler.cli.output import database_argument, json_option, note, say, say_json, written_whole
+from sitecrawler.cli.options import database_argument, json_option
+from sitecrawler.cli.output import note, say, say_json, written_whole
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.store.readers import open_for_reading
 

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import click
 
-from sitecrawler.cli.output import database_argument, json_option, note, say, say_json, synonyms_option
+from sitecrawler.cli.options import database_argument, json_option, synonyms_option
+from sitecrawler.cli.output import note, say, say_json
 from sitecrawler.escaping import terminal_safe
 from sitecrawler.search import Searcher, marker
 from sitecrawler.search.hits import Hit

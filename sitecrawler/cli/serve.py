@@ -3,13 +3,13 @@ from pathlib import Path
 
 import click
 
-from sitecrawler.cli.output import private_option, synonyms_option
+from sitecrawler.cli.options import databases_argument, private_option, synonyms_option
 from sitecrawler.exceptions import BadArgument
 from sitecrawler.search.synonyms import read_synonyms
 
 
 @click.command()
-@click.argument("paths", metavar="DB...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
+@databases_argument
 @click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="The address to listen on. [default: 127.0.0.1]")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, metavar="N", help="[default: 8000]")
 @click.option("--name", metavar="TEXT", help="The search page's name.")
@@ -39,9 +39,5 @@ def serve(
         raise BadArgument(f"bad --home {home!r}: expected a URL such as https://example.com/, or a path such as /")
 
     logging.basicConfig(format="sitecrawler: %(message)s", level=logging.INFO)
-    run(
-        LiveSearch(paths, private, read_synonyms(synonyms) if synonyms else None),
-        Owner(name, home, contact),
-        host,
-        port,
-    )
+    live = LiveSearch(paths, private, read_synonyms(synonyms) if synonyms else None)
+    run(live, Owner(name, home, contact), host, port)

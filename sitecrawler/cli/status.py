@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from sitecrawler.cli.output import database_argument, json_option, say_facts, say_json
+from sitecrawler.cli.options import database_argument, json_option
+from sitecrawler.cli.output import say_facts, say_json
 from sitecrawler.queries.status import status as status_of
 from sitecrawler.store.readers import open_for_reading
 from sitecrawler.units import counted, format_duration, format_moment

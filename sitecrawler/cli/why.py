@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from sitecrawler.cli.output import database_argument, json_option, say_facts, say_json
+from sitecrawler.cli.options import database_argument, json_option
+from sitecrawler.cli.output import say_facts, say_json
 from sitecrawler.queries.why import Why
 from sitecrawler.queries.why import why as explain
 from sitecrawler.store.readers import open_for_reading
