@@ -36,7 +36,7 @@ class Crawl:
         self.close()
 
     def close(self) -> None:
-        """It ends open iterators, which would keep a crawl from folding its log, and frees an older file's copy."""
+        """End open iterators, which would keep a crawl from folding its log, and free an older file's copy."""
         for reader in list(self._readers):
             reader.close()
         self._copies.clear()
@@ -59,7 +59,7 @@ class Crawl:
         return self._streamed(pages)
 
     def changes(self, since: str | int | None = None, diff: bool = False) -> Iterator[Change]:
-        """Those of the last run, or since a run, a UTC date or time, or a duration such as 7d."""
+        """Yield the changes of the last run, or since a run, a UTC date or time, or a duration such as 7d."""
         return self._streamed(lambda db: changes(db, since, with_diff=diff))
 
     def why(self, url: str) -> Why:

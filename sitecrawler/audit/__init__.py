@@ -76,6 +76,6 @@ def result_of(audit: Audit, checked: int, accepted: int = 0, only_new: bool = Fa
 
 
 def _last_crawl(db: Database) -> int:
-    """`forget` and `refetch` make runs of their own, which look at a few URLs only."""
+    """Return the last run that was not made by `forget` or `refetch`, which look at a few URLs only."""
     crawl = db.value("SELECT max(id) FROM run_log WHERE cause IS NOT 'forget' AND is_refetch IS NULL")
     return int(crawl or db.value("SELECT max(id) FROM run_log") or 0)

@@ -27,7 +27,7 @@ class Fate(NamedTuple):
 
 
 def newly_noindex(db: Database) -> Iterator[Finding]:
-    """Pages that were indexable at the visit before their last. Under directives=ignore no removal is logged."""
+    """Find noindex pages that were indexable a visit earlier. Under directives=ignore no removal is logged."""
     for url, run in db.execute(
         "SELECT url, state_run FROM resources r WHERE noindex AND state = 'ok' AND state_run >= fetched_run AND ("
         " EXISTS (SELECT 1 FROM change_log WHERE run = state_run AND resource = r.id AND what = 'noindex')"
@@ -44,7 +44,7 @@ def pages_of(old: Database) -> list[OldPage]:
 
 
 def under_audited_name(pages: list[OldPage], db: Database) -> list[OldPage]:
-    """If the two crawls have sites in common, each is compared with itself. Otherwise the host does not matter."""
+    """Give old pages the origin of their site in this crawl. If no site is in both, they get its first site's."""
     origins: dict[str, str] = {}
     for host, origin in site_origins(db).items():
         origins.setdefault(site_name(host), origin)
@@ -55,7 +55,7 @@ def under_audited_name(pages: list[OldPage], db: Database) -> list[OldPage]:
 
 
 def fates_in(db: Database, addresses: Iterable[str], exactly: bool) -> dict[str, Fate]:
-    """Of those that this crawl knows the end of. With `exactly`, an answer for /a/ says nothing about /a."""
+    """Return the fates that this crawl knows. With `exactly`, an answer for /a/ says nothing about /a."""
     normalizer = stored_normalizer(db)
     return {address: fate for address in addresses if (fate := _fate(db, normalizer, address, exactly))}
 

@@ -19,7 +19,7 @@ _VERSIONED = re.compile(r"([^?]*\.(?:css|m?js|png|jpe?g|gif|webp|avif|svg|ico|wo
 
 
 def parse(text: str) -> set[str]:
-    """Raises ValueError, naming the line."""
+    """Return a baseline's entries, or raise a ValueError that names the bad line."""
     entries = set()
     for number, line in enumerate((" ".join(line.split()) for line in text.split("\n")), 1):
         if line and not line.startswith("#"):
@@ -79,15 +79,15 @@ def _target(finding: Finding) -> str | None:
 
 
 def _is_in_a_stylesheet(finding: Finding) -> bool:
-    """Its name often holds a hash of its content, which any edit changes."""
+    """Whether a stylesheet names the broken asset. Its own name often holds a hash, which any edit changes."""
     return finding.check is Check.BROKEN_ASSET and finding.url.partition("?")[0].endswith(".css")
 
 
 def _is_mutual(finding: Finding) -> bool:
-    """Which of two copies counts as the original can depend on the crawl's order, so each has a line of its own."""
+    """Whether it is of two copies. Each gets a line, since the crawl's order can decide which is the original."""
     return "duplicate" in finding.check or finding.detail == UNDER_ANOTHER_CANONICAL
 
 
 def _plain(line: str) -> str:
-    """A crawl takes /a/ for /a and `audit URL` does not, but one baseline serves both."""
+    """Drop escapes and final slashes. A crawl takes /a/ for /a and `audit URL` does not, yet they share a baseline."""
     return unquote(_LAST_SLASH.sub("", line), errors="surrogateescape")

@@ -52,7 +52,7 @@ def reach(db: Database) -> Reach:
 
 
 def _named_elsewhere(db: Database, root: Path, files: set[str]) -> dict[str, set[str]]:
-    """By each other origin, which of these files the links to it would name."""
+    """Return, for each other origin, which of these files the links to it would name."""
     named: dict[str, set[str]] = defaultdict(set)
     sql = f"SELECT fetch_url FROM resources WHERE NOT {OURS} AND fetch_url LIKE 'http%' AND kind != 'malformed' LIMIT ?"
     for url in db.column(sql, _MOST_OUTSIDE_LINKS):
@@ -62,7 +62,7 @@ def _named_elsewhere(db: Database, root: Path, files: set[str]) -> dict[str, set
 
 
 def _has_its_styles_at(db: Database, origin: str) -> bool:
-    """A canonical on another host may be meant, as in an old version of a manual, but that has styles of its own."""
+    """Whether the site has no stylesheet but loads one from there. An old manual with its canonical there has some."""
     styles = db.execute(
         f"SELECT url, {OURS} FROM resources WHERE id IN (SELECT target FROM attachments) AND url LIKE 'http%.css%'"
     ).fetchall()

@@ -33,7 +33,7 @@ class Cause(NamedTuple):
 
 
 def causes_of(findings: Iterable[Finding]) -> list[Cause]:
-    """Worst first, and then by how much a fix removes."""
+    """Group findings into causes, the worst first, and then by how much a fix removes."""
     by_check: dict[Check, list[Finding]] = defaultdict(list)
     for finding in findings:
         by_check[finding.check].append(finding)
@@ -62,7 +62,7 @@ def _by_subject(check: Check, findings: list[Finding]) -> Iterator[Cause]:
 
 
 def _by_source(check: Check, findings: list[Finding]) -> list[list[Finding]]:
-    """The same slip in two pages' own texts takes two fixes."""
+    """Split findings by the text that holds them, since the same slip in two pages' own texts takes two fixes."""
     if _is_in_template(check, findings):
         return [findings]
     parts: dict[bytes | None, list[Finding]] = defaultdict(list)
@@ -80,12 +80,12 @@ def _is_in_template(check: Check, findings: list[Finding]) -> bool:
 
 
 def _name(url: str) -> str:
-    """A page's translations and mirrors share it, and share their content's faults too."""
+    """Return the last name in a page's path. Its translations and mirrors share that, and its faults too."""
     return url.removesuffix("/index.html").rstrip("/").rpartition("/")[2]
 
 
 def _views(check: Check, findings: list[Finding]) -> tuple[list[Cause], list[Finding]]:
-    """A cause for each page whose views repeat one another, as a list's orders do, and the other findings."""
+    """Return a cause for each page whose views repeat one another, as a list's orders do, and the other findings."""
     pages = [plain_address(one.url) if "?" in one.url and _is_of_a_copy(one) else None for one in findings]
     counts = Counter(pages)
     groups: dict[str, list[Finding]] = defaultdict(list)
@@ -97,7 +97,7 @@ def _views(check: Check, findings: list[Finding]) -> tuple[list[Cause], list[Fin
 
 
 def _mirrors(check: Check, findings: list[Finding]) -> tuple[list[Cause], list[Finding]]:
-    """A cause for each set of folders that hold the same pages under the same names, and the other findings."""
+    """Return a cause for each set of folders with the same pages under the same names, and the other findings."""
     pairs = [_folders(one.url, one.target or "") if _is_of_a_copy(one) else None for one in findings]
     sets: dict[str, set[str]] = {}
     for pair, count in Counter(pairs).items():
@@ -125,7 +125,7 @@ def _is_of_a_copy(finding: Finding) -> bool:
 
 
 def _folders(url: str, other: str) -> tuple[str, str] | None:
-    """What is left of each without the end that they share. None if they share none."""
+    """Return both URLs without the end that they share, or None if they share none."""
     ours, theirs = url.split("/"), other.split("/")
     shared = sum(takewhile(bool, map(str.__eq__, ours[:2:-1], theirs[:2:-1])))  # the host is never shared
     return ("/".join(ours[:-shared]) + "/", "/".join(theirs[:-shared]) + "/") if shared else None

@@ -49,7 +49,7 @@ def duplicates(db: Database) -> Iterator[Finding]:
 
 
 def _are_rivals(db: Database, page: _Page, original: _Page) -> bool:
-    """Not if they share a canonical, or if hreflang declares them versions of one page, as for en-US and en-GB."""
+    """Whether two copies compete: they share no canonical, and hreflang does not pair them as for en-US and en-GB."""
     if page.stands_for == original.stands_for:
         return False
     alternates = db.value("SELECT alternates FROM markups WHERE id = ?", page.id)

@@ -17,7 +17,7 @@ class Coverage(NamedTuple):
 
 
 def coverage(db: Database, run: int) -> Coverage:
-    """`run` is the audit's."""
+    """Measure how much of the site the audit of this run has seen."""
     outcome, cause = db.execute("SELECT outcome, cause FROM run_log WHERE id = ?", (run,)).fetchone() or (None, None)
     has_failed = outcome == Outcome.FAILED
     checked = db.value(
@@ -37,7 +37,7 @@ def coverage(db: Database, run: int) -> Coverage:
 
 
 def _is_blank(db: Database) -> bool:
-    """As after a build that wrote an empty index.html. The text of a noindex or noarchive page is not known."""
+    """Whether the site has no link, title or text. A noindex or noarchive page's text is unknown, so it counts."""
     return not db.value("SELECT 1 FROM edges") and not db.value(
         "SELECT 1 FROM resources LEFT JOIN contents USING (id) WHERE kind = 'page' AND state = 'ok'"
         " AND (text IS NOT '' OR title != '')"
@@ -45,7 +45,7 @@ def _is_blank(db: Database) -> bool:
 
 
 def site_origins(db: Database) -> dict[str, str]:
-    """By each crawled host, where its pages are. The host with the first seed's pages comes first."""
+    """Return the origin of each crawled host's pages. The host with the first seed's pages comes first."""
     rows = db.execute(
         "SELECT host, (SELECT substr(url, 1, instr(url, '/') + 1) FROM resources"
         "   WHERE site = sites.id AND kind = 'page' ORDER BY state != 'ok', depth, id LIMIT 1) AS scheme"

@@ -28,7 +28,7 @@ def sitemap_entries(db: Database) -> Iterator[Finding]:
 
 
 def sitemap_orphans(db: Database) -> Iterator[Finding]:
-    """A page that is still queued may hold the missing link, so its site is left out."""
+    """Find listed pages that nothing links to. A site with a queued page is left out, as that may hold the link."""
     for url, run, sitemap in db.execute(
         "SELECT t.url, max(e.first_run, t.state_run, coalesce(t.unlinked_run, 0)), s.url"
         " FROM entries e JOIN resources t ON t.id = e.target JOIN resources s ON s.id = e.source"

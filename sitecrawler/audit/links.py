@@ -32,7 +32,7 @@ class _Reference(NamedTuple):
 
 
 def _references(db: Database, targets: Iterable[int]) -> Iterator[_Reference]:
-    """The links and assets that name these. A redirect is neither."""
+    """Yield the links and assets that name these targets. A redirect is neither."""
     if ids := ",".join(map(str, targets)):
         for table, columns in (("edges", "anchor, in_main, 1"), ("attachments", "NULL, NULL, 0")):
             rows = db.execute(
@@ -71,7 +71,7 @@ def bad_links(db: Database) -> Iterator[Finding]:
 
 
 def _missing_folders(db: Database, dead: list[Stop]) -> dict[int, str]:
-    """By each of the site's dead addresses, the topmost folder around it in which several are dead and none works."""
+    """Map the site's dead addresses to the topmost folder around each in which several are dead and none works."""
 
     @cache
     def is_missing(folder: str) -> bool:
@@ -99,7 +99,7 @@ def _on_localhost(db: Database) -> dict[int, str]:
 
 
 def _flaw(href: str) -> str | None:
-    """None for a sound link of another kind, such as ftp: or irc:."""
+    """Say what is wrong with a link, or return None for a sound one of another kind, such as ftp: or irc:."""
     url = resolve(href)
     if url is None:
         return "not a valid URL"
@@ -127,7 +127,7 @@ def malformed_links(db: Database) -> Iterator[Finding]:
 
 
 def redirects(db: Database) -> Iterator[Finding]:
-    """Of the pages. A loop behind an outside link or an asset is reported where it is named."""
+    """Find the pages' loops and chains. A loop behind an outside link or an asset is reported where it is named."""
     stops = Stops(db)
     ours = [stop for stop in stops.by_url.values() if not stop.is_check]
     later_hops = {stop.redirect_to for stop in ours if stop.state == "redirect"}

@@ -22,7 +22,7 @@ _SAMPLED, _FEWEST_SHARED = 12, 3
 
 
 def boilerplate_of(sample: list[bytes]) -> frozenset[bytes]:
-    """The lines of menus and footers, which would make all short pages alike."""
+    """Return the lines of menus and footers, which would make all short pages alike."""
     counts = Counter(line for text in sample for line in set(text.split(b"\n")))
     return frozenset(line for line, count in counts.items() if count >= max(5, 0.3 * len(sample)))
 
@@ -32,7 +32,7 @@ def own_part(text: bytes, boilerplate: frozenset[bytes]) -> bytes:
 
 
 def suspects(texts: Iterable[tuple[int, bytes]]) -> list[int]:
-    """Those that share some passages with others. This costs a fraction of their shingles, and leaves few."""
+    """Return the ids of the texts that share passages with others. This costs far less than their shingles."""
     samples: dict[int, array[int]] = {}
     seen: set[int] = set()
     repeated: set[int] = set()
@@ -57,7 +57,7 @@ def shingles(data: bytes) -> set[int]:
 
 
 def near_copies(ids: Iterable[int], shingles_of: Callable[[int], set[int]]) -> Iterator[tuple[int, int, float]]:
-    """Each text that resembles an earlier one, that one, and how closely. Candidates come from min-hashes."""
+    """Yield each text that resembles an earlier one, that one, and how closely. Candidates come from min-hashes."""
     first_with: dict[int, int] = {}
     sketches: dict[int, array[int]] = {}
     earlier = lru_cache(maxsize=200)(shingles_of)

@@ -84,7 +84,7 @@ class _Holder(NamedTuple):
 
 
 def shared_metadata(db: Database) -> Iterator[Finding]:
-    """Copies, translations and the later pages of a list share theirs by nature."""
+    """Find shared titles and descriptions, except among copies, translations and the later pages of a list."""
     pages = db.execute("SELECT id, title, description FROM contents").fetchall()
     for at, check, column in ((1, Check.DUPLICATE_TITLE, "title"), (2, Check.DUPLICATE_DESCRIPTION, "description")):
         counts = Counter(page[at] for page in pages)
@@ -110,7 +110,7 @@ def shared_metadata(db: Database) -> Iterator[Finding]:
 
 
 def _unnumbered(url: str) -> Iterator[str]:
-    """The lists that it could continue. Pelican follows /tag/a.html with /tag/a2.html, and / with /index2.html."""
+    """Yield the lists that a URL could continue. Pelican follows /a.html with /a2.html, and / with /index2.html."""
     if numbered := _NUMBERED.fullmatch(url):
         stem, digits, suffix = numbered.groups()
         for length in range(len(digits)):  # the list's own name may end in digits

@@ -29,7 +29,7 @@ class _Anchors(NamedTuple):
 
 
 def dead_fragments(db: Database) -> Iterator[Finding]:
-    """Those on another page. One within its own page is among that page's flaws."""
+    """Find links to missing anchors on other pages. One within its own page is among that page's flaws."""
     anchors_of = lru_cache(_PAGES_IN_MEMORY)(partial(_anchors, db, Stops(db)))
     for source, url, fragments in db.execute(
         "SELECT id, url, fragments FROM markups CROSS JOIN resources USING (id)"
@@ -47,7 +47,7 @@ def dead_fragments(db: Database) -> Iterator[Finding]:
 
 
 def _anchors(db: Database, stops: Stops, id: int) -> _Anchors | None:
-    """None unless we know them all, and a link's fragment survives the redirects on the way."""
+    """Return a page's anchors, if we know them all and a link's fragment survives the redirects on the way."""
     url = db.value("SELECT url FROM resources WHERE id = ?", id)
     chain = stops.chain(url)
     for hop in chain:
@@ -73,7 +73,7 @@ class _Alternate(NamedTuple):
 
 
 def hreflang(db: Database) -> Iterator[Finding]:
-    """Search engines heed only an indexable page's, and only if it is its own canonical."""
+    """Check the alternates of indexable pages that are their own canonical, since search engines heed no others."""
     stops = Stops(db)
     page_at = lru_cache(_PAGES_IN_MEMORY)(partial(_page_at, db, stops))
     alternate_at = lru_cache(_PAGES_IN_MEMORY)(partial(_alternate, db, page_at))
@@ -114,6 +114,6 @@ def _alternates_in_sitemaps(db: Database, normalizer: Normalizer, page_at: Calla
 
 
 def _page_at(db: Database, stops: Stops, url: str) -> str:
-    """After its redirects. A copy, such as /en/index.html, stands for its canonical."""
+    """Return the page at the end of a URL's redirects. A copy, such as /en/index.html, stands for its canonical."""
     url = stops.destination(url)
     return db.value("SELECT canonical FROM resources JOIN contents USING (id) WHERE url = ?", url) or url

@@ -25,7 +25,7 @@ def broken_seeds(db: Database) -> Iterator[Finding]:
 
 
 def _seeds(db: Database) -> dict[str, str | None]:
-    """Those of each site's last crawl, with why that failed. A former seed is no longer a fault."""
+    """Return the seeds of each site's last crawl, with why that failed. A former seed is no longer a fault."""
     address = stored_normalizer(db).address
     unrecorded = "depth = 0 AND found_on IS NULL AND kind = 'page' AND site NOT IN (SELECT site FROM seedings)"
     has_unrecorded = db.value("SELECT 1 FROM sites WHERE crawled_run AND id NOT IN (SELECT site FROM seedings)")
@@ -38,7 +38,7 @@ def _seeds(db: Database) -> dict[str, str | None]:
 
 
 def broken_sitemaps(db: Database) -> Iterator[Finding]:
-    """One that an index lists is among that index's entries, and /sitemap.xml is otherwise only our guess."""
+    """Check the sitemaps that robots.txt names. Any other is among an index's entries, or is only our guess."""
     stops, address = Stops(db), stored_normalizer(db).address
     ours = set(crawled_hosts(db))
     for origin, body in db.execute("SELECT origin, body FROM robots_files").fetchall():

@@ -29,7 +29,7 @@ class Stop(NamedTuple):
 
     @property
     def is_refusal(self) -> bool:
-        """It may well work in a browser."""
+        """Whether it turns crawlers away, and so may well work in a browser."""
         is_turned_away = self.status in _OUTSIDE_REFUSALS or self.reason == Reason.ROBOTS_UNAVAILABLE
         return self.status in _REFUSALS or (is_turned_away and not self.is_ours)
 
@@ -44,7 +44,7 @@ class Stops:
         self.by_url = {stop.url: stop for stop in map(Stop._make, rows)}
 
     def chain(self, url: str) -> list[Stop]:
-        """Empty for a URL that is no stop."""
+        """Return the stops from this URL along its redirects, or none if it is no stop itself."""
         chain: list[Stop] = []
         step = self.by_url.get(url)
         while step and step not in chain:
@@ -58,7 +58,7 @@ class Stops:
 
 
 def failure(chain: list[Stop]) -> str | None:
-    """Why it ends in an error, if it does."""
+    """Say why a chain ends in an error, if it does."""
     if not chain or (end := chain[-1]).state == State.REDIRECT:
         return None
     return describe_failure(end.status, end.reason, end.url if len(chain) > 1 else None)

@@ -33,7 +33,7 @@ def large_pages(db: Database) -> Iterator[Finding]:
 
 
 def _late_signals(offsets: dict[str, int], cap: int, truncated: bool) -> str:
-    """Late is in the second half of what a crawler reads."""
+    """Name the metadata that lies in the second half of what a crawler reads, or beyond it."""
     late = [f"{name} at {format_size(at)}" for name, at in offsets.items() if cap / 2 <= at < cap]
     missed = [name for name in SIGNALS if offsets.get(name, cap if truncated else 0) >= cap]
     parts = (("late", late), ("not before the cut, if it has them", missed))

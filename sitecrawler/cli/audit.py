@@ -152,7 +152,7 @@ def _audit(
 
 
 def _compare(db: Database, run: int, pages: list[against.OldPage], crawls: Crawls) -> tuple[list[Finding], int]:
-    """The findings, and how many of the old addresses could not be asked for."""
+    """Return the findings of --against, and how many of the old addresses could not be asked for."""
     pages = list({page.fetch_url: page for page in against.under_audited_name(pages, db)}.values())
     fates = against.fates_in(db, (page.fetch_url for page in pages), exactly=True)
     if unknown := [page.fetch_url for page in pages if page.fetch_url not in fates]:

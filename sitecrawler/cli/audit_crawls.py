@@ -25,7 +25,7 @@ class Crawls:
     flags: list[str]  # Scrapy's
 
     def site(self) -> tuple[Path, bool]:
-        """The database, and whether the crawl went well."""
+        """Crawl the site. Return its database, and whether the crawl went well."""
         params = Params.parse(self.given)  # a mistake shows before Scrapy has to load
         defaults = {"db": str(self.scratch / "site.db"), "check": "assets", "refresh": "all"}
         if params.source:

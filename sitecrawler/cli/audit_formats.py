@@ -57,7 +57,7 @@ def print_csv(result: AuditResult) -> None:
 
 
 def print_github(shown: Shown, show_all: bool) -> None:
-    """Workflow commands. GitHub shows only a step's first few annotations, so each is a whole cause."""
+    """Print workflow commands. GitHub shows only a step's first few annotations, so each is a whole cause."""
 
     def annotate(severity: str, title: str, lines: list[str]) -> None:
         title = title.replace(":", "%3A").replace(",", "%2C")
@@ -73,7 +73,7 @@ def print_github(shown: Shown, show_all: bool) -> None:
 
 
 def print_junit(shown: Shown, failing: tuple[str, ...]) -> None:
-    """A test for each cause, which is skipped unless its severity fails, and one for the crawl itself."""
+    """Print a test for each cause, which is skipped unless its severity fails, and one for the crawl itself."""
     suite = ElementTree.Element("testsuite", name="sitecrawler audit")
     crawl = ElementTree.SubElement(suite, "testcase", classname="crawl", name="Pages were checked")
     if shown.failure:
@@ -106,7 +106,7 @@ def _title(cause: Cause) -> str:
 
 
 def _lines(cause: Cause, audit: Audit, most: int | None) -> Iterator[str]:
-    """Each begins with a label, so that a page's words can't pass for a command in a CI log."""
+    """Yield a cause's lines. Each begins with a label, so that a page's words can't pass for a command in CI."""
     anchors = {finding.anchor for finding in cause.findings}
     anchor = anchors.pop() if len(anchors) == 1 else None
     is_shared = bool(cause.subject) or all(one.detail == cause.detail for one in cause.findings)

@@ -40,7 +40,7 @@ def forget(path: Path, targets: tuple[str, ...], dry_run: bool, lists: bool, und
 
 
 def carry_out(path: Path, targets: Sequence[str], dry_run: bool, lists: bool, undo: bool) -> list[str]:
-    """Returns the lines that say what was done."""
+    """Forget, list or undo, and return the lines that say what was done."""
     if dry_run + lists + undo > 1:
         raise click.UsageError("give only one of --dry-run, --list and --undo")
     if lists:

@@ -17,7 +17,7 @@ _XML = '<?xml version="1.0" encoding="UTF-8"?>\n<{0} xmlns="http://www.sitemaps.
 
 
 def write_csv(file: TextIO, names: Sequence[str], rows: Iterable[Sequence[object]], cuts_cells: bool = False) -> int:
-    """Returns how many cells had to be shortened for Excel."""
+    """Write the rows, and return how many cells had to be shortened for Excel."""
     file.write("\ufeff")  # or Excel guesses a legacy encoding
     writer, shortened = csv.writer(file), 0
     writer.writerow(names)

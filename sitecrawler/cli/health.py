@@ -40,7 +40,7 @@ def health(paths: tuple[Path, ...], max_age: str, as_json: bool) -> int:
 
 
 def _sites(files: list[Path], max_age: float) -> Iterator[SiteHealth]:
-    """One bad file among many must not hide the others."""
+    """Yield the sites of these files. A bad file among many counts as a failing site, and hides no other."""
     for file in files:
         try:
             with open_for_reading(file) as db:

@@ -24,7 +24,7 @@ settings_option = click.option("-s", "--set", "settings", metavar="NAME=VALUE", 
 
 
 def crawl_options(*left_out: str) -> Callable[[F], F]:
-    """Each arrives as it was typed. The spider's own parser judges it."""
+    """Add an option for each of the spider's arguments. Its value stays text, for the spider's parser to judge."""
 
     def decorate(command: F) -> F:
         for name, argument in reversed(ARGUMENTS.items()):

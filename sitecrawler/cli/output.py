@@ -33,7 +33,7 @@ def note(text: str) -> None:
 
 @contextmanager
 def written_whole(path: Path, database: Path) -> Iterator[TextIO]:
-    """A failure leaves what was there before."""
+    """Open a draft that replaces the file at the end, so that a failure leaves what was there before."""
     real = path.resolve()
     if str(real) in (f"{database.resolve()}{suffix}" for suffix in ("", "-wal", "-shm")):
         raise BadArgument(f"{path} is the database itself")

@@ -20,7 +20,7 @@ def _lines() -> Iterator[bytes]:
 
 
 def _live_until(deadline: bytes) -> None:
-    """The kernel ends us then. After a freeze it does so before we can send another request."""
+    """Have the kernel end this process at the deadline. After a freeze it does so before another request is sent."""
     signal.setitimer(signal.ITIMER_REAL, max(float(deadline) - time.monotonic(), 1e-6))
 
 

@@ -50,7 +50,7 @@ async def is_up(url: str) -> bool:
 
 @asynccontextmanager
 async def connected(url: str, create: bool = False, timeout: float = 10) -> AsyncIterator[App]:
-    """`timeout` is how long a query waits for a connection."""
+    """Connect, and check or upgrade the tables. `timeout` is how long a query waits for a connection."""
     has_password(url)
     try:
         # The pool would retry for a while, and hide the cause.

@@ -21,7 +21,7 @@ class Heartbeat:
         self._is_failing = False
 
     async def registered(self) -> int:
-        """This worker's number in the queue."""
+        """Return this worker's number in the queue, and register it first if it has none."""
         async with self._registering:
             self._id = self._id or await self._jobs.register_worker()
             return self._id
@@ -52,7 +52,7 @@ class Heartbeat:
         return time.monotonic() - self._last_beat < self._failover / 2
 
     async def hand_on_stalled_jobs(self) -> None:
-        """After an outage every worker looks stalled, so silence counts only while PostgreSQL could have heard them."""
+        """Queue silent workers' sites again. Silence counts only while PostgreSQL could have heard them."""
         asked_at = time.monotonic()
         workers = await self._registry.silent_workers(self._failover)
         if self._is_in_touch() and asked_at - self._steady_since > self._failover:

@@ -20,7 +20,7 @@ class Registry:
         self._rows = app.connector.execute_query_all_async
 
     async def add(self, host: str, arguments: Mapping[str, str], every: float) -> None:
-        """A site that is new or changed is crawled as soon as it allows."""
+        """Add or change a site, which is then crawled as soon as it allows."""
         changed = await self._rows(
             "INSERT INTO sitecrawler_sites AS s (host, arguments, every_seconds)"
             " VALUES (%(host)s, %(arguments)s, %(every)s) ON CONFLICT (host) DO UPDATE"
@@ -60,7 +60,7 @@ class Registry:
             await self.app.job_manager.cancel_job_by_id_async(job["id"], delete_job=True)
 
     async def take(self, host: str, job: int, worker: str, lease: float) -> Row | None:
-        """The site as it was, or None if it is gone, not due, or taken by a later job. Safe to repeat."""
+        """Take a site and return it as it was, or None if it is gone, not due, or a later job's. Safe to repeat."""
         taken = await self._rows(
             "WITH before AS (SELECT * FROM sitecrawler_sites WHERE host = %(host)s FOR UPDATE)"
             " UPDATE sitecrawler_sites s SET job = %(job)s, worker = %(worker)s,"
@@ -103,7 +103,7 @@ class Registry:
         return bool(released or await self._rows(sql, host=site["host"], job=job, snapshot=snapshot))
 
     async def replace_snapshot(self, site: Row, snapshot: str, pages: int | None) -> bool:
-        """False if a worker has taken the site since it was read."""
+        """Publish another snapshot, or return False if a worker has taken the site since it was read."""
         replaced = await self._rows(
             "UPDATE sitecrawler_sites SET snapshot = %(new)s, pages = %(pages)s WHERE host = %(host)s"
             " AND job = %(job)s AND worker IS NULL AND snapshot IS NOT DISTINCT FROM %(old)s RETURNING 1",
@@ -120,7 +120,7 @@ class Registry:
         return (job.id, job.lock) if job and job.id and job.lock else None
 
     async def end_jobs_of(self, worker: int, but: list[int]) -> None:
-        """That covers a job which PostgreSQL gave to the worker in an answer that was lost."""
+        """End a worker's other jobs, among them any that PostgreSQL gave it in an answer that was lost."""
         await self._rows(
             "DELETE FROM procrastinate_jobs WHERE worker_id = %(worker)s AND status = 'doing'"
             " AND id <> ALL(%(ids)s::bigint[]) RETURNING 1",

@@ -18,7 +18,7 @@ class SliceResult(NamedTuple):
 
 
 def wait_after(result: SliceResult, every: float, failures: int) -> float:
-    """`failures` counts those in a row before this slice."""
+    """Return the seconds until a site's next slice. `failures` counts those in a row before this slice."""
     if result.outcome == Outcome.FINISHED:
         wait = every
     elif result.outcome == Outcome.CRASHED and not failures:

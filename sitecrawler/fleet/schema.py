@@ -47,7 +47,7 @@ async def _applied(db: Connection) -> set[str]:
 
 
 async def check(db: Connection) -> None:
-    """Only `init` upgrades, since a migration may remove what running workers use."""
+    """Refuse missing or older tables. Only `init` upgrades, since a migration may remove what workers use."""
     if not (await _has(db, "sitecrawler_sites") and await _has(db, "procrastinate_jobs")):
         raise CrawlError("this PostgreSQL database holds no fleet: run `sitecrawler fleet init`")
     if set(_migrations()) - await _applied(db):

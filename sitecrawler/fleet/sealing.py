@@ -12,7 +12,7 @@ STORE_MARKER = "sitecrawler-fleet.txt"  # an unmounted share is an empty folder,
 
 
 def refuse_a_fleets_file(path: Path, instead: str) -> None:
-    """A change to it would be lost if a worker held the site, and the file before it would stay as it is."""
+    """Refuse a file in a fleet's store: a worker could undo the change, and the file before would stay as it is."""
     if (path.resolve().parent.parent / STORE_MARKER).exists():
         raise BadArgument(f"{path} belongs to a fleet; {instead}")
 

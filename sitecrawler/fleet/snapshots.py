@@ -71,7 +71,7 @@ class SnapshotStore:
         return f"{self._folder(host)}/{snapshot.rpartition('/')[2]}"  # another machine may mount it elsewhere
 
     def fetch(self, host: str, snapshot: str | None, local: Path) -> str | None:
-        """Returns the snapshot copied. A site that is added again goes on from its newest."""
+        """Copy a snapshot here, and return its name. A site that is added again goes on from its newest."""
         self.check()
         with self._explained():
             snapshot = snapshot or max((p for p in self._listing(host) if p.endswith(".db")), key=_serial, default=None)
@@ -98,14 +98,14 @@ class SnapshotStore:
             self._files.rm_file(self._path(host, snapshot))
 
     def prune(self, host: str, current: str) -> None:
-        """The one before stays, for whoever is reading it."""
+        """Delete old snapshots. The one before the current one stays, for whoever is reading it."""
         with suppress(StoreError), self._explained():
             for path in self._listing(host):
                 if 0 < _serial(path) < _serial(current) - 1:
                     self._files.rm_file(path)
 
     def delete_before(self, host: str, current: str) -> None:
-        """With what lost slices have left behind. For a takedown, so a failure is an error."""
+        """Delete every earlier snapshot, and those of lost slices. A takedown needs that, so a failure is an error."""
         with self._explained():
             for path in self._listing(host):
                 if 0 < _serial(path) <= _serial(current) and path.rpartition("/")[2] != current.rpartition("/")[2]:

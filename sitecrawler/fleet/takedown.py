@@ -20,7 +20,7 @@ _NO_JOB = 0
 async def on_a_copy(
     registry: Registry, snapshots: SnapshotStore, host: str, work: Callable[[Path], T], publish: bool
 ) -> T:
-    """A site that has been removed from the fleet still has its files."""
+    """Do the work on a copy of a site's file, which a site that has been removed from the fleet still has."""
     sites = {site["host"]: site for site in await registry.sites()}
     host = host if host in sites else next((other for other in sites if is_www_twin(host, other)), host)
     site = sites.get(host)

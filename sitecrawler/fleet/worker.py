@@ -43,7 +43,7 @@ class Worker:
         self._stopping, self._woken = asyncio.Event(), asyncio.Event()
 
     async def run(self) -> None:
-        """Until Ctrl-C or SIGTERM, which end the slices early and publish them."""
+        """Work until Ctrl-C or SIGTERM, which end the slices early and publish them."""
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, self._stop)
         async with AsyncExitStack() as stack:

@@ -44,7 +44,7 @@ def plan(path: Path, texts: Sequence[str]) -> Takedown:
 
 
 def forget(path: Path, texts: Sequence[str]) -> Takedown:
-    """A kill leaves all of it or none. Doing it again finishes the wiping of the file and the search index."""
+    """Erase these targets in one transaction. After a kill, a second call finishes wiping the file and its index."""
     with _changing(path) as db:
         with db.transaction():
             takedown = _plan(db, texts)
@@ -63,7 +63,7 @@ def _entry(db: Database, extent: Extent) -> forgotten.Entry:
 
 
 def undo(path: Path, texts: Sequence[str]) -> dict[Target, str | None]:
-    """The next crawl may fetch them again. Returns each with a wider target that still keeps it out, if any."""
+    """Let the next crawl fetch these again. Return each with a wider target that still keeps it out, if any."""
     with _changing(path) as db, db.transaction():
         targets, known = [parse_target(db, text) for text in texts], forgotten.targets(db)
         for target in targets:
@@ -112,7 +112,7 @@ def _copies(db: Database, extents: list[Extent]) -> list[Extent]:
 
 
 def _other_addresses(db: Database, extents: list[Extent]) -> list[str]:
-    """Pages with the same text, those that name one as canonical, and where a single URL redirects to."""
+    """List the pages that have an erased page's text or name it as canonical, and where a single URL redirects to."""
     ids = [id for extent in extents for id in extent.ids]
     single = [id for extent in extents if extent.target.rest and not extent.target.is_prefix for id in extent.ids]
     return db.column(
@@ -139,7 +139,7 @@ def _extent(db: Database, target: Target) -> Extent:
 
 
 def _related_hosts(db: Database, targets: list[Target]) -> dict[str, int]:
-    """A www twin, a subdomain or another port, where a target would cover pages if it named that host."""
+    """Count the pages that each target would cover on its www twin, a subdomain or another port."""
     related: dict[str, int] = {}
     hosts = crawled_hosts(db)
     for target in targets:

@@ -133,7 +133,7 @@ def _safe(segment: str) -> str:
 
 
 def _file_of(document: Document) -> str:
-    """The time of the last visit is left out, since a visit alone must not touch the file."""
+    """Return a page's file. It lacks the time of the last visit, since a visit alone must not touch it."""
     names = ("title", "description", "lang", "published_at", "changed_at")
     fields = {"url": document.fetch_url} | {name: getattr(document, name) for name in names}
     front = "".join(f"{name}: {to_json(value)}\n" for name, value in fields.items() if value)  # JSON is YAML too

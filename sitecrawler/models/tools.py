@@ -144,7 +144,7 @@ class Tools:
 
 
 def _told(db: Database, change: Change) -> dict[str, Any]:
-    """What a page that has gone allowed is no longer known, so nothing of its text is told."""
+    """Describe a change. A page that has gone gets no title or diff, since the uses that it allowed are unknown."""
     told = {"url": without_session(change.url), "change": change.change, "what": change.what, "at": change.at}
     if change.moved_to:
         told["moved_to"] = without_session(change.moved_to)

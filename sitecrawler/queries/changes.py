@@ -31,7 +31,7 @@ class Change:
 
 
 def changes(db: Database, since: str | int | None = None, with_diff: bool = False) -> Iterator[Change]:
-    """Those of the last run, or since a run, a UTC date or time, or a duration such as 7d.
+    """Yield the changes of the last run, or since a run, a UTC date or time, or a duration such as 7d.
 
     Since a run, only runs that have ended are given, so the last run in the answer is safe to go on from.
     """

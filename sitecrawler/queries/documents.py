@@ -86,7 +86,7 @@ class Document:
 
 
 def document_id(url: str) -> str:
-    """The same in every file, and after a page has been away."""
+    """Return an id that is the same in every file, and after a page has been away."""
     return sha256(url.encode()).hexdigest()[:32]
 
 
@@ -106,7 +106,7 @@ def document_urls(db: Database, use: str) -> list[str]:
 
 
 def documents_since(db: Database, since: str | int, use: str) -> Iterator[Document | Deletion]:
-    """All that may differ from any moment since then. Some of it may turn out to be the same."""
+    """Yield all that may differ from any moment since then. Some of it may turn out to be the same."""
     run = position(db, since, "empty your index and export without --since. A --cursor never gets too old").run
     values = {"run": run, "now": clock.now(), "use": use}
     if run < db.meta("last_run_without_touches"):  # format 1 did not note every difference
@@ -120,7 +120,7 @@ def documents_since(db: Database, since: str | int, use: str) -> Iterator[Docume
 
 
 def documents_after(db: Database, cursor: Cursor, use: str) -> Iterator[Document | Deletion]:
-    """Exactly what differs from that which the cursor's reader was given. The caller then moves the cursor."""
+    """Yield exactly what differs from that which the cursor's reader was given. The caller then moves the cursor."""
     for document in documents(db, use):
         lasting = json_fields(document) | {"fetched_at": None}  # a visit alone is no reason to send a page again
         if cursor.is_new(document.url, digest_of(json.dumps(lasting))):
@@ -155,7 +155,7 @@ def _read(db: Database, sql: str, values: dict[str, Any]) -> Iterator[Document]:
 
 
 def _sections(address: str, text: str, stored: list[StoredSection]) -> Iterator[Section]:
-    """Each line of the text is in one of them, as its heading or in its text."""
+    """Cut a text into sections. Each of its lines is in one of them, as the heading or in the text."""
     lines = text.split("\n")
     starts = [StoredSection(line=0, level=0, anchor=None), *stored]
     nearest = starts[0]

@@ -20,7 +20,7 @@ class PageRow(NamedTuple):
 
 
 def page_rows(db: Database) -> list[PageRow]:
-    """Every page that was fetched or is meant to be. A 304 says that the page is as it was, so it is given as 200."""
+    """List the pages that were fetched or are meant to be. A 304 means that one is as it was, so it counts as 200."""
     rows = db.execute(
         "SELECT url, CASE WHEN state = 'ok' AND noindex THEN 'noindex' ELSE state END, nullif(fetch_url, url), title,"
         " CASE WHEN state = 'ok' AND status = 304 THEN 200 ELSE status END, reason, redirect_to, depth, seconds"
@@ -38,7 +38,7 @@ def crawled_hosts(db: Database) -> list[str]:
 
 
 def only_origin(pages: list[PageRow]) -> str | None:
-    """The scheme and host of all that gave a page, if they share one."""
+    """Return the scheme and host of all that gave a page, if they share one."""
     urls = [page.url for page in pages if page.state in ("ok", "noindex")]
     return origin_of(min(urls)) if urls and origin_of(min(urls)) == origin_of(max(urls)) else None
 

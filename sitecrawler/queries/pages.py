@@ -39,5 +39,5 @@ def pages(db: Database) -> Iterator[Page]:
 
 
 def address_to_show(normalizer: Normalizer, url: str, fetch_url: str) -> str:
-    """The spelling that worked, unless that would hand a visitor the crawler's session or tracking id."""
+    """Return the spelling that worked, unless that would hand a visitor the crawler's session or tracking id."""
     return without_session(url if normalizer.has_noise(fetch_url) else fetch_url)

@@ -37,7 +37,7 @@ def run_in_progress(db: Database) -> int | None:
 
 
 def position(db: Database, since: str | int, if_too_old: str) -> Position:
-    """`since` is a run, a UTC date or time, or a duration such as 7d. `if_too_old` tells the user how to start over."""
+    """Place a run, a UTC date or time, or a duration such as 7d. `if_too_old` tells the user how to start over."""
     since, running = str(since), run_in_progress(db)
     last = last_run_id(db)
     ended = running - 1 if running else last

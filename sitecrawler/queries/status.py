@@ -60,7 +60,7 @@ def status(db: Database, now: float) -> dict[str, Any]:
 
 
 def _load(db: Database) -> dict[str, Any]:
-    """What the last run put on its sites."""
+    """Measure the load that the last run put on its sites."""
     count, span, not_modified, errors, seconds = db.execute(
         "SELECT count(*), max(at) - min(at), avg(status IS 304),"
         f" avg(coalesce(status, 599) >= 400 AND NOT ({_NO_SITEMAP})), avg(seconds)"

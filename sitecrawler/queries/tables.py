@@ -22,7 +22,7 @@ def view_rows(db: Database, view: str) -> tuple[list[str], Iterator[tuple[Any, .
 
 
 def sitemap_entries(db: Database, host: str | None) -> Iterator[tuple[str, str | None]]:
-    """The indexable pages that are their own canonical. A date is given only for a change that we saw."""
+    """Yield the indexable pages that are their own canonical. A date is given only for a change that we saw."""
     normalizer = stored_normalizer(db)
     for url, fetch_url, modified in db.execute(
         "SELECT url, fetch_url, CASE WHEN text_run > added_run THEN strftime('%Y-%m-%dT%H:%M:%SZ', changed_at,"

@@ -131,7 +131,7 @@ def _familiarity(db: Database, url: str) -> tuple[bool, bool]:
 
 
 def _rules(db: Database, host: str, run: int | None) -> dict[str, Any]:
-    """The arguments of the run that last crawled the site, or else of the last run, and then the site's own."""
+    """Return the arguments of the run that last crawled the site, or else of the last run, under the site's own."""
     text = db.value("SELECT arguments FROM run_log ORDER BY id IS ? DESC, id DESC LIMIT 1", run)
     own = db.value("SELECT rules FROM sites WHERE host = ?", host)
     return {**json.loads(text or "{}"), **json.loads(own or "{}")}
@@ -150,7 +150,7 @@ def _decide(
     is_crawled: bool,
     forgotten_as: str | None,
 ) -> Decision:
-    """What the crawl decides for this URL. An unknown one is taken to be linked from a seed."""
+    """Decide on this URL as the crawl does. An unknown one is taken to be linked from a seed."""
     if not row:
         rules = rules._replace(max_depth=None, check=frozenset())
     candidate = Candidate(

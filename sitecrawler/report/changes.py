@@ -23,7 +23,7 @@ class _Diff(NamedTuple):
 
 
 class Changes:
-    """Grouped as `sitecrawler changes` groups them."""
+    """The report's changes, grouped as `sitecrawler changes` groups them."""
 
     def __init__(self, db: Database, crawl: int) -> None:
         self.is_first_crawl = not overview.has_history(db, crawl)
@@ -68,14 +68,14 @@ class Changes:
         return notes
 
     def packed(self) -> list[tuple[Any, ...]]:
-        """data.js unpacks this."""
+        """Return the rows that data.js unpacks."""
         return [
             (_kind(one), one.url, one.title, one.run, one.moved_to, first, *self._how(one, place, first))
             for place, (one, first) in enumerate(self._all[:MAX_CHANGES])
         ]
 
     def _how(self, one: Change, place: int, first: int | None) -> tuple[Any, ...]:
-        """For a changed page: its parts that differ, the diff, and a remark on what that lacks."""
+        """Return a changed page's parts that differ, its diff, and a remark on what that lacks."""
         if one.change != "changed":
             return ()
         diff, remark = self._diffs.get(place), None

@@ -68,7 +68,7 @@ class Findings:
         return notes
 
     def packed(self, is_new: Callable[[Finding], bool], inbound: Inbound) -> dict[str, Any]:
-        """data.js unpacks this."""
+        """Return the tables that data.js unpacks."""
         strings = Strings()
         errors, warnings, notices = (self._faults[severity].get for severity in SEVERITIES)
         pages: list[tuple[Any, ...]] = []

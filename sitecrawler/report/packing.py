@@ -10,7 +10,7 @@ class Strings(dict[str | None, int]):
 
 
 def fair_share(sizes: list[int], room: int) -> int:
-    """The greatest length at which to cut lists of these sizes so that all fit. Short ones stay whole."""
+    """Return the greatest length at which to cut lists of these sizes so that all fit. Short ones stay whole."""
     for done, size in enumerate(sorted(sizes)):
         if size > (share := room // (len(sizes) - done)):
             return share

@@ -98,7 +98,7 @@ class Report:
         )
 
     def _lead(self) -> str:
-        """How few fixes the worst findings need, and what else there is."""
+        """Say how few fixes the worst findings need, and what else there is."""
         totals = {severity: total for severity in SEVERITIES if (total := self._findings.total(severity))}
         if not totals:
             return ""

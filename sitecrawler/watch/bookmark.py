@@ -21,7 +21,7 @@ class Bookmark:
 
     @classmethod
     def read(cls, path: Path, db: Database) -> "Bookmark":
-        """A missing or empty file is the place before everything."""
+        """Read a bookmark. A missing or empty file is the place before everything."""
         try:
             text = path.read_bytes() if path.exists() else b""
             bookmark = cls(**json.loads(text)) if text.strip() else cls(db.meta("id"))

@@ -99,7 +99,7 @@ def _page() -> Page:
 
 
 def _fault_of(query: str) -> str | None:
-    """A visitor can type these, so they are told in the visitor's language."""
+    """Name the wording for what is wrong with a query, so that a visitor is told in their own language."""
     try:
         marker(query)
     except BadArgument:

@@ -14,7 +14,7 @@ from sitecrawler.search.index import DamagedIndex
 
 
 def refresh_in_child(paths: Sequence[Path], rebuild: bool) -> list[str]:
-    """As `Searcher.refresh`: returns what is wrong with the files that are left out, or raises."""
+    """Run `Searcher.refresh` in a child, and return what is wrong with the files that are left out."""
     command = [sys.executable, "-P", "-m", __name__, "rebuild" if rebuild else "update", *map(str, paths)]
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
     try:
@@ -35,7 +35,7 @@ def refresh_in_child(paths: Sequence[Path], rebuild: bool) -> list[str]:
 
 
 def _end_with_server() -> None:
-    """The server writes nothing, and its end of the pipe closes however it dies."""
+    """Exit when stdin closes. The server writes nothing, and its end of the pipe closes however it dies."""
     os.read(0, 1)
     os._exit(1)
 

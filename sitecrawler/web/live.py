@@ -55,7 +55,7 @@ class LiveSearch:
         self._has_refreshed = Event()
 
     def start(self, patience: float) -> None:
-        """Gives the first refresh that many seconds, so that a small site is whole from its first answer."""
+        """Start watching, and give the first refresh that many seconds, so that a small site is whole at once."""
         Thread(target=self._watch, daemon=True).start()
         self._has_refreshed.wait(patience)
 
@@ -125,12 +125,12 @@ class LiveSearch:
         return [file for file, stamp in stamps.items() if stamp != (self._files_seen or {}).get(file)]
 
     def _refresh(self) -> list[str]:
-        """Returns what is wrong with the files that are left out."""
+        """Bring the index up to date, and return what is wrong with the files that are left out."""
         try:
             files = databases_in(self._paths) if len(self._paths) == 1 else self._paths
             if not any(map(stamp_of, files)):
                 return [f"{file} does not exist" for file in files]
-            self._searcher = Searcher(self._paths, self._copies, self._shows_private, self.synonyms)  # anew
+            self._searcher = Searcher(self._paths, self._copies, self._shows_private, self.synonyms)
         except (DatabaseError, OSError) as error:
             return [str(error)]
         if self.state is IndexState.UNAVAILABLE or not self._index_stamp():

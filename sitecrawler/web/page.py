@@ -74,7 +74,7 @@ class Page:
         return self._render("message", name, cause)
 
     def results(self, answer: Answer, offset: int, state: IndexState, synonyms: Synonyms | None) -> str:
-        """The answer may hold one hit more than is shown."""
+        """Render a page of results. The answer may hold one hit more than is shown."""
         found, end = answer.found, offset + PAGE_SIZE
         finder = marker(found.corrected or self.query, synonyms)
         matches = [_shown(hit, finder) for hit in found.results[:PAGE_SIZE]]
@@ -144,6 +144,6 @@ def _address(url: str) -> str:
 
 
 def _japanese_label(punycode: re.Match[str]) -> str:
-    """Other scripts stay encoded, since their letters can pass for Latin ones."""
+    """Decode a host's label if it is Japanese. The letters of other scripts can pass for Latin ones."""
     label = punycode[1].encode().decode("punycode", "replace")
     return label if _JAPANESE_LABEL.fullmatch(label) else punycode[0]

@@ -18,7 +18,7 @@ _FIRST_REFRESH = 5.0  # seconds that the port stays closed for it, at most
 
 
 def run(live: LiveSearch, owner: Owner, host: str, port: int) -> None:
-    """Until a signal ends it."""
+    """Serve until a signal ends the process."""
     with _explained(host, port):
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         listener = socket.socket(family)
