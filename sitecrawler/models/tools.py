@@ -2,11 +2,11 @@
 
 import re
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from sitecrawler.codes import MAX_REDIRECTS
@@ -21,6 +21,8 @@ from sitecrawler.store.readers import Copies, open_for_reading
 from sitecrawler.store.runs import stored_normalizer
 from sitecrawler.units import format_time
 from sitecrawler.urls.secrets import without_session
+
+T = TypeVar("T")
 
 USE = "ai-input"
 MOST_RESULTS, MOST_CHARACTERS, MOST_CHANGES = 30, 40_000, 100
@@ -62,14 +64,14 @@ class Tools:
         return answer | _more(len(hits) > limit, offset + limit)
 
     def _visited_at(self, url: str) -> str | None:
-        with suppress(CrawlError), self._page(url) as (_, page):
-            return format_time(page["good_at"])
+        with suppress(CrawlError):
+            return format_time(self._page(url)["good_at"])
         return None
 
     def read(self, url: str, section: str | None, offset: int, max_characters: int) -> dict[str, Any]:
         _check("max_characters", max_characters, 100, MOST_CHARACTERS)
-        with self._page(url) as (db, page):
-            address = address_to_show(stored_normalizer(db), page["url"], page["fetch_url"])
+        page = self._page(url)
+        address = page["address"]
         if (text := page["markdown"] or page["main_text"] or page["text"]) is None:
             raise BadArgument(f"the text of {address} is not kept, since the page says noarchive")
         headings, anchor = list(_headings(text)), unquote(url.partition("#")[2])
@@ -94,30 +96,33 @@ class Tools:
             **_more(has_more, offset + max_characters),
         }
 
-    @contextmanager
-    def _page(self, url: str) -> Iterator[tuple[Database, dict[str, Any]]]:
-        for db in self._databases():
-            known: str | None = None
-            with suppress(BadArgument):
-                known = address_of(db, url.strip()).url
-            for _ in range(MAX_REDIRECTS):
-                for page in db.records(
-                    "SELECT * FROM stored_pages WHERE url = ? AND url IN (SELECT url FROM pages WHERE url = ?1)", known
-                ):
-                    if USE in (page["barred"] or ""):
-                        raise BadArgument(f"the site refuses the use of {url[:300]} by language models")
-                    if self._is_shown(db, page["url"]):
-                        yield db, page
-                        return
-                known = db.value("SELECT redirect_to FROM resources WHERE url = ?", known)
+    def _page(self, url: str) -> dict[str, Any]:
+        for page in self._ask_each(lambda db: self._pages_at(db, url)):
+            return page
         raise BadArgument(f"no page is stored for {url[:300]!r}. Use the URL of a search result")
 
-    def _databases(self) -> Iterator[Database]:
+    def _pages_at(self, db: Database, url: str) -> Iterator[dict[str, Any]]:
+        """Yield what may be shown of this URL and along its redirects, each with the `address` to cite."""
+        known: str | None = None
+        with suppress(BadArgument):
+            known = address_of(db, url.strip()).url
+        for _ in range(MAX_REDIRECTS):
+            for page in db.records(
+                "SELECT * FROM stored_pages WHERE url = ? AND url IN (SELECT url FROM pages WHERE url = ?1)", known
+            ):
+                if USE in (page["barred"] or ""):
+                    raise BadArgument(f"the site refuses the use of {url[:300]} by language models")
+                if self._is_shown(db, page["url"]):
+                    yield page | {"address": address_to_show(stored_normalizer(db), page["url"], page["fetch_url"])}
+            known = db.value("SELECT redirect_to FROM resources WHERE url = ?", known)
+
+    def _ask_each(self, question: Callable[[Database], Iterable[T]]) -> Iterator[T]:
+        """Yield each file's answers. A file that can't be read is an error only if none can."""
         files, failures = databases_in(self._paths), []
         for file in files:
             try:
                 with open_for_reading(file, self._copies) as db:
-                    yield db
+                    yield from question(db)
             except DatabaseError as error:
                 failures.append(error)
         if len(failures) == len(files):
@@ -133,13 +138,10 @@ class Tools:
     def changes(self, since: str, limit: int, offset: int) -> dict[str, Any]:
         _check("limit", limit, 1, MOST_CHANGES)
         _check("offset", offset, 0, 10**6)
-        everything = (
-            (db, one)
-            for db in self._databases()
-            for one in changes(db, since, with_diff=True)
-            if self._is_shown(db, one.url)
+        everything = self._ask_each(
+            lambda db: (_told(db, one) for one in changes(db, since, with_diff=True) if self._is_shown(db, one.url))
         )
-        found = [_told(db, change) for db, change in islice(everything, offset, offset + limit + 1)]
+        found = list(islice(everything, offset, offset + limit + 1))
         return {"changes": found[:limit], **_more(len(found) > limit, offset + limit)}
 
 

@@ -2,11 +2,16 @@
 
 import asyncio
 import json
+import shutil
+import sqlite3
 import sys
+from contextlib import closing
 
 import pytest
 from mcp import Client, StdioServerParameters
 
+from sitecrawler.exceptions import DatabaseError
+from sitecrawler.models.tools import Tools
 from sitecrawler.policy.robots import Robots
 from sitecrawler.policy.uses import uses_of
 from tests.server import Reply, page, plain, prose, tagged
@@ -80,6 +85,22 @@ def test_a_folder_follows_the_site(sim):
     assert sum(file.exists() and file.stat().st_ino == inode for file, inode in files.items()) == len(paths) - 1
     assert (folder / site.host / "mine.md").read_text() == "notes"
     assert "(site0.test/お茶.md)" in (folder / "llms.txt").read_text()
+
+
+def test_a_damaged_file_hides_no_other_from_an_assistant(sim):
+    sim(site := sim.site({"/": tea("home")}))
+    damaged = shutil.copy(sim.db, sim.folder / "damaged.db")
+    with closing(sqlite3.connect(damaged)) as db:
+        sql = "SELECT (rootpage - 1) * page_size FROM sqlite_master, pragma_page_size WHERE name = 'contents'"
+        (start,) = db.execute(sql).fetchone()
+    with damaged.open("r+b") as file:
+        file.seek(start)
+        file.write(b"\xff" * 100)
+    tools = Tools([damaged, sim.db], False)
+    assert tools.read(site.url, None, 0, 100)["title"] == "home"
+    assert [one["title"] for one in tools.changes("0", 10, 0)["changes"]] == ["home"]
+    with pytest.raises(DatabaseError, match="restore a backup"):
+        Tools([damaged], False).read(site.url, None, 0, 100)
 
 
 def test_an_assistant_searches_reads_and_follows_the_crawl(sim):
