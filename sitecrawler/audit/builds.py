@@ -42,7 +42,7 @@ def reach(db: Database) -> Reach:
     files = folder.html_files()
     unreached = files - {folder.answer(url).file for url in known}
     reached = len(files) - len(unreached)
-    named = _named_elsewhere(db, root, unreached) if len(unreached) >= reached else {}
+    named = _named_elsewhere(db, folder, unreached) if len(unreached) >= reached else {}
     canonical = db.value("SELECT canonical FROM contents JOIN resources USING (id) WHERE fetch_url = ?", known[0])
     claimed = origin_of(canonical) if (canonical or "").startswith(WEB_SCHEMES) else None
     for origin, there in named.items():
@@ -51,12 +51,13 @@ def reach(db: Database) -> Reach:
     return Reach(len(unreached), claimed if claimed and _has_its_styles_at(db, claimed) else None)
 
 
-def _named_elsewhere(db: Database, root: Path, files: set[str]) -> dict[str, set[str]]:
+def _named_elsewhere(db: Database, folder: Folder, files: set[str]) -> dict[str, set[str]]:
     """Return, for each other origin, which of these files the links to it would name."""
     named: dict[str, set[str]] = defaultdict(set)
     sql = f"SELECT fetch_url FROM resources WHERE NOT {OURS} AND fetch_url LIKE 'http%' AND kind != 'malformed' LIMIT ?"
     for url in db.column(sql, _MOST_OUTSIDE_LINKS):
-        if (file := Folder(root, url).answer(url).file) in files:  # the build may lie under a path there
+        folder.place(url)  # the build may lie under a path there
+        if (file := folder.answer(url).file) in files:
             named[origin_of(url)].add(file)
     return named
 

@@ -43,9 +43,9 @@ _CONDITION = re.compile(r"\b(?:if|unless|must) [\w ]+ $", re.IGNORECASE)  # "if 
 _LONGEST_TERMS = 60
 _DIGIT = re.compile(r"\d")
 # Most lines have none of these, and looking for them is far quicker than the patterns.
-_SIGNS_OF_AN_AGE = ("ago", "Ago", "AGO", "ust now", "ust Now", "oday", "esterday", "前", "今", "昨")
+_SIGNS_OF_AN_AGE = ("ago", "just now", "today", "yesterday", "前", "今", "昨")
 _SIGNS_OF_A_COUNT = (
-    *("iew", "VIEW", "ownload", "hit", "Hit", "ead", "isits", "PV", "pv", "DL"),
+    *("view", "download", "hit", "read", "visits", "pv", "dl"),
     *("閲覧", "アクセス", "ダウンロード", "再生", "表示", "参照", "視聴", "ビュー"),
 )
 _NEAR = 20  # letters from such a sign to its count
@@ -60,14 +60,15 @@ def without_ticks(text: str, ignored: Iterable[re.Pattern[str]] = ()) -> str:
 
 @lru_cache(maxsize=1)  # a page's text is wanted for two digests in turn
 def _without_ages_and_counts(text: str) -> str:
-    places = [at for sign in _SIGNS_OF_AN_AGE for at in _places(text, sign)]
+    lower = text.lower()
+    places = [at for sign in _SIGNS_OF_AN_AGE for at in _places(lower, sign)]
     for sign in _SIGNS_OF_A_COUNT:
-        places += (at for at in _places(text, sign) if _DIGIT.search(text, max(at - _NEAR, 0), at + _NEAR))
+        places += (at for at in _places(lower, sign) if _DIGIT.search(lower, max(at - _NEAR, 0), at + _NEAR))
     if not places:
         return text
     lines, numbers, number, done = text.split("\n"), set(), 0, 0
     for at in sorted(places):
-        number, done = number + text.count("\n", done, at), at
+        number, done = number + lower.count("\n", done, at), at
         numbers.add(number)
     for number in numbers:
         lines[number] = _blanked(lines[number])

@@ -45,14 +45,18 @@ class Folder:
         self._root = os.path.realpath(root)
         #: The names in the URL's path above the folder's top: the fewest with which the seed is found.
         self.prefix: list[str] = []
+        self.place(seed)
+        redirects = self._file("_redirects")
+        self._rules = read_rules(Path(redirects.file)) if redirects and redirects.file else []
+
+    def place(self, seed: str) -> None:
+        """Put the folder at the path under which this URL names one of its files."""
         names = _names(split(seed)[2])
         folders = names[:-1] if _type_of(split(seed)[2]) else names
         for length in range(len(folders) + 1):
             self.prefix = folders[:length]
             if self._from_files(seed) != _MISSING:
                 break
-        redirects = self._file("_redirects")
-        self._rules = read_rules(Path(redirects.file)) if redirects and redirects.file else []
 
     def answer(self, url: str) -> Answer:
         scheme, host, path, query = split(url)

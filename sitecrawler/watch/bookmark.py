@@ -19,6 +19,10 @@ class Bookmark:
     told: dict[str, str] = field(default_factory=dict)  # by URL, oldest first
     last_run: int = 0
 
+    def __post_init__(self) -> None:
+        if not (isinstance(self.runs, list) and isinstance(self.told, dict) and isinstance(self.last_run, int)):
+            raise TypeError
+
     @classmethod
     def read(cls, path: Path, db: Database) -> "Bookmark":
         """Read a bookmark. A missing or empty file is the place before everything."""

@@ -1,5 +1,6 @@
 """Every real edit is told once, and nothing else is."""
 
+import json
 import shutil
 from xml.etree import ElementTree
 
@@ -164,6 +165,8 @@ def test_a_cursor_tells_each_change_once_even_after_a_restore(sim):
     sim(site, refresh="all")
     assert [row["title"] for row in sim.json("changes", *cursor)] == ["b"]
     assert "not a cursor" in sim.ask("changes", "--cursor", sim.folder / "backup", status=2)
+    cursor[1].write_text(json.dumps(json.loads(cursor[1].read_text()) | {"runs": 5}))
+    assert "not a cursor" in sim.ask("changes", *cursor, status=2)
 
 
 def test_the_feed(sim):

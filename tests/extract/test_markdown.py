@@ -85,3 +85,8 @@ def test_cells_of_an_html_table_keep_their_columns():
         "|  | B | 6 |",
         "| End |  |  |",
     ]
+
+
+def test_its_markdown_shows_no_session_id():
+    source = "[Map](/map;jsessionid=0123456789ABCDEF0123456789ABCDEF)"
+    assert read(source).page.markdown == "[Map](http://a.test/map)"

@@ -134,7 +134,7 @@ def test_pages_that_were_not_read_since_have_their_whole_text_and_no_findings_on
     findings = crawl.json("audit")["findings"]
     assert all(one["new"] for one in findings)
     assert not {one["check"] for one in findings} & {"broken_fragment", "hreflang", "missing_alt", "missing_h1"}
-    assert "sample.test" in crawl.ask("health")
+    assert "sample.test" in crawl.ask("health", "--max-age=36500d")
 
 
 @only_format(1)

@@ -92,6 +92,7 @@ def test_the_links_of_a_page_that_was_read_by_other_rules(link, parts):
         ("POSTED 3 HOURS AGO", "POSTED 4 HOURS AGO"),
         ("Posted Just Now", "Posted 5 Minutes Ago"),
         ("Tea, 1,234 VIEWS", "Tea, 1,240 VIEWS"),
+        ("İİİİİİİİİ\nTODAY 10:30, 12 DOWNLOADS", "İİİİİİİİİ\nYESTERDAY 10:30, 13 DOWNLOADS"),
     ],
 )
 def test_an_age_or_a_count_in_capitals_is_no_change(before, after):

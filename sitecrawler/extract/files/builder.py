@@ -11,6 +11,7 @@ from sitecrawler.extract.links import MARKDOWN_SCHEMES, MAX_LINKS, Resolver
 from sitecrawler.extract.plain import escape, paragraphs
 from sitecrawler.extract.text import one_line, tidy_lines
 from sitecrawler.extract.values import Document, Page, Section
+from sitecrawler.urls.secrets import without_session
 
 MAX_TEXT = 20_000_000  # characters
 _MARK_IN_URL = re.compile(r"[()\\|`]|&(?=#?\w+;)")
@@ -122,7 +123,7 @@ class Builder:
         if not url or not url.startswith(MARKDOWN_SCHEMES):
             return None
         self._spare -= len(url)
-        return url.replace(" ", "%20")
+        return without_session(url).replace(" ", "%20")
 
     def begin_section(self, anchor: str | None = None) -> None:
         """Begin a section that has no heading, such as a PDF's page."""
