@@ -1,6 +1,7 @@
 """How the process takes signals to stop."""
 
 import asyncio
+import atexit
 import signal
 from types import FrameType
 
@@ -29,6 +30,9 @@ def delay_forced_stop() -> None:
             _install(lambda again, _: loop.call_soon_threadsafe(loop.call_later, _PATIENCE, force, again, None))
 
     _install(at_first)
+    atexit.register(
+        _install, signal.SIG_IGN
+    )  # Python drops its handlers as it ends, and a stop would change the status
 
 
 def _install(handler: "signal._HANDLER") -> None:
