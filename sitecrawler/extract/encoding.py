@@ -8,7 +8,7 @@ from turbohtml.detect import detect
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I)
 _XML_DECLARATION = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.:-]+)""")
 # No later byte of a character is below 0x40, except in ISO-2022-JP, where an escape begins each run of them.
-_LAST_WORD = re.compile(rb"(?:\x1b(?:\$[^\x1b]*|\()?|[\x40-\xff]*[\x80-\xff])\Z")
+_LAST_WORD = re.compile(rb"(?:\x1b(?:\$[^\x1b]*|\()?|(?<![\x40-\xff])[\x40-\xff]*[\x80-\xff])\Z")
 _LONGEST_WORD = 1000
 
 

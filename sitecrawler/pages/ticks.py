@@ -39,7 +39,7 @@ _TERMS = re.compile(
     r"|開始|開演|出発|開場|終了|閉館|閉店|(?:締め?切り?|期限|期日|受付|予約|申込|キャンセル|料金?)[はが：:])[ ]?$",
     re.IGNORECASE,
 )
-_CONDITION = re.compile(r"\b(?:if|unless|must) [\w ]+ $", re.IGNORECASE)  # "if you bought it over 30 days ago"
+_CONDITION = re.compile(r"\b(?:if|unless|must) [\w ]{1,60} $", re.IGNORECASE)  # "if bought over 30 days ago"
 _LONGEST_TERMS = 60
 _DIGIT = re.compile(r"\d")
 # Most lines have none of these, and looking for them is far quicker than the patterns.

@@ -11,7 +11,7 @@ import sitecrawler
 
 _COMMON = ["a", "A", "1", " ", "\n", "-", ".", "/", ",", ";", ":", "=", "<", '"', "%", "&", "?", "日"]
 _NOT_CRAWLED = ("__main__", "launch", "seeds", "sitecrawler.units._QUANTITY")  # these read arguments
-_SHORT, _LONG = 1500, 12_000
+_SHORT, _LONG = 3000, 24_000  # both past the longest bounded repeat
 
 
 def compiled_patterns():

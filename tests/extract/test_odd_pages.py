@@ -129,3 +129,7 @@ def test_the_timer_interrupts_a_pattern_that_would_never_end():
 def test_text_is_normalized_in_pieces_as_it_would_be_whole(seed):
     text = "".join(random.Random(seed).choices("e\u0301\u0316ｶﾞか\u3099日\u1100\u1161 \n", k=9000))
     assert words.words_of(text) == words.words_of(unicodedata.normalize("NFKC", text))
+
+
+def test_links_on_one_line_are_dropped_once():
+    assert read("<e><a href>><a href><<a>a").page.text == "><a"

@@ -41,6 +41,8 @@ class Outline:
 
     def drop(self, node: Node) -> None:
         """Take a node out. A block leaves an empty one, so that the texts around it stay apart."""
+        if node.parent is None:  # it went with an earlier node's line
+            return
         tag = node.tag if isinstance(node, Element) else ""
         gap = Element(tag if tag in ("td", "th") else "div" if tag in _LEAVE_A_GAP else "span")
         if tag == "button":

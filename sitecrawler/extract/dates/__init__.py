@@ -14,8 +14,8 @@ from sitecrawler.units import format_time
 
 # Meta names less their punctuation, a group for each degree of trust.
 _META = re.compile(
-    r"(\w*articlepublishedtime)"
-    r"|(\w*(?:pub(?:lish(?:ed|ing)?|lication)?(?:date|time|at)|published|issued)|citationdate|sailthrudate)"
+    r"(\w{0,80}articlepublishedtime)"
+    r"|(\w{0,80}(?:pub(?:lish(?:ed|ing)?|lication)?(?:date|time|at)|published|issued)|citationdate|sailthrudate)"
     r"|(citationonlinedate)|((?:dc|dcterms|article)?(?:date)?created|creationdate)|((?:dc|dcterms)?date)"
 )
 _FIRST_VAGUE = 4

@@ -16,7 +16,7 @@ PUBLISHED = re.compile(
     r"|gepubliceerd|geplaatst|(?:公開|投稿|掲載|配信|作成|発表|発行)(?!期|終了|予定)(?:日時)?|发布"
 )
 _LABEL = re.compile(
-    rf"({PUBLISHED.pattern})(?!\w*_)|updat|modif|edited|revis|review|expir|deadline|aktualis|änder|mis à jour"
+    rf"({PUBLISHED.pattern})(?!\w{{0,80}}_)|updat|modif|edited|revis|review|expir|deadline|aktualis|änder|mis à jour"
     r"|actualiz|\b(?:due|(?:dt)?(?:start|end)(?:s|date)?|until|event date|since|joined|born|birth|founded|today"
     r"|generated|accessed|retrieved|effective|as of|stand|bis|heute)\b|\b(?:by|before|from|when)$|^とき|引用日|閲覧日"
     r"|開始|終了|設立|生年|更新|改訂|改定|修正|開催|日時|日程|期間|期限|締切|締め切り|発売|施行|現在|まで|本日|今日"
