@@ -30,9 +30,8 @@ def delay_forced_stop() -> None:
             _install(lambda again, _: loop.call_soon_threadsafe(loop.call_later, _PATIENCE, force, again, None))
 
     _install(at_first)
-    atexit.register(
-        _install, signal.SIG_IGN
-    )  # Python drops its handlers as it ends, and a stop would change the status
+    # Python drops its handlers as it ends, and a stop would then change the exit status.
+    atexit.register(_install, signal.SIG_IGN)
 
 
 def _install(handler: "signal._HANDLER") -> None:

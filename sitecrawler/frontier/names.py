@@ -1,7 +1,7 @@
 """A site's real name: its www twin if the site says so, or the origin that it has moved to."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from sitecrawler.frontier.queue import Queue
@@ -59,7 +59,7 @@ class RealNames:
         return self.normalizer.address(origin + "".join(split(address.fetch_url)[2:]))
 
     def _works(self, origin: str) -> bool:
-        if origin not in self._working and next(self._stored_under(origin, limit=1), None):
+        if origin not in self._working and next(self.rows.stored_under(origin, limit=1), None):
             self._working.add(origin)
         return origin in self._working
 
@@ -70,8 +70,4 @@ class RealNames:
         old, new = origin_of(seed.url), origin_of(seed.redirect_to)
         is_news = before.redirect_to is None or origin_of(before.redirect_to) != new
         if old != new and is_news and (host_of(old) == host_of(new) or is_www_twin(host_of(old), host_of(new))):
-            self.queue.look_at(self._stored_under(old))
-
-    def _stored_under(self, origin: str, limit: int = -1) -> Iterator[Row]:
-        sql = "SELECT id FROM resources WHERE (url = ?1 OR url > ?1 || '/' AND url < ?1 || '0' OR url > ?1 || '?'"
-        return self.rows.select(f"{sql} AND url < ?1 || '@') AND is_stored LIMIT ?2", origin, limit)
+            self.queue.look_at(self.rows.stored_under(old))

@@ -176,8 +176,7 @@ class Health:
         seeds += tuple(seed for seed in self.seeds.undecided if origin_of(seed) == origin)
         if origin not in watch.closed_origins:
             watch.closed_origins.add(origin)
-            sql = "SELECT 1 FROM resources WHERE (url = ?1 OR url > ?1 || '/' AND url < ?1 || '0') AND is_stored"
-            if seeds or self._rows.value(sql, origin):  # else it is only a stray link, as to https
+            if seeds or any(self._rows.stored_under(origin, limit=1)):  # else it is only a stray link, as to https
                 watch.trouble = cause
             if not seeds:
                 logger.warning("Leaving %s for a later run: %s", origin, cause)

@@ -1,7 +1,7 @@
 """The parts of a text that change by themselves: ages, counts of views, and what the user says to ignore."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 
 _BLANK = "\ufffc"
@@ -42,7 +42,7 @@ _TERMS = re.compile(
 _CONDITION = re.compile(r"\b(?:if|unless|must) [\w ]{1,60} $", re.IGNORECASE)  # "if bought over 30 days ago"
 _LONGEST_TERMS = 60
 _DIGIT = re.compile(r"\d")
-# Most lines have none of these, and looking for them is far quicker than the patterns.
+# Most lines have none of these, and looking for them one by one is far quicker than the patterns.
 _SIGNS_OF_AN_AGE = ("ago", "just now", "today", "yesterday", "前", "今", "昨")
 _SIGNS_OF_A_COUNT = (
     *("view", "download", "hit", "read", "visits", "pv", "dl"),
@@ -61,9 +61,10 @@ def without_ticks(text: str, ignored: Iterable[re.Pattern[str]] = ()) -> str:
 @lru_cache(maxsize=1)  # a page's text is wanted for two digests in turn
 def _without_ages_and_counts(text: str) -> str:
     lower = text.lower()
-    places = [at for sign in _SIGNS_OF_AN_AGE for at in _places(lower, sign)]
+    places = [found.start() for sign in _SIGNS_OF_AN_AGE for found in re.finditer(sign, lower)]
     for sign in _SIGNS_OF_A_COUNT:
-        places += (at for at in _places(lower, sign) if _DIGIT.search(lower, max(at - _NEAR, 0), at + _NEAR))
+        starts = (found.start() for found in re.finditer(sign, lower))
+        places += (at for at in starts if _DIGIT.search(lower, max(at - _NEAR, 0), at + _NEAR))
     if not places:
         return text
     lines, numbers, number, done = text.split("\n"), set(), 0, 0
@@ -73,12 +74,6 @@ def _without_ages_and_counts(text: str) -> str:
     for number in numbers:
         lines[number] = _blanked(lines[number])
     return "\n".join([line for line in lines if line != _BLANK])
-
-
-def _places(text: str, sign: str) -> Iterator[int]:
-    at = -1
-    while (at := text.find(sign, at + 1)) >= 0:
-        yield at
 
 
 def _blanked(line: str) -> str:

@@ -182,7 +182,7 @@ def add_words(index: Index, documents: dict[int, Sequence[str]]) -> None:
 
 def delete_words(index: Index, ids: Sequence[int], in_bulk: bool) -> None:
     """Erase these documents' words where they lie. In bulk they are only hidden, until `wipe` rewrites the index."""
-    if not ids and not in_bulk:  # a rewriting also makes the index smaller and quicker
+    if not ids and not in_bulk:
         return
     index.execute("INSERT OR IGNORE INTO unwiped VALUES (?)", (in_bulk,))
     index.execute("INSERT INTO words (words, rank) VALUES ('secure-delete', ?)", (not in_bulk,))

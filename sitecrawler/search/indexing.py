@@ -110,7 +110,8 @@ def catch_up(index: Index, source: int, db: Database, on_indexing: Callable[[int
     anchors = _anchors(db, _allows(index), None if touched is None else touched | changed)
     changed |= _with_other_anchors(index, source, anchors, touched) & current.keys()
     ((indexed,),) = rows(index, "SELECT count(*) FROM documents")
-    in_bulk = (len(held.keys() & (gone | changed)) - 1) * _BULK > indexed or len(changed) > indexed
+    erases_many = (len(held.keys() & (gone | changed)) - 1) * _BULK > indexed
+    in_bulk = erases_many or len(changed) > indexed  # an index that has doubled is smaller and quicker once rewritten
     with index:
         _remove(index, source, gone, in_bulk)
         _save_state(index, source, now, is_complete=False)

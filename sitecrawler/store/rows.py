@@ -173,6 +173,11 @@ class Rows:
         """Yield the row for each id that the query gives."""
         return (self.get(id) for (id,) in self.query(sql, *parameters).fetchall())
 
+    def stored_under(self, origin: str, limit: int = -1) -> Iterator[Row]:
+        """Yield the stored pages of an origin."""
+        sql = "SELECT id FROM resources WHERE (url = ?1 OR url > ?1 || '/' AND url < ?1 || '0' OR url > ?1 || '?'"
+        return self.select(f"{sql} AND url < ?1 || '@') AND is_stored LIMIT ?2", origin, limit)
+
     def sweep(self, site: Site, condition: str = "1", *parameters: object) -> Iterator[Row]:
         """Yield each of a site's rows that meets an SQL condition, in bounded memory."""
         sql = (

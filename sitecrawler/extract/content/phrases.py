@@ -63,8 +63,8 @@ _LIST_LABEL = re.compile(
     )\W{0,3}$""",
     re.X,
 )
-_TRAIL_SIGN = re.compile(r"\ [>›»]\ |＞")
-# Few lines are any of these, and one pattern passes over the others in half the time.
+_TRAIL_SIGN = re.compile(r" [>›»] |＞")
+# Few lines are any of these, so one pattern passes over the others. Its last branch finds a trail's sign.
 _ANY_PHRASE = re.compile(
     "|".join(one.pattern for one in (_COUNTER_OR_CREDIT, _COPYRIGHT, _LIST_LABEL, _STEP_LINK)) + "|[^>›»＞]*+.", re.X
 )
